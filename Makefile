@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/.installed
 	@$(BIN)/judgekit demo
 
-test: .venv/.installed-dev
+test: .venv/.installed-dev .venv/.installed-promptfoo
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -31,3 +31,10 @@ benchmark: .venv/.installed-dev
 .venv/.installed-dev: .venv/.installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
+
+# promptfoo's optional packages come to gigabytes. The one that it needs, SQLite's binding, is found in the folder above.
+.venv/.installed-promptfoo: Makefile | .venv/.installed
+	if command -v npm >/dev/null; then \
+	  npm install --silent --prefix .venv/node libsql@0.5.29 && \
+	  npm install --silent --prefix .venv/node/promptfoo --omit=optional promptfoo@0.121.20 && touch $@; \
+	fi

@@ -55,6 +55,8 @@ class Certificate(Record):
     """A digest of the bars in the project's files, apart from any set on the command line."""
     items_as_of: int = 0
     """In its project, items that came after this place in the order are recent."""
+    fields: tuple[str, ...] = ()
+    """The fields of the items that it was measured on, with `tool_calls` if their transcripts had any."""
     judge: JudgeSpec | None = None
     """None for recorded verdicts."""
     voices: dict[str, Voice] = {}

@@ -23,7 +23,7 @@ class OnMiss(StrEnum):
 
 
 def eval_(
-    runs: Annotated[File, Option(metavar="FILE", help="Recorded runs.")] = None,
+    runs: Annotated[File, Option(metavar="FILE|DIR", help="Recorded runs, in any form that import reads.")] = None,
     cases: Annotated[File, Option(metavar="FILE|DIR", help="Cases, in YAML.")] = None,
     baseline: Annotated[File, Option(metavar="FILE|DIR", help="The runs of the version to compare with.")] = None,
     release: Annotated[File, Option(metavar="FILE", help="[default: release.yaml, if it is there]")] = None,
@@ -68,16 +68,16 @@ def eval_(
         raise InputError("--out would replace the baseline's runs. Choose another folder.")
     report.insist_on_room(out, runs)
     release = release or (Path(FILE) if Path(FILE).exists() else None)
-    suite, headers, notes = read_cases(cases) if cases else None, Headers(pairs("--column", column)), []
+    suite, headers, notes = read_cases(cases) if cases else None, Headers(pairs("--column", column)), list[str]()
     with shown_progress() as progress:
         rules, home = (read_settings(release, Release), release.parent) if release else (Release(), Path())
         graders = Graders(rules, home.resolve(), (suite or {}).values())
-        old = read_runs(baseline, suite, headers, others=True) if baseline else None
+        old = read_runs(baseline, suite, headers, notes, others=True) if baseline else None
         if agent and suite:
             faults = tuple(Fault(tool=tool, error=error) for tool, error in pairs("--inject", inject).items())
             live = Live(agent, trials, concurrency, record, replay, stale, on_miss, faults, max_steps, timeout)
-            notes = live.run(suite, out / RUNS_FILE, lambda done, total: progress("trials", done, total, None))
-        found = evaluate(graders, read_runs(runs or out, suite, headers), old, suite)
+            notes += live.run(suite, out / RUNS_FILE, lambda done, total: progress("trials", done, total, None))
+        found = evaluate(graders, read_runs(runs or out, suite, headers, notes), old, suite)
     found.advice.extend(notes)
     report.save(found, out)
     if as_json:

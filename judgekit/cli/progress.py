@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from judgekit.core.errors import printable
 
 if TYPE_CHECKING:
-    from judgekit.project.grader import Progress
+    from judgekit.core.progress import Progress
 
 _LOG_SECONDS = 10
 

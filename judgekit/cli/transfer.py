@@ -1,6 +1,5 @@
 """judgekit import, export and carry-over"""
 
-from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -9,13 +8,10 @@ from typer import Argument, Option
 
 from judgekit.cli.options import AsJson, Columns, Many, pairs
 from judgekit.cli.output import say
-from judgekit.core.errors import InputError, counted
+from judgekit.cli.progress import shown_progress
+from judgekit.core.errors import InputError, counted, listed
 
-
-class Table(StrEnum):
-    ITEMS = "items"
-    LABELS = "labels"
-    VERDICTS = "verdicts"
+_TABLES = ("items", "labels", "verdicts")
 
 
 class Output(StrEnum):
@@ -26,30 +22,57 @@ class Output(StrEnum):
 
 
 def import_(
-    what: Annotated[Table, Argument(metavar="items|labels|verdicts", case_sensitive=False)],
-    file: Annotated[str, Argument(help="CSV, TSV, xlsx or JSONL.")],
-    column: Columns = None,
+    files: Annotated[list[str], Argument(metavar="[items|labels|verdicts] FILE…", help="Files, or folders of them.")],
     human: Annotated[Many, Option(metavar="COLUMN", help="In a wide table, a column of labels. Repeatable.")] = None,
     judge: Annotated[Many, Option(metavar="COLUMN", help="In a wide table, a column of verdicts. Repeatable.")] = None,
     name: Annotated[str | None, Option(help="Whose labels or verdicts they are, if no column says.")] = None,
+    column: Columns = None,
+    renamed: Annotated[
+        Many, Option("--map", metavar="NAME=DIMENSION", help="The dimension of a log's score or label. Repeatable.")
+    ] = None,
+    sample: Annotated[int | None, Option(metavar="N", min=1, help="Take a stratified sample of each file.")] = None,
+    redact: Annotated[bool, Option("--redact", help="Mask e-mail addresses, and phone and card numbers.")] = False,
+    redact_pattern: Annotated[Many, Option(metavar="REGEX", help="Mask those, and this too. Repeatable.")] = None,
     replace: Annotated[bool, Option("--replace", help="Take the file's word where the project differs.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Add a file to the project: all of it or nothing."""
+    """Add files to the project: all of them or nothing.
+
+    It recognises tables (CSV, TSV, xlsx, JSONL, Parquet), OpenAI and Anthropic transcripts, Inspect logs, promptfoo
+    results, OpenTelemetry traces, agent events and Label Studio exports.
+    """
     from judgekit.formats.headers import Headers
+    from judgekit.formats.redaction import Redactor
+    from judgekit.formats.sources import files_in
     from judgekit.project.folder import Project
-    from judgekit.project.importing import import_file
+    from judgekit.project.importing import Options, import_files
     from judgekit.project.status import status_of
 
-    if (human and what is not Table.LABELS) or (judge and what is not Table.VERDICTS) or (name and what is Table.ITEMS):
-        raise InputError("--human is for labels, --judge for verdicts, and --name for either.")
-    project, headers = Project.at(), Headers(pairs("--column", column))
-    with project.store() as store:
-        done = import_file(
-            project, store, what, file, headers, columns=human or judge or (), name=name, replace=replace
+    what = files.pop(0).lower() if files[0].lower() in _TABLES and (files[1:] or not Path(files[0]).exists()) else ""
+    if (human and what == "verdicts") or (judge and what == "labels") or (what == "items" and (human or judge or name)):
+        raise InputError(
+            "--human is for labels, --judge for verdicts, and --name for either. For all that a sheet "
+            f"holds, leave out the word {what}."
         )
-        lines = [*done.lines(what), f"Next: {status_of(project, store).next}"]
-    say(lines, asdict(done) if as_json else None)
+    if not (sources := [file for given in files for file in files_in(given)]):
+        raise InputError(f"There is no file to import{f' in {listed(files)}' if files else ''}.")
+    project = Project.at()
+    with project.store() as store, shown_progress() as progress:
+        options = Options(
+            what,
+            Headers(pairs("--column", column)),
+            human=human or (),
+            judge=judge or (),
+            name=name or "",
+            renamed=pairs("--map", renamed),
+            replace=replace,
+            sample=sample,
+            redactor=Redactor(redact_pattern or ()) if redact or redact_pattern else None,
+            progress=progress,
+        )
+        done = import_files(project, store, sources, options)
+        lines = [*done.lines(), f"Next: {status_of(project, store).next}"]
+    say(lines, done.to_dict(what) if as_json else None)
 
 
 def export(

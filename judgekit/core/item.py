@@ -11,6 +11,9 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^\sa-z])|(?<=[。])|\n+")
 Shape = Literal["single", "pair", "claim"]
 """A dimension is asked only of items of its own shape."""
 
+SHOWN = ("input", "output", "output_a", "output_b", "messages", "reference", "context", "state")
+"""The fields that whoever grades an item sees."""
+
 
 @dataclass(slots=True)
 class Item:
@@ -61,6 +64,27 @@ class Item:
         if self.output is not None or self.messages is None:
             return self.output
         return "\n".join(turn.text for turn in turns(self.messages) if turn.speaker == "assistant")
+
+    @property
+    def asked(self) -> str | None:
+        """The input, else the first thing that the user wrote."""
+        return self.input or next((turn.text for turn in turns(self.messages or []) if turn.speaker == "user"), None)
+
+    @property
+    def answer(self) -> str | None:
+        """The output, else the last thing that the assistant wrote."""
+        texts = (
+            [self.output]
+            if self.output
+            else [turn.text for turn in turns(self.messages or []) if turn.speaker == "assistant"]
+        )
+        return texts[-1] if texts else self.output
+
+    @property
+    def is_one_exchange(self) -> bool:
+        """Whether `asked` and `answer` are all of its transcript, a system prompt aside."""
+        speakers = [turn.speaker for turn in turns(self.messages or [])]
+        return [each for each in speakers if each not in ("system", "developer")] == ["user", "assistant"]
 
     def record(self) -> dict[str, Any]:
         """The fields that are set."""

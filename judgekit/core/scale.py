@@ -49,6 +49,15 @@ class Scale:
     def ordered(self) -> bool:
         return self.kind in (Kind.ORDINAL, Kind.SCORE)
 
+    @property
+    def ranked(self) -> bool:
+        """Whether a higher value is a better one."""
+        return self.ordered or self.kind is Kind.BINARY
+
+    def place(self, value: float) -> float:
+        """From 0 at the bottom to 1 at the top."""
+        return (value - self.low) / (self.high - self.low)
+
     def read(self, text: str) -> tuple[Answer, float]:
         """What `text` answers. Whatever is off the scale is an error, never the nearest value."""
         key = folded(text)

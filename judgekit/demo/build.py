@@ -10,9 +10,8 @@ from judgekit.demo import support
 from judgekit.demo.download import public_studies
 from judgekit.demo.examples import booking, research
 from judgekit.demo.public import CONVERTERS
-from judgekit.formats.headers import Headers
 from judgekit.project.folder import RUBRIC, SETTINGS, Project
-from judgekit.project.importing import import_file
+from judgekit.project.importing import Options, import_files
 
 BUNDLED = "support"
 
@@ -31,7 +30,7 @@ def build(name: str, folder: Path, mirror: str | None, progress: Callable[[str],
     project = Project.at(folder)
     with project.store() as store:
         for table in filter(files.__contains__, ["items.jsonl", "labels.csv", "verdicts.csv"]):
-            import_file(project, store, Path(table).stem, folder / table, Headers())
+            import_files(project, store, [folder / table], Options(Path(table).stem))
     return project, credit
 
 

@@ -23,13 +23,18 @@ class Headers:
             raise InputError(f"--column: {quoted(name)} is not a field. {suggestion(name, plain)}")
 
     def scorer(self, role: str, also: Collection[str] = ()) -> HeaderScore:
-        """A header has an id column. The more names it has that are known, or are in `also`, the better."""
-        spellings = {name: {*keys, *self._mapped(role, name).values()} for name, keys in FIELDS[role].items()}
-        ids, known = next(iter(spellings.values())), set(map(name_key, also)).union(*spellings.values())
+        """A header has an id column, or two of an item's fields. The more names it has that are known, or are in
+        `also`, the better. With no role it may be any table's.
+        """
+        roles = [role] if role else list(FIELDS)
+        spellings = [
+            {*keys, *self._mapped(each, name).values()} for each in roles for name, keys in FIELDS[each].items()
+        ]
+        ids, known = spellings[0], set(map(name_key, also)).union(*spellings)
 
         def score(names: Sequence[str]) -> int:
             keys = set(map(name_key, names))
-            return len(keys & known) if keys & ids else 0
+            return len(keys & known) if keys & ids or ("items" in roles and len(keys & known) > 1) else 0
 
         return score
 

@@ -13,13 +13,12 @@ import numpy as np
 
 from judgekit.core.answers import folded, number
 from judgekit.core.errors import InputError, listed, quoted
-from judgekit.core.item import Item
+from judgekit.core.item import SHOWN, Item
 from judgekit.core.rubric import name_key
 from judgekit.core.transcript import as_text
 from judgekit.formats.cells import cell_text, is_blank
+from judgekit.formats.messages import as_messages
 from judgekit.formats.spellings import FIELDS
-
-_SHOWN = ("input", "output", "output_a", "output_b", "messages", "reference", "context", "state")
 
 
 def as_item(given: Item | Mapping[str, Any]) -> Item:
@@ -62,12 +61,12 @@ def _keys(written: tuple[str, ...]) -> dict[str, str]:
     for field, spellings in FIELDS["items"].items():
         keys = [key for key in written if name_key(key) in spellings]
         keys = [key for key in keys if name_key(key) == spellings[0]] or keys
-        if len(keys) > 1 and field in _SHOWN:
+        if len(keys) > 1 and field in SHOWN:
             raise InputError(f"The item's {field} could be any of {listed(keys)}. Name it {field}.")
         if keys:
             found[field] = keys[0]
     for key in set(written) - set(found.values()):
-        for near in get_close_matches(key.casefold(), [name for name in _SHOWN if name not in found], 1, 0.82):
+        for near in get_close_matches(key.casefold(), [name for name in SHOWN if name not in found], 1, 0.82):
             raise InputError(
                 f"The item has a key {quoted(key)}, which no judge would see. Did you mean {quoted(near)}?"
             )
@@ -97,9 +96,7 @@ def _messages(cell: Any) -> list[dict[str, Any]]:
     messages = _structure(cell)
     if isinstance(messages, str) and messages.lstrip()[:2] not in ("[{", "[\n"):
         return [{"role": "transcript", "content": messages}]
-    if not isinstance(messages, list) or not all(isinstance(entry, dict) and "role" in entry for entry in messages):
-        raise ValueError('should be a list of objects that each have a role: [{"role": "user", "content": "…"}]')
-    return messages
+    return as_messages(messages)
 
 
 def _claims(cell: Any) -> list[dict[str, str]]:

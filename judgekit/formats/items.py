@@ -2,20 +2,22 @@
 
 from dataclasses import fields
 from itertools import repeat
-from typing import Any
+from typing import Any, NoReturn
 
-import numpy as np
 import pandas as pd
 
-from judgekit.core.errors import quoted
-from judgekit.core.item import Item
+from judgekit.core.answers import number
+from judgekit.core.digest import digest
+from judgekit.core.errors import InputError, quoted
+from judgekit.core.item import SHOWN, Item
+from judgekit.core.rubric import name_key
 from judgekit.formats.cells import is_blank
 from judgekit.formats.item_fields import complete_outputs, read_field
-from judgekit.formats.table import Cells, Table
+from judgekit.formats.table import Cells, Table, objects
 
 
 def read_items(table: Table, columns: dict[str, str], ids: Cells, *, keep_extra: bool = False) -> list[Item]:
-    """`columns` names the column of each field. An item that is there twice is kept once."""
+    """An item for each row. `columns` names the column of each field."""
     values = [_column(table, columns.get(field.name), field.name, field.default) for field in fields(Item)[1:]]
     items = list(map(Item, ids.tolist(), *values))
     for row, item in enumerate(items):
@@ -29,17 +31,40 @@ def read_items(table: Table, columns: dict[str, str], ids: Cells, *, keep_extra:
         for item, cell in zip(items, table.cells(name).tolist(), strict=True):
             if not is_blank(cell):
                 item.extra = {**(item.extra or {}), name: cell}
-    repeats = np.flatnonzero(pd.Series(ids, dtype=object).duplicated()).tolist()
-    if not repeats:
-        return items
-    first = {item.id: row for row, item in reversed(list(enumerate(items)))}
-    for row in repeats:
-        if items[row] != items[first[items[row].id]]:
-            other = f"{table.unit} {table.numbers[first[items[row].id]]}"
-            table.refuse(
-                row, f"conflicting duplicate: {other} has the id {quoted(items[row].id)} too, for another item."
-            )
-    return [items[row] for row in sorted(first.values())]
+    return items
+
+
+def once_each(table: Table, items: list[Item]) -> list[Item]:
+    """An item that is there twice is kept once."""
+    first: dict[str, int] = {}
+    for row, item in enumerate(items):
+        if (earlier := first.setdefault(item.id, row)) != row and item != items[earlier]:
+            refuse_duplicate(table, row, item.id, f"{table.unit} {table.numbers[earlier]}")
+    return items if len(first) == len(items) else [items[row] for row in first.values()]
+
+
+def refuse_duplicate(table: Table, row: int, id_: str, other: str) -> NoReturn:
+    table.refuse(row, f"conflicting duplicate: {other} has the id {quoted(id_)} too, for another item.")
+
+
+def content_ids(table: Table, columns: dict[str, str]) -> Cells:
+    """For a table with no ids: made from each row's text, so that they last when rows are moved or added.
+
+    Not where another column looks like the ids, since labels would later come under those.
+    """
+    for name in table.header:
+        if name and name not in columns.values() and _look_like_ids(name, table.text(name).tolist()):
+            way_out = f"If it is {quoted(name)}, add: --column 'id={name}'"
+            raise InputError(f"{table.source}: no column is named as the id. {way_out}")
+    texts = [table.text(columns[field]) for field in (*SHOWN, "system") if field in columns]
+    if not texts:
+        raise InputError(f"{table.source}: no column holds an id or a text to grade. Name one: --column output=NAME.")
+    return objects(digest([cell for cell in row if cell], 12) for row in zip(*texts, strict=True))
+
+
+def _look_like_ids(name: str, cells: list[str]) -> bool:
+    single = all(0 < len(cell) <= 64 and " " not in cell and (cell.isdigit() or number(cell) is None) for cell in cells)
+    return single and len(set(cells)) == len(cells) and (len(cells) >= 10 or name_key(name).endswith("id"))
 
 
 def _column(table: Table, column: str | None, field: str, default: Any) -> Any:

@@ -1,62 +1,93 @@
-"""JSON Lines, or one JSON array of objects."""
+"""JSON: a value on each line, an array, or whole documents one after another."""
 
 import json
-from collections.abc import Iterator
-from itertools import islice
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from judgekit.core.errors import InputError
-from judgekit.formats.table import CHUNK_ROWS, MAX_COLUMNS, Cells, Table, shared
-from judgekit.formats.text import open_text
+from judgekit.formats.text import MAX_BYTES, stream_text
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
+MAX_LINES_BYTES = 64 * 1024**3
+MAX_DEPTH = 200
 
-def read_jsonl(path: Path) -> Table:
-    text = open_text(path)
-    is_array = text.read(4096).lstrip().startswith("[")
-    text.seek(0)
-    records: Iterator[tuple[int, Any]]
-    if is_array:
-        records = enumerate(_parsed(text.read(), path, 1), 1)
-    else:
-        records = ((number, _parsed(line, path, number)) for number, line in enumerate(text, 1) if not line.isspace())
-    unit = "entry" if is_array else "line"
+_SPACE = re.compile(r"\s*")
+_DECODER = json.JSONDecoder()
 
-    columns: dict[str, list[Cells]] = {}
-    numbers: list[int] = []
-    while chunk := dict(islice(records, CHUNK_ROWS)):
-        keys: dict[str, Any] = {}
-        for number, record in chunk.items():
-            if not isinstance(record, dict):
-                raise InputError(f'{path}, {unit} {number}: this should be an object, such as {{"id": "a1", …}}.')
-            keys |= record
-        if len(columns.keys() | keys) > MAX_COLUMNS:
-            raise InputError(f"{path}: there are more distinct keys than the limit of {MAX_COLUMNS:,}.")
-        for key in keys:
-            columns.setdefault(key, [np.full(len(numbers), None)])
-        for key, parts in columns.items():
-            parts.append(shared([record.get(key) for record in chunk.values()]))
-        numbers += chunk
-    if not numbers:
+
+class Records(NamedTuple):
+    """What a file holds, each with its number as an editor would show it."""
+
+    numbered: Iterator[tuple[int, Any]]
+    unit: str
+    position: Callable[[], int] = lambda: 0
+    """How many bytes have been read."""
+
+
+def read_json(path: Path) -> Records:
+    """Lines are read one at a time, so such a file may be larger than memory."""
+    text = stream_text(path, MAX_LINES_BYTES)
+    lines = ((number, line) for number, line in enumerate(text.lines, 1) if not line.isspace())
+    number, line = next(lines, (0, ""))
+    if not line:
         raise InputError(f"{path}: the file is empty.")
-    return Table(
-        str(path), list(columns), [np.concatenate(parts) for parts in columns.values()], np.array(numbers), unit
-    )
-
-
-def _parsed(text: str, path: Path, first_line: int) -> Any:
     try:
-        return json.loads(text.rstrip())
-    except json.JSONDecodeError as error:
-        place = f"{path}, line {first_line + error.lineno - 1}"
-        raise InputError(
-            f"{place}: not valid JSON ({error.msg}: column {error.colno}). Write one whole object a line."
-        ) from None
-    except (RecursionError, ValueError):
-        raise InputError(
-            f"{path}, line {first_line}: nested too deeply, or a number is too long, to be read."
-        ) from None
+        first = json.loads(line)
+    except (ValueError, RecursionError):
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}, line {number}: not whole JSON. Over 2 GB, write one object a line.") from None
+        documents = list(_documents("".join([line, *text.lines]), path, number))
+    else:
+        if not isinstance(first, list) or (second := next(lines, None)) is not None:
+            rest = chain([second] if isinstance(first, list) and second else [], lines)
+            values = ((number, _line(line, path, number)) for number, line in rest)
+            return Records(chain([(number, _shallow(first, line, path, number))], values), "line", text.position)
+        documents = [(number, _shallow(first, line, path, number))]
+    if len(documents) == 1 and isinstance(documents[0][1], list):
+        return Records(enumerate(documents[0][1], 1), "entry")
+    return Records(iter(documents), "line")
+
+
+def _line(line: str, path: Path, number: int) -> Any:
+    try:
+        return _shallow(json.loads(line), line, path, number)
+    except (ValueError, RecursionError) as error:
+        raise _unreadable(error, path, number, number) from None
+
+
+def _documents(text: str, path: Path, first_line: int) -> Iterator[tuple[int, Any]]:
+    start, number = len(text) - len(text.lstrip()), first_line
+    while start < len(text):
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            raise _unreadable(error, path, first_line, text.count("\n") + first_line) from None
+        yield number, _shallow(value, text[start:end], path, number)
+        end = space.end() if (space := _SPACE.match(text, end)) else end
+        start, number = end, number + text.count("\n", start, end)
+
+
+def _shallow(value: Any, text: str, path: Path, number: int) -> Any:
+    """What is stored must be written and read again, from deeper in Python's stack than this."""
+    level = [value] if len(text) > 2 * MAX_DEPTH and text.count("[") + text.count("{") > MAX_DEPTH else []
+    for _ in range(MAX_DEPTH):
+        inner = chain.from_iterable(each.values() if type(each) is dict else each for each in level)
+        if not (level := [each for each in inner if type(each) in (dict, list)]):
+            return value
+    raise _unreadable(RecursionError(), path, number, number)
+
+
+def _unreadable(error: Exception, path: Path, first_line: int, last_line: int) -> InputError:
+    if isinstance(error, InputError):
+        return error
+    if isinstance(error, json.JSONDecodeError):
+        line = min(first_line + error.lineno - 1, last_line)
+        cause = "it ends too soon" if not error.doc[error.pos :].strip() else f"{error.msg}: column {error.colno}"
+        return InputError(f"{path}, line {line}: not valid JSON ({cause}). Write one whole object a line.")
+    if isinstance(error, RecursionError):
+        return InputError(f"{path}, line {first_line}: nested too deeply: the limit is {MAX_DEPTH} levels.")
+    return InputError(f"{path}, line {first_line}: a number is too long to be read.")

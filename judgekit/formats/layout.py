@@ -1,6 +1,7 @@
 """Where the grades are in a table of labels or verdicts: one to a row (long), or in several columns (wide)."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -73,7 +74,7 @@ def find_layout(table: Table, role: Role, rubric: Rubric, headers: Headers, name
         dimension, rest = (None, column) if long else _split(column, rubric)
         if dimension and (not rest or name_key(rest) in FIELDS[role.name]["value"]):
             grades.append(GradeColumn(column, dimension, rater, _comment(table, role, fields, column, dimension)))
-        elif rater and (dimension or long or len(dimensions) == 1) and _holds_grades(table, column, rest, rubric):
+        elif rater and (dimension or long or len(dimensions) == 1) and holds_grades(table, column, rest, rubric):
             guessed.append(named_column(table, column, role, rubric, fields))
     if not grades and not guessed:
         raise InputError(
@@ -131,10 +132,15 @@ def _comment(table: Table, role: Role, fields: dict[str, str], *stems: str) -> s
     return next(own, fields.get(role.comment))
 
 
-def _holds_grades(table: Table, column: str, rater: str, rubric: Rubric) -> bool:
+def holds_grades(table: Table, column: str, rater: str, rubric: Rubric, share: float = 0) -> bool:
+    """Whether more than this share of its filled cells are values of some dimension."""
     key = name_key(rater)
     bookkeeping = _BOOKKEEPING.search(" ".join(_words(rater.casefold())))
     if bookkeeping or is_comment(column) or any(key in keys for keys in FIELDS["items"].values()):
         return False
-    texts = set(table.text(column))
-    return any(dimension.scale.read(text)[0] is Answer.VALUE for dimension in rubric.dimensions for text in texts)
+    texts = Counter(filter(None, table.text(column).tolist()))
+    fitting = (
+        sum(count for text, count in texts.items() if dimension.scale.read(text)[0] is Answer.VALUE)
+        for dimension in rubric.dimensions
+    )
+    return any(count > share * texts.total() for count in fitting)

@@ -14,9 +14,11 @@ from judgekit.core.item import Item
 from judgekit.core.rubric import Rubric
 from judgekit.formats.grades import Grades, describe_layout, read_grades
 from judgekit.formats.headers import Headers, no_column
-from judgekit.formats.items import read_items
+from judgekit.formats.items import once_each, read_items
 from judgekit.formats.labels import as_labels
 from judgekit.formats.layout import LABELS, VERDICTS, GradeColumn, Layout, Role, find_layout
+from judgekit.formats.logged_grades import grades_table
+from judgekit.formats.logs.findings import Findings
 from judgekit.formats.sources import Source, read_table
 from judgekit.formats.table import Cells, Table, objects
 from judgekit.formats.verdicts import as_verdicts
@@ -33,7 +35,7 @@ def read_study(
     judge: Sequence[str] = (),
 ) -> Study:
     """`human` and `judge` name the columns of a wide table that hold the grades."""
-    listed_items = items if items is None or isinstance(items, list) else items_from(items, headers)
+    listed_items = items if items is None or isinstance(items, list) else _items_from(items, headers)
     experts = as_labels(grades_from(labels, LABELS, rubric, headers, human), rubric)
     judges = as_verdicts(grades_from(verdicts, VERDICTS, rubric, headers, judge))
     headers.check_all_used()
@@ -43,18 +45,31 @@ def read_study(
 def grades_from(source: Source | None, role: Role, rubric: Rubric, headers: Headers, named: Sequence[str]) -> Grades:
     if source is None:
         return _no_grades(role, rubric)
-    table = read_table(source, role.name, headers.scorer(role.name, [*named, *rubric.by_name]))
-    grades = read_grades(table, role, rubric, find_layout(table, role, rubric, headers, named))
+    table = read_table(source, role.name, headers.scorer(role.name, [*named, *rubric.by_name]), found := Findings())
+    if not found.format:
+        return grades_in(table, role, rubric, headers, named)
+    logged, notices = grades_table(table.source, found, role, rubric, {})
+    if logged is None:
+        raise InputError(" ".join([f"{table.source}: it has no {role.name} on this rubric.", *notices]))
+    grades = grades_in(logged, role, rubric)
+    grades.notices += [*found.notices, *notices]
+    return grades
+
+
+def grades_in(
+    table: Table, role: Role, rubric: Rubric, headers: Headers | None = None, named: Sequence[str] = ()
+) -> Grades:
+    grades = read_grades(table, role, rubric, find_layout(table, role, rubric, headers or Headers(), named))
     describe_layout(grades)
     return grades
 
 
-def items_from(source: Source, headers: Headers, *, keep_extra: bool = False) -> list[Item]:
+def _items_from(source: Source, headers: Headers) -> list[Item]:
     table = read_table(source, "items", headers.scorer("items"))
     columns = headers.match(table, "items")
     if "id" not in columns:
         raise no_column(table, "id")
-    return read_items(table, columns, table.text(columns["id"]), keep_extra=keep_extra)
+    return once_each(table, read_items(table, columns, table.text(columns["id"])))
 
 
 def _no_grades(role: Role, rubric: Rubric) -> Grades:
@@ -82,10 +97,10 @@ def join(
 
     notices = [*notices, *labels.notices, *verdicts.notices]
     if labelled.any() and graded.any():
-        notices += unmatched(ids, labelled, "labels", graded, "verdicts")
-        notices += unmatched(ids, graded, "verdicts", labelled, "labels")
+        notices += _unmatched(ids, labelled, "labels", graded, "verdicts")
+        notices += _unmatched(ids, graded, "verdicts", labelled, "labels")
     if items is not None:
-        notices += unmatched(ids, labelled | graded, "labels or verdicts", listed_, "items")
+        notices += _unmatched(ids, labelled | graded, "labels or verdicts", listed_, "items")
     labels.add("item", in_labels)
     verdicts.add("item", in_verdicts)
     spent = ["row", "column", "item_id"]
@@ -108,7 +123,7 @@ def _refuse_shared_columns(labels: Grades, verdicts: Grades) -> None:
             raise InputError(f"{one.source}: {cause}. Name each side's own columns with --human and --judge.")
 
 
-def unmatched(ids: Cells, these: Bools, name: str, those: Bools, other_name: str) -> list[str]:
+def _unmatched(ids: Cells, these: Bools, name: str, those: Bools, other_name: str) -> list[str]:
     alone = ids[these & ~those]
     if not alone.size:
         return []

@@ -1,7 +1,7 @@
 """A table as it was read: cells as typed, each row knowing its place in the file."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NoReturn
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from judgekit.agreement.estimate import Ints
+from judgekit.agreement.estimate import Bools
 from judgekit.core.errors import InputError, quoted
 from judgekit.formats.cells import cell_text
 
@@ -28,8 +28,8 @@ class Table:
     source: str
     header: list[str]
     columns: list[Cells]
-    numbers: Ints
-    """Each row's number, as its editor shows it."""
+    numbers: NDArray[Any]
+    """Each row's number, as its editor shows it; or its name."""
     unit: str = "row"
 
     def __len__(self) -> int:
@@ -43,6 +43,16 @@ class Table:
     def text(self, name: str | None) -> Cells:
         """A column as trimmed text; blank throughout for None."""
         return constant("", len(self)) if name is None else _texts(self.cells(name))
+
+    def where(self, rows: Bools) -> "Table":
+        return replace(self, columns=[cells[rows] for cells in self.columns], numbers=self.numbers[rows])
+
+    def only(self, names: Collection[str]) -> "Table":
+        kept = [at for at, name in enumerate(self.header) if name in names]
+        return replace(self, header=[self.header[at] for at in kept], columns=[self.columns[at] for at in kept])
+
+    def without(self, names: Collection[str]) -> "Table":
+        return self.only(set(self.header) - set(names))
 
     def refuse(self, row: int, cause: str) -> NoReturn:
         raise InputError(f"{self.source}, {self.unit} {self.numbers[row]}: {cause}")

@@ -11,7 +11,6 @@ import yaml
 from judgekit.core.errors import InputError, printable, quoted, suggestion
 from judgekit.core.item import Item
 from judgekit.core.rendering import version
-from judgekit.core.transcript import turns
 from judgekit.formats.item_fields import as_item
 from judgekit.formats.spellings import FIELDS
 from judgekit.formats.text import open_text, replacing
@@ -27,8 +26,7 @@ def promote(results: Path, run: str, cases: Path) -> Path:
     if run not in failures:
         raise InputError(f"{results} has no failed run {quoted(run)} outside the holdout. {suggestion(run, failures)}")
     entry, item = failures[run], _item(failures[run])
-    asked = item.input or next((turn.text for turn in turns(item.messages or []) if turn.speaker == "user"), None)
-    case = {"id": "", **(entry["case"] or {"input": asked})} | {"id": f"regression-{run}", "suite": "regression"}
+    case = {"id": "", **(entry["case"] or {"input": item.asked})} | {"id": f"regression-{run}", "suite": "regression"}
     file = cases / "regression.yaml" if cases.is_dir() or not cases.suffix else cases
     if (file.exists() or any(cases.glob("**/*.y*ml"))) and case["id"] in read_cases(cases):
         raise InputError(f"{cases} already has the case {case['id']}.")

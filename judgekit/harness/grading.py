@@ -120,12 +120,10 @@ class Graders:
         ]
         for (result, item), verdicts in zip(asked, judge.grade_many(item for _, item in asked), strict=True):
             for name, verdict in verdicts.items():
-                scale = self.dimensions[name].scale
                 if not verdict.not_applicable and self.dimensions[name].shape == item.shape:
                     word = UNKNOWN if verdict.value is None else {True: PASS, False: FAIL, None: ""}[verdict.passed]
-                    place = scale.read(str(verdict.value))[1] if scale.ordered and word != UNKNOWN else None
                     claim = f"{quoted(item.output, 200)} " if item.claim_of else ""
-                    score = None if place is None else (place - scale.low) / (scale.high - scale.low)
+                    score = verdict.score if self.dimensions[name].scale.ordered else None
                     result.findings.append(
                         Finding(name, word, claim + (verdict.error or verdict.explanation), None, score)
                     )

@@ -6,31 +6,30 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 from markupsafe import Markup
 from rich.console import Console
 
-from judgekit.core.errors import InputError, counted, listed, printable
-from judgekit.formats.text import replacing
+from judgekit.core.errors import InputError, counted, listed
+from judgekit.formats.text import write_text
 from judgekit.formats.writing import write_table
 from judgekit.harness.checks import FAIL, PASS
 from judgekit.harness.decision import BLOCKED, PASSES, UNDECIDED, amount
 from judgekit.harness.evaluation import Evaluation
 from judgekit.harness.figures import Figures
 from judgekit.harness.grading import Result
-from judgekit.harness.runs import RUNS_FILE
+from judgekit.harness.runs import RESULTS_FILE, RUNS_FILE
 from judgekit.report.content import Table, reading
 from judgekit.report.html import ENVIRONMENT
 from judgekit.report.item_view import ITEM_CSS, item_html, step_name
+from judgekit.report.junit import Test, to_junit
 from judgekit.report.markdown import MAX_LENGTH, escaped, table_lines
 from judgekit.report.terminal import plain_text, rich_table
 
 FAILURES_FILE = "failures.jsonl"
 TRANSCRIPTS = 200
 
-_RESULTS, _FORMS = "results.jsonl", ("report.json", "report.md", "report.html", "junit.xml")
-_JUNIT_COUNTS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
+_FORMS = ("report.json", "report.md", "report.html", "junit.xml")
 _COLOURS = {PASSES: "green", BLOCKED: "red", UNDECIDED: "yellow"}
 
 
@@ -121,7 +120,7 @@ def show(found: Evaluation, console: Console) -> None:
 
 def insist_on_room(folder: Path, runs: Path | None) -> None:
     """Only an earlier evaluation's files are replaced, and a report never stands beside runs that it is not of."""
-    ours, kept = (folder / _RESULTS).exists(), folder / RUNS_FILE
+    ours, kept = (folder / RESULTS_FILE).exists(), folder / RUNS_FILE
     taken = [] if ours else [name for name in (FAILURES_FILE, *_FORMS) if (folder / name).exists()]
     taken += [RUNS_FILE] * (
         kept.exists() and (runs.resolve() not in (kept.resolve(), folder.resolve()) and ours if runs else not ours)
@@ -134,12 +133,11 @@ def insist_on_room(folder: Path, runs: Path | None) -> None:
 
 def save(found: Evaluation, folder: Path) -> None:
     failed = found.failed
-    write_table(folder / _RESULTS, (), map(found.row, found.new.results))
+    write_table(folder / RESULTS_FILE, (), map(found.row, found.new.results))
     write_table(folder / FAILURES_FILE, (), map(_failure_record, failed))
     texts = json.dumps(found.to_dict(), indent=1), _markdown(found, failed), _html(found, failed), _junit(found)
     for name, text in zip(_FORMS, texts, strict=True):
-        with replacing(folder / name) as draft:
-            draft.write_text(text, "utf-8", errors="replace")
+        write_text(folder / name, text)
 
 
 def _failure_record(result: Result) -> dict[str, Any]:
@@ -174,30 +172,13 @@ def _html(found: Evaluation, failed: list[Result]) -> str:
 
 def _junit(found: Evaluation) -> str:
     """A failed run is a failure only if the release is blocked, so that CI agrees with the decision."""
-    blocked = found.decision == BLOCKED
+
+    def of_run(result: Result) -> Test:
+        passed = result.verdict == PASS or not (result.verdict or result.failures)
+        mark = None if passed else "failure" if result.verdict == FAIL and found.decision == BLOCKED else "skipped"
+        message = failure(result) if result.failures and not result.run.hidden else result.verdict
+        return Test(result.run.category or "runs", result.run.item.id, mark, message)
+
     marks = {BLOCKED: "failure", UNDECIDED: "error"}
-    suites = {
-        "release": [(rule.layer, rule.name, marks.get(rule.status), rule.why) for rule in found.rules],
-        "runs": [
-            (
-                each.run.category or "runs",
-                each.run.item.id,
-                None
-                if each.verdict == PASS or not (each.verdict or each.failures)
-                else "failure"
-                if each.verdict == FAIL and blocked
-                else "skipped",
-                failure(each) if each.failures and not each.run.hidden else each.verdict,
-            )
-            for each in found.new.results
-        ],
-    }
-    root = ElementTree.Element("testsuites")
-    for title, tests in suites.items():
-        counts = {plural: str(sum(test[2] == mark for test in tests)) for mark, plural in _JUNIT_COUNTS.items()}
-        suite = ElementTree.SubElement(root, "testsuite", counts, name=title, tests=str(len(tests)))
-        for group, name, mark, message in tests:
-            test = ElementTree.SubElement(suite, "testcase", classname=printable(group), name=printable(name))
-            if mark:
-                ElementTree.SubElement(test, mark, message=printable(message))
-    return ElementTree.tostring(root, "unicode")
+    rules = [Test(rule.layer, rule.name, marks.get(rule.status), rule.why) for rule in found.rules]
+    return to_junit({"release": rules, "runs": list(map(of_run, found.new.results))})

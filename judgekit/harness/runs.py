@@ -1,6 +1,6 @@
 """A run: one attempt of an agent at a task."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,15 +10,16 @@ from judgekit.core.answers import folded, number
 from judgekit.core.errors import InputError, quoted, suggestion
 from judgekit.core.item import Item
 from judgekit.core.rubric import name_key
-from judgekit.core.transcript import Call, Turn, calls_among, turns
+from judgekit.core.transcript import Call, Turn, as_text, calls_among, turns
 from judgekit.formats.cells import cell_text, is_blank
 from judgekit.formats.headers import Headers
-from judgekit.formats.items import read_items
-from judgekit.formats.sources import read_table
-from judgekit.formats.table import objects
+from judgekit.formats.items import once_each, read_items
+from judgekit.formats.logs.findings import Findings
+from judgekit.formats.sources import files_in, read_table
+from judgekit.formats.table import Table, objects
 from judgekit.harness.cases import Case
 
-RUNS_FILE = "runs.jsonl"
+RUNS_FILE, RESULTS_FILE = "runs.jsonl", "results.jsonl"
 
 DONE, CAP, CRASH, UNRECORDED = "done", "cap", "error", "unrecorded"
 STOPS = {
@@ -47,6 +48,7 @@ class Run:
     case: Case | None = None
     case_id: str = ""
     """What its trials have in common: the case's id, else the item's group or id."""
+    names_its_case: bool = False
     trial: str = ""
     cost: float | None = None
     seconds: float | None = None
@@ -70,8 +72,7 @@ class Run:
     @property
     def answer(self) -> str:
         """The output, else the last thing that the agent wrote."""
-        written = (turn.text for turn in reversed(self.turns) if turn.speaker == "assistant")
-        return self.item.output or next(written, "")
+        return self.item.answer or ""
 
     @property
     def steps(self) -> int:
@@ -86,29 +87,48 @@ class Run:
         return bool(self.case and self.case.holdout)
 
 
-def read_runs(path: Path, cases: Mapping[str, Case] | None, headers: Headers, *, others: bool = False) -> list[Run]:
-    """With `others`, runs of cases that are not given are passed over: a baseline may be of an older suite."""
-    if path.is_dir() and not (path / RUNS_FILE).exists():
+def read_runs(
+    path: Path, cases: Mapping[str, Case] | None, headers: Headers, notes: list[str], *, others: bool = False
+) -> list[Run]:
+    """With `others`, runs of cases that are not given are passed over: a baseline may be of an older suite.
+
+    What a log's reader skipped is added to `notes`.
+    """
+    if (path / RESULTS_FILE).exists() and not (path / RUNS_FILE).exists():
         raise InputError(f"{path} has no {RUNS_FILE}, which only --agent writes. Name the file of runs itself.")
-    table = read_table(path / RUNS_FILE if path.is_dir() else path, "runs", headers.scorer("items"))
+    runs = []
+    for file in [str(path / RUNS_FILE)] if (path / RUNS_FILE).exists() else files_in(str(path)):
+        table = read_table(file, "runs", headers.scorer("items"), found := Findings())
+        notes += (f"{table.source}: {notice}" for notice in found.notices)
+        for run in _runs_in(table, cases, headers):
+            if run.case or cases is None:
+                runs.append(run)
+            elif not others:
+                way_out = f"Each run needs a case_id, or its case's input. {suggestion(run.case_id, cases)}"
+                raise InputError(
+                    f"{file}, run {quoted(run.item.id)}: there is no case {quoted(run.case_id)}. {way_out}"
+                )
+    if not runs:
+        raise InputError(f"{path}: it has no run of these cases.")
+    return runs
+
+
+def _runs_in(table: Table, cases: Mapping[str, Case] | None, headers: Headers) -> Iterator[Run]:
+    """A trace seldom names its case, so a run that names none is of the one case that has its input."""
     columns = headers.match(table, "items", taken=[name for name in table.header if name_key(name) == "caseid"])
     ids = table.text(columns["id"]) if "id" in columns else objects(f"{table.unit} {each}" for each in table.numbers)
-    runs = []
-    for item in read_items(table, columns, ids, keep_extra=True):
+    by_input: dict[str, Case | None] = {}
+    for case in (cases or {}).values():
+        key = folded(as_text(case.input))
+        by_input[key] = None if key in by_input else case
+    for item in once_each(table, read_items(table, columns, ids, keep_extra=True)):
         try:
             run = as_run(item, cases)
         except ValueError as error:
             raise InputError(f"{table.source}, run {quoted(item.id)}: {error}") from None
-        if run.case or cases is None:
-            runs.append(run)
-        elif not others:
-            cause = (
-                f"there is no case {quoted(run.case_id)}. Each run needs a case_id. {suggestion(run.case_id, cases)}"
-            )
-            raise InputError(f"{table.source}, run {quoted(item.id)}: {cause}")
-    if not runs:
-        raise InputError(f"{table.source}: it has no run of these cases.")
-    return runs
+        if not run.case and not run.names_its_case and (asked := by_input.get(folded(item.asked or ""))):
+            run.case, run.case_id = asked, asked.id
+        yield run
 
 
 def as_run(item: Item, cases: Mapping[str, Case] | None) -> Run:
@@ -131,6 +151,7 @@ def as_run(item: Item, cases: Mapping[str, Case] | None) -> Run:
         item=item,
         case=(cases or {}).get(case_id),
         case_id=case_id,
+        names_its_case=bool(fact("case_id")),
         trial=fact("trial"),
         cost=amount("cost"),
         seconds=amount("seconds"),

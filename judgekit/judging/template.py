@@ -42,8 +42,11 @@ def fill(template: str, item: Item, rubric: str = "") -> str:
         if field in (WHOLE_ITEM, RUBRIC):
             return rubric if field == RUBRIC else fenced(item)
         value = getattr(item, field)
+        if value is None and field in ("input", "output") and item.is_one_exchange:
+            value = item.asked if field == "input" else item.answer
         if value is None and field not in _OPTIONAL:
-            raise InputError(f"the prompt asks for {match[0]}, and the item has no {field}")
+            way_out = ". For a whole transcript, write {messages}" if item.messages else ""
+            raise InputError(f"the prompt asks for {match[0]}, and the item has no {field}{way_out}")
         if field == "messages":
             return "\n\n".join(f"{title}: {text}" for title, text in sections(Item("", messages=value)))
         return "" if value is None else as_text(value)

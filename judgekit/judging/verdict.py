@@ -35,6 +35,8 @@ class Verdict:
     """On an ordered scale, the highest sample less the lowest, in levels or points."""
     certified: bool = False
     provisional: bool = False
+    score: float | None = None
+    """The value's place on a binary or ordered scale, from 0 to 1."""
 
     def __bool__(self) -> NoReturn:
         raise TypeError("A verdict may be a fail, unknown or an error, so it is neither true nor false. Use .passed.")
@@ -88,6 +90,7 @@ def verdicts_of(
             spread=max(values) - min(values) if values and scale.ordered else None,
             certified=certified,
             provisional=provisional,
+            score=scale.place(value) if answered and scale.ranked else None,
         )
 
     return list(map(verdict, items, map(Answer, result.answer.tolist()), result.value.tolist(), passes.tolist()))

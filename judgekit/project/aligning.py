@@ -10,16 +10,15 @@ from judgekit.calibration.alignment.search import JURY, SUFFIX, Aligned, align_s
 from judgekit.calibration.run import calibrate_study
 from judgekit.calibration.study import Entrant, Study
 from judgekit.core.item import Item
+from judgekit.core.progress import Progress
 from judgekit.core.rubric import Example
-from judgekit.formats.headers import Headers
 from judgekit.judging.costs import Budget
 from judgekit.project.aligned import Alignments, Blend, Taught, write_alignments
 from judgekit.project.calibrating import fix_judges
 from judgekit.project.contents import dev_items
 from judgekit.project.exporting import Record
 from judgekit.project.folder import Project
-from judgekit.project.grader import Progress
-from judgekit.project.importing import import_file
+from judgekit.project.importing import Options, import_files
 from judgekit.project.studies import chosen_judges, study_of
 from judgekit.project.trial import graded_records
 from judgekit.store import events, samples
@@ -68,7 +67,7 @@ def align_project(project: Project, store: Store, budget: Budget, progress: Prog
     }
     write_alignments(Alignments(wordings=wordings, taught=taught, blends=blends), project.folder)
     if rows := list(verdict_rows(study, {name: each for name, each in helpful.items() if name not in blends})):
-        import_file(project, store, "verdicts", pd.DataFrame(rows), Headers(), replace=True)
+        import_files(project, store, [pd.DataFrame(rows)], Options("verdicts", replace=True))
     return found
 
 

@@ -15,12 +15,15 @@ from judgekit.calibration.study import Entrant, Study
 from judgekit.core.bars import Bars
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, listed
+from judgekit.core.item import SHOWN, Item
+from judgekit.core.progress import Progress
+from judgekit.core.transcript import TOOL_CALL, turns
 from judgekit.formats.certificate import write_certificate
 from judgekit.judging.costs import Budget
 from judgekit.project import history
 from judgekit.project.contents import labels_now, with_claims
 from judgekit.project.folder import Project
-from judgekit.project.grader import Grader, Progress, grading, refuse_open_batches
+from judgekit.project.grader import Grader, grading, refuse_open_batches
 from judgekit.project.shelf import Shelf
 from judgekit.project.split import Split, saw_no_labels
 from judgekit.project.studies import chosen_judges, study_of
@@ -114,7 +117,8 @@ def measure(
         events.add_once(store, Event.SHOWN, [""])
     results = replace(results, tries=len(events.latest(store, Event.TRIED)))
     as_of = items.end_of_import(store, {item.claim_of or item.id for item in labelled})
-    return results, study, _certificates(project, results, recorded, trials, as_of)
+    measured_on = {"items_as_of": as_of, "fields": _fields_of(labelled)}
+    return results, study, _certificates(project, results, recorded, trials, measured_on)
 
 
 def _gated(store: Store, study: Study, overall: Bars) -> Results:
@@ -164,13 +168,20 @@ def _only_probes_are_open(result: JudgeResult) -> bool:
     return result.status is Outcome.INCONCLUSIVE and all(check.needs_items for check in open_)
 
 
+def _fields_of(labelled: list[Item]) -> list[str]:
+    calls = any(turn.speaker == TOOL_CALL for item in labelled for turn in turns(item.messages or []))
+    return [name for name in SHOWN if any(getattr(item, name) is not None for item in labelled)] + [
+        "tool_calls"
+    ] * calls
+
+
 def _certificates(
-    project: Project, results: Results, recorded: list[str], trials: list[Trial], as_of: int
+    project: Project, results: Results, recorded: list[str], trials: list[Trial], measured_on: dict[str, object]
 ) -> list[Certificate]:
     days = project.settings.valid_days
     certificates = [certify(results, name, days=days) for name in recorded]
     for trial in trials:
         name, spec = trial.judge[:2]
-        own = {"fingerprint": spec.fingerprint, "judge": spec, "voices": trial.voices, "items_as_of": as_of}
+        own = {"fingerprint": spec.fingerprint, "judge": spec, "voices": trial.voices, **measured_on}
         certificates.append(certify(results, name, since=trial.oldest, days=days, **own))
     return [each.model_copy(update={"project_bars": project.bars_digest(each.dimensions)}) for each in certificates]

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from filelock import FileLock, Timeout
 
 from judgekit.core.errors import CouldNotFinish, InputError, counted
 from judgekit.core.families import family
+from judgekit.core.progress import Progress
 from judgekit.judging.costs import Budget, Prices, prices_of
 from judgekit.judging.messages import Fault, Provider, Reply
 from judgekit.judging.polls import Job, Poll, complete, together
@@ -23,10 +23,6 @@ from judgekit.store.database import Store
 
 # When this many items more than are in flight have failed in a row, it is the service that is failing.
 _PATIENCE = 10
-
-
-class Progress(Protocol):
-    def __call__(self, title: str, done: int, total: int, cost: float | None) -> None: ...
 
 
 @dataclass

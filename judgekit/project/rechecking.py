@@ -12,13 +12,13 @@ from judgekit.calibration.run import calibrate_study
 from judgekit.core.bars import Bars
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, NotCertified
+from judgekit.core.progress import Progress
 from judgekit.formats.certificate import certificate_path, read_certificate, write_certificate
 from judgekit.judging.costs import Budget
 from judgekit.project import history, traffic
 from judgekit.project.calibrating import measure
 from judgekit.project.contents import labels_now
 from judgekit.project.folder import Project
-from judgekit.project.grader import Progress
 from judgekit.project.inspection import insist_on_project
 from judgekit.store import events, items
 from judgekit.store.database import Store

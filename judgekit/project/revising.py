@@ -12,6 +12,7 @@ from judgekit.calibration.results import Disagreement
 from judgekit.calibration.run import evidence_of
 from judgekit.calibration.study import Study
 from judgekit.core.item import Item
+from judgekit.core.progress import Progress
 from judgekit.core.rendering import version
 from judgekit.core.rubric import Dimension, Rubric
 from judgekit.judging.costs import Budget
@@ -19,7 +20,6 @@ from judgekit.project.calibrating import fix_judges
 from judgekit.project.contents import dev_items
 from judgekit.project.exporting import stored_records
 from judgekit.project.folder import Project
-from judgekit.project.grader import Progress
 from judgekit.project.studies import chosen_judges, study_of
 from judgekit.project.trial import graded_records
 from judgekit.store import events, grades

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from judgekit.core.errors import InputError, counted
+from judgekit.core.progress import Progress
 from judgekit.judging.costs import BATCH_DISCOUNT, Budget
 from judgekit.judging.messages import Usage
 from judgekit.judging.polls import Job
 from judgekit.project.batching import Batches
 from judgekit.project.contents import with_claims
 from judgekit.project.folder import LiveJudge, Project
-from judgekit.project.grader import Progress, Tally, grading, prices_for, refuse_open_batches
+from judgekit.project.grader import Tally, grading, prices_for, refuse_open_batches
 from judgekit.project.shelf import Shelf
 from judgekit.store import items, samples
 from judgekit.store.database import Store

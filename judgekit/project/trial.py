@@ -8,12 +8,13 @@ from judgekit.calibration.evidence import Probes
 from judgekit.calibration.probes import Prober
 from judgekit.core.bars import Bars
 from judgekit.core.item import Item
+from judgekit.core.progress import Progress
 from judgekit.judging.blending import blended
 from judgekit.judging.costs import Budget
 from judgekit.judging.polls import Job, Poll
 from judgekit.project.exporting import Record, sample_records
 from judgekit.project.folder import LiveJudge, Project
-from judgekit.project.grader import Grader, Progress, grading, refuse_open_batches
+from judgekit.project.grader import Grader, grading, refuse_open_batches
 from judgekit.project.shelf import Shelf
 from judgekit.store.database import Store
 

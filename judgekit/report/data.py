@@ -1,13 +1,18 @@
 """Results as plain JSON values."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
 from pydantic import BaseModel
 
-from judgekit.agreement.estimate import Undefined
+from judgekit.agreement.estimate import Estimate, Undefined
+from judgekit.calibration.results import Results
 from judgekit.core.rendering import Section
+
+_FIGURES = ("agreement", "kappa", "weighted_kappa", "alpha", "raw_agreement", "order_consistency")
 
 
 def plain(value: Any) -> Any:
@@ -29,3 +34,26 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [plain(member) for member in value]
     return value
+
+
+def rows_of(results: Results) -> Iterator[dict[str, Any]]:
+    """One flat row for each judge and dimension."""
+    for judge, by_dimension in results.judges.items():
+        for dimension, result in by_dimension.items():
+            row = {"judge": judge, "dimension": dimension, "status": result.status.value}
+            figures = {name: getattr(result, name) for name in _FIGURES} | {
+                "experts_alpha": results.humans[dimension].alpha
+            }
+            yield {
+                **row,
+                "provisional": result.provisional,
+                "n": result.n,
+                **{
+                    name + suffix: getattr(figure, end) if isinstance(figure, Estimate) else math.nan
+                    for name, figure in figures.items()
+                    for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high"))
+                },
+                **{f"check_{name}": check.status.value for name, check in result.checks.items()},
+                "more_labels": result.more_labels,
+                "summary": result.summary,
+            }

@@ -11,7 +11,7 @@ from judgekit.report import content
 # GitHub refuses a comment of more than 65,536 characters.
 MAX_LENGTH = 64_000
 
-_MARKS = {Outcome.CERTIFIED: "✅", Outcome.INCONCLUSIVE: "❔", Outcome.REJECTED: "❌"}
+MARKS = {Outcome.CERTIFIED: "✅", Outcome.INCONCLUSIVE: "❔", Outcome.REJECTED: "❌"}
 
 
 def to_markdown(results: Results) -> str:
@@ -30,7 +30,7 @@ def _summary(results: Results) -> Iterator[str]:
     yield f"## Calibration: {escaped(results.rubric)}"
     yield content.headline(results)
     grid = [
-        [judge, *(f"{_MARKS[result.status]} {content.status_word(result)}" for result in by_dimension.values())]
+        [judge, *(f"{MARKS[result.status]} {content.status_word(result)}" for result in by_dimension.values())]
         for judge, by_dimension in results.judges.items()
     ]
     yield from table_lines(content.Table("", ["Judge", *results.dimensions], grid))

@@ -2,16 +2,20 @@
 
 import json
 from dataclasses import dataclass
+from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from judgekit.calibration.results import Results
 from judgekit.core.errors import CouldNotFinish
-from judgekit.report.data import plain
+from judgekit.report.data import plain, rows_of
 from judgekit.report.html import to_html
 from judgekit.report.markdown import to_markdown
 from judgekit.report.terminal import to_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,6 +35,12 @@ class Report(Results):
     def to_html(self) -> str:
         return to_html(self)
 
+    def to_dataframe(self) -> "pd.DataFrame":
+        """A row for each judge and dimension. An undefined figure is missing."""
+        import pandas as pd
+
+        return pd.DataFrame(rows_of(self))
+
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write report.json, report.md and report.html, and return the path of the last."""
         forms = {"report.json": self.to_json(), "report.md": self.to_markdown(), "report.html": self.to_html()}
@@ -44,3 +54,8 @@ class Report(Results):
 
     def __repr__(self) -> str:
         return to_text(self)
+
+    def _repr_html_(self) -> str:
+        """For a notebook. In a frame, so that neither page's styles reach the other."""
+        style = "width: 100%; height: 720px; border: 0; resize: vertical; overflow: auto"
+        return f'<iframe title="Calibration report" sandbox style="{style}" srcdoc="{escape(self.to_html())}"></iframe>'

@@ -57,8 +57,13 @@ def every(store: Store) -> Iterator[Item]:
 
 
 def named(store: Store, wanted: Collection[str]) -> Iterator[Item]:
-    sql = f"SELECT body FROM items WHERE id IN (SELECT value FROM json_each(?)) AND {_NEWEST} ORDER BY seq"
-    return (_item(body) for (body,) in store.rows(sql, json.dumps(list(wanted))))
+    return (item for _, item in placed(store, wanted))
+
+
+def placed(store: Store, wanted: Collection[str]) -> Iterator[tuple[int, Item]]:
+    """Each with its place in the order."""
+    sql = f"SELECT seq, body FROM items WHERE id IN (SELECT value FROM json_each(?)) AND {_NEWEST} ORDER BY seq"
+    return ((place, _item(body)) for place, body in store.rows(sql, json.dumps(list(wanted))))
 
 
 def serialised(item: Item) -> str:

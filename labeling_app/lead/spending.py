@@ -6,7 +6,7 @@ from time import monotonic
 
 import streamlit as st
 
-from judgekit.project.grader import Progress
+from judgekit.core.progress import Progress
 
 _USUAL_CAP = 5.0
 

@@ -7,8 +7,9 @@ import streamlit as st
 
 from judgekit.core.errors import InputError
 from judgekit.formats.headers import Headers
+from judgekit.formats.sources import SUFFIXES
 from judgekit.labeling.desk import Desk
-from judgekit.project import importing
+from judgekit.project.importing import Options, import_files
 from labeling_app.text import message
 
 _COLUMNS = {
@@ -21,7 +22,7 @@ _COLUMNS = {
 def upload(desk: Desk, token: str) -> None:
     st.subheader("Import", anchor=False)
     what = st.radio("The file holds", _COLUMNS, format_func=str.capitalize, horizontal=True)
-    file = st.file_uploader(_COLUMNS[what], ["csv", "tsv", "xlsx", "xls", "ods", "jsonl", "json"], width=700)
+    file = st.file_uploader(_COLUMNS[what], list(SUFFIXES), width=700)
     with st.expander("If the file is unusual", width=700):
         fields = ["id", "input", "output"] if what == "items" else ["item_id", "value"]
         own = {field: st.text_input(f"The column that holds the {field}").strip() for field in fields}
@@ -34,7 +35,7 @@ def upload(desk: Desk, token: str) -> None:
         path = Path(folder, f"upload{Path(file.name).suffix}")
         path.write_bytes(file.getvalue())
         try:
-            done = importing.import_file(desk.project, store, what, path, headers, name=name or None, replace=replace)
+            done = import_files(desk.project, store, [path], Options(what, headers, name=name, replace=replace))
         except InputError as error:
             raise InputError(str(error).replace(str(path), file.name)) from None
-    message("\n".join(done.lines(what)), "success")
+    message("\n".join(done.lines()), "success")

@@ -1,13 +1,17 @@
 """What the imports of items, labels and verdicts share."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from judgekit.core.answers import Answer
 from judgekit.core.errors import InputError, counted, listed
+from judgekit.core.progress import Progress
 from judgekit.core.rubric import Rubric
 from judgekit.formats.grades import Grades
+from judgekit.formats.headers import Headers
+from judgekit.formats.redaction import Redactor
 from judgekit.project.contents import Versions, items_named
 from judgekit.store import items
 from judgekit.store.database import Store
@@ -20,9 +24,47 @@ class Imported:
     unchanged: int = 0
     notices: list[str] = field(default_factory=list)
 
-    def lines(self, what: str) -> list[str]:
-        counts = f"{self.added:,} new, {self.changed:,} changed, {self.unchanged:,} there already"
-        return [f"{what.capitalize()}: {counts}.", *self.notices]
+
+@dataclass
+class Receipt:
+    """What came of an import, for each of items, labels and verdicts."""
+
+    counts: dict[str, Counter[str]] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+    def add(self, what: str, done: Imported) -> None:
+        self.counts.setdefault(what, Counter()).update(added=done.added, changed=done.changed, unchanged=done.unchanged)
+        self.notices += done.notices
+
+    def lines(self) -> list[str]:
+        line = "{}: {added:,} new, {changed:,} changed, {unchanged:,} there already."
+        return [
+            *(line.format(what.capitalize(), **each) for what, each in self.counts.items()),
+            *dict.fromkeys(self.notices),
+        ]
+
+    def to_dict(self, what: str) -> dict[str, Any]:
+        """The counts of `what`, else of the items, also stand at the top."""
+        top = self.counts.get(what) or next(iter(self.counts.values()))
+        return {**top, **self.counts, "notices": list(dict.fromkeys(self.notices))}
+
+
+@dataclass(frozen=True)
+class Options:
+    what: str = ""
+    """items, labels or verdicts. Empty for whatever the file holds."""
+    headers: Headers = field(default_factory=Headers)
+    human: Sequence[str] = ()
+    """The columns of a wide table that hold labels; and `judge`, verdicts."""
+    judge: Sequence[str] = ()
+    name: str = ""
+    """Whose grades they are, where the file does not say."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """The dimension for the name of a score or label in a log."""
+    replace: bool = False
+    sample: int | None = None
+    redactor: Redactor | None = None
+    progress: Progress = lambda *_: None
 
 
 def versions_for(store: Store, rubric: Rubric, read: Grades, also: Iterable[str] = ()) -> Versions:

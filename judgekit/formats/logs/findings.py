@@ -1,0 +1,57 @@
+"""What a log holds besides its items."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from judgekit.core.errors import counted
+
+Record = dict[str, Any]
+Numbered = Iterable[tuple[int, Any]]
+
+
+class Grade(NamedTuple):
+    """A score or a label, under the log's own names."""
+
+    item: str
+    name: str
+    rater: str
+    value: Any
+    passed: bool | None = None
+    """Where the log gives a pass as well as a value."""
+    comment: str = ""
+    origin: str = ""
+    """For a label, human or model. Empty for a verdict."""
+    settles: bool = False
+    model: str = ""
+
+
+@dataclass
+class Findings:
+    """Filled in as the log is read."""
+
+    format: str = ""
+    """Empty for a plain table."""
+    grades: list[Grade] = field(default_factory=list)
+    _remarks: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def remark(self, sentence: str, noun: str, count: int = 1) -> None:
+        """`sentence` has {} for the count with its noun."""
+        self._remarks[sentence, noun] += count
+
+    def skip(self, noun: str, cause: str, count: int = 1) -> None:
+        self.remark(f"Skipped {{}} {cause}.", noun, count)
+
+    @property
+    def notices(self) -> Iterator[str]:
+        return (text.replace("{}", counted(count, noun), 1) for (text, noun), count in self._remarks.items() if count)
+
+
+def side_fields(given: Mapping[str, Any] | None) -> Record:
+    """What a harness's free-form metadata says of an item. A `state` that is only a word is more likely a place."""
+    given = given or {}
+    fields = {name: given[name] for name in ("context", "reference", "claims") if given.get(name)}
+    state = given.get("final_state", given.get("state"))
+    tags = given.get("tags") or given.get("category")
+    return fields | ({"state": state} if isinstance(state, dict | list) else {}) | ({"tags": tags} if tags else {})

@@ -1,0 +1,132 @@
+"""What one span says of a conversation, under OpenTelemetry's gen_ai conventions, old and new."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from judgekit.core.transcript import structure
+from judgekit.formats.logs.chat import reply_in
+from judgekit.formats.logs.findings import Record
+from judgekit.formats.messages import Message, are_messages, as_messages, first_of, said
+
+
+def _tool_keys(*words: str) -> tuple[str, ...]:
+    return tuple(
+        prefix + word for prefix in ("gen_ai.tool.call.", "gen_ai.tool.", "tool.", "tool_", "") for word in words
+    )
+
+
+_NAME = ("gen_ai.tool.name", "gen_ai.tool.call.name", "tool.name", "tool_name", "toolName", "tool")
+_CALL_ID = ("gen_ai.tool.call.id", "gen_ai.tool.call_id", "tool_call_id", "toolCallId", "call_id")
+_ARGUMENTS = (*_tool_keys("arguments", "args", "input", "parameters"), "gcp.vertex.agent.tool_call_args", "input.value")
+_RESULT = (*_tool_keys("result", "output", "response"), "gcp.vertex.agent.tool_response", "output.value")
+
+_INDEXED = re.compile(r"gen_ai\.(prompt|completion)\.(\d+)\.(?:message\.)?(?:tool_calls\.(\d+)\.)?(?:function\.)?(.+)")
+_MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
+
+
+@dataclass
+class Span:
+    trace: str
+    id: str
+    parent: str
+    name: str
+    start: float
+    end: float
+    attributes: Record
+    error: str | None = None
+    """None unless it failed."""
+    events: list[tuple[str, Record]] = field(default_factory=list)
+
+    @property
+    def tool(self) -> str | None:
+        """The tool's name, if the span is a call of one."""
+        operation = self.attributes.get("gen_ai.operation.name")
+        if operation == "execute_tool" or self.name.startswith("execute_tool"):
+            return str(first_of(self.attributes, *_NAME, "name") or self.name.removeprefix("execute_tool").strip())
+        return None if operation else self.attributes.get("gen_ai.tool.name")
+
+    @property
+    def call_id(self) -> str:
+        return str(first_of(self.attributes, *_CALL_ID) or "")
+
+    @property
+    def arguments(self) -> Any:
+        return first_of(self.attributes, *_ARGUMENTS)
+
+    @property
+    def result(self) -> Any:
+        found = first_of(self.attributes, *_RESULT)
+        return (self.error or self.attributes.get("error.type")) if found is None and self.failed else found
+
+    @property
+    def failed(self) -> bool:
+        return self.error is not None or "error.type" in self.attributes
+
+    def exchange(self) -> tuple[list[Message], list[Message]]:
+        """What a model or an agent was given, and what it gave."""
+        known = {key: value for _, attributes in self.events for key, value in attributes.items()} | self.attributes
+        system = _parsed(known.get("gen_ai.system_instructions"))
+        opening = _messages([{"role": "system", "parts": system}] if isinstance(system, list) else system, "system")
+        indexed = _indexed(known)
+        asked = _messages(first_of(known, "gen_ai.input.messages", "gen_ai.prompt"), "user") or indexed["prompt"]
+        given = _messages(first_of(known, "gen_ai.output.messages", "gen_ai.completion"), "assistant")
+        return (
+            opening + (asked or [_event(match[1], body) for match, body in self._events(_MESSAGE_EVENT)]),
+            given or indexed["completion"] or [_event("assistant", body) for _, body in self._events("gen_ai.choice")],
+        )
+
+    def _events(self, name: str | re.Pattern[str]) -> list[tuple[re.Match[str], Record]]:
+        return [(match, body) for each, body in self.events if (match := re.fullmatch(name, each))]
+
+
+def _parsed(value: Any) -> Any:
+    """An attribute cannot hold a mapping, so most exporters write JSON."""
+    if isinstance(value, str):
+        return value if (parsed := structure(value)) is None else parsed
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _messages(value: Any, role: str) -> list[Message]:
+    parsed = _parsed(value)
+    parsed = parsed["messages"] if isinstance(parsed, dict) and are_messages(parsed.get("messages")) else parsed
+    if are_messages(parsed):
+        return as_messages(parsed)
+    return [] if parsed in (None, "", []) else reply_in(parsed) or [said(role, value)]
+
+
+def _indexed(attributes: Record) -> dict[str, list[Message]]:
+    """gen_ai.prompt.0.role, gen_ai.completion.0.tool_calls.0.name, …"""
+    fields: dict[tuple[str, int], Record] = {}
+    calls: dict[tuple[str, int], dict[int, Record]] = {}
+    for key, value in attributes.items():
+        if match := _INDEXED.fullmatch(key):
+            place, name = (match[1], int(match[2])), match[4].removeprefix("tool_call.").removeprefix("function.")
+            own = fields.setdefault(place, {})
+            legacy = name.startswith("function_call.")
+            call = calls.setdefault(place, {}).setdefault(int(match[3] or 0), {}) if match[3] or legacy else own
+            call[name.removeprefix("function_call.")] = value
+    found: dict[str, list[Message]] = {"prompt": [], "completion": []}
+    for place, own in sorted(fields.items()):
+        content = _parsed(own.get("content"))
+        blocks = (
+            isinstance(content, list) and content and all(isinstance(each, dict) and "type" in each for each in content)
+        )
+        found[place[0]].append(
+            {
+                "role": own.get("role") or ("user" if place[0] == "prompt" else "assistant"),
+                "content": content if blocks and own.get("role") != "tool" else own.get("content"),
+                "tool_call_id": own.get("tool_call_id"),
+                "tool_calls": [{"arguments": ""} | call for _, call in sorted(calls.get(place, {}).items())],
+            }
+        )
+    return found
+
+
+def _event(role: str, attributes: Record) -> Message:
+    body = _parsed(first_of(attributes, "gen_ai.event.content", "body"))
+    body = body if isinstance(body, dict) else attributes
+    message = _parsed(body.get("message", body))
+    message = message if isinstance(message, dict) else {"content": message}
+    calls = _parsed(message.get("tool_calls", body.get("tool_calls")))
+    return {"role": role, "content": message.get("content"), "tool_call_id": message.get("id"), "tool_calls": calls}

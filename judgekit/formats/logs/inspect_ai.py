@@ -1,0 +1,184 @@
+"""Inspect AI's logs, as .eval archives or as JSON."""
+
+import json
+import math
+import re
+import sys
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from judgekit.core.digest import digest
+from judgekit.core.errors import InputError, quoted
+from judgekit.core.transcript import as_text
+from judgekit.formats.jsonl import Records
+from judgekit.formats.logs.findings import Findings, Grade, Numbered, Record, side_fields
+from judgekit.formats.messages import Message, answered, attached, called, reasoned, said
+from judgekit.formats.text import open_bytes
+
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
+SUFFIX = ".eval"
+
+MAX_SAMPLE = 200 * 1024**2  # Inspect splits a larger one into frames, which zipfile does not read
+MAX_UNPACKED = 64 * 1024**3
+
+_SAMPLE = re.compile(r"samples/.*_epoch_\d+(/sample)?\.json", re.DOTALL)
+_ATTACHMENT = "attachment://"
+_LETTERS = {"C": (1, True), "I": (0, False), "P": (0.5, None), "N": (0, False)}
+_GRADER_FAULTS = ("grader_failed", "scoring_failed")
+
+
+def read_archive(path: Path) -> Records:
+    """The header, then each sample. A log that was cut short has only its journal's header."""
+    file = open_bytes(path, MAX_UNPACKED)
+
+    def members() -> Iterator[Any]:
+        try:
+            with file, zipfile.ZipFile(file) as archive:
+                sizes = {member.filename: member.file_size for member in archive.infolist()}
+                if max(sizes.values(), default=0) > MAX_SAMPLE or sum(sizes.values()) > MAX_UNPACKED:
+                    raise InputError(f"{path}: it unpacks to more than the limit of 200 MB a sample, or 64 GB in all.")
+                header = "header.json" if "header.json" in sizes else "_journal/start.json"
+                for name in [header, *filter(_SAMPLE.fullmatch, sizes)]:
+                    if name.endswith("/sample.json"):
+                        raise InputError(f"{path}: its samples are in chunks. Import the log that it was made from.")
+                    yield json.loads(archive.read(name))
+        except InputError:
+            raise
+        except (
+            zipfile.BadZipFile,
+            ZstdError,
+            zlib.error,
+            KeyError,
+            ValueError,
+            EOFError,
+            RuntimeError,
+            OSError,
+        ) as error:
+            raise InputError(f"{path}: this is not an Inspect log that can be read ({quoted(error, 120)}).") from None
+
+    return Records(enumerate(members()), "sample", lambda: path.stat().st_size if file.closed else file.tell())
+
+
+def fits(record: Record) -> bool:
+    return isinstance(spec := record.get("eval"), dict) and "task" in spec and "model" in spec
+
+
+def read(records: Numbered, found: Findings) -> Numbered:
+    spec: Record = {}
+    for number, record in records:
+        spec = record["eval"] if fits(record) else spec
+        for sample in record.get("samples") or () if fits(record) else [record]:
+            messages = messages_of(sample.get("messages") or (), sample.get("attachments") or {})
+            if not any(message["role"] == "assistant" for message in messages) and not sample.get("error"):
+                completion = (sample.get("output") or {}).get("completion")
+                messages += [said("assistant", completion)] if completion else []
+            if not messages and not sample.get("error"):
+                found.skip("sample", "with no messages")
+                continue
+            item = _item(spec, sample, messages or [said("user", sample["input"])])
+            for scorer, score in (sample.get("scores") or {}).items():
+                found.grades += _grades(item["id"], scorer, score, _grader(spec, scorer), found)
+            yield number, item
+
+
+def messages_of(messages: Iterable[Record], attachments: Mapping[str, str]) -> list[Message]:
+    """Inspect's chat messages, as they are in a log or as `model_dump` gives them."""
+
+    def resolved(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: resolved(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(resolved, value))
+        attachment = isinstance(value, str) and value.startswith(_ATTACHMENT)
+        return attachments.get(value.removeprefix(_ATTACHMENT), value) if attachment else value
+
+    return [each for message in messages for each in _converted(resolved(message) if attachments else message)]
+
+
+def _converted(message: Record) -> Iterator[Message]:
+    role, content, calls = message["role"], message.get("content") or "", message.get("tool_calls") or ()
+    blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
+    if role == "tool":
+        error = message.get("error") or message.get("tool_error")
+        texts = [block.get("text", f"[{block['type']}]") for block in blocks]
+        texts += [error["message"] if isinstance(error, dict) else error] if error else []
+        text = "\n".join(filter(None, texts))
+        yield answered(message.get("tool_call_id"), text, message.get("function"), failed=bool(error))
+        return
+    for block in blocks:
+        if block["type"] == "reasoning":
+            yield from reasoned(block.get("summary") if block.get("redacted") else block["reasoning"])
+        elif block["type"] == "tool_use":
+            yield called(block["id"], block["name"], block["arguments"])
+            yield answered(block["id"], block.get("error") or block["result"], failed=bool(block.get("error")))
+        elif block["type"] != "text":
+            yield attached(role, block["type"], block.get("data", block))
+        elif block["text"] or not calls:
+            yield said(role, block["text"])
+    yield from (called(call["id"], call["function"], call["arguments"]) for call in calls)
+
+
+def reference_of(target: str | Iterable[str] | None) -> Record:
+    text = target if isinstance(target, str) else "\n".join(target or ())
+    return {"reference": text} if text else {}
+
+
+def _item(spec: Record, sample: Record, messages: list[Message]) -> Record:
+    """Its id tells apart the logs of one task, and its group holds a sample's epochs and models together."""
+    case, error = f"{spec['task']}/{sample['id']}", sample.get("error")
+    facts = {
+        "case_id": sample["id"],
+        "trial": sample["epoch"],
+        "seconds": sample.get("total_time"),
+        "stop_reason": "error" if error else "cap" if sample.get("limit") else "done",
+        "error": error and error.get("message"),
+        "sample": sample.get("metadata"),
+        "scores": {name: as_text(score["value"]) for name, score in (sample.get("scores") or {}).items()},
+    }
+    return {
+        "id": f"{case}/{sample['epoch']}@{digest([spec.get('run_id'), spec.get('task_id')], 6)}",
+        "group": case,
+        "system": spec["model"],
+        "messages": messages,
+        **reference_of(sample.get("target")),
+        **side_fields(sample.get("metadata")),
+        "metadata": {name: value for name, value in facts.items() if value not in (None, {})},
+    }
+
+
+def _grades(item: str, scorer: str, score: Record, model: str, found: Findings) -> Iterator[Grade]:
+    """A score that a person edited is no longer the grader's, so its first value is taken."""
+    if history := score.get("history"):
+        if history[0].get("provenance"):
+            found.skip("score", "that a person added")
+            return
+        found.remark("Took the grader's own value of {} that a person edited.", "score")
+        score = history[0]
+    value, explanation = score["value"], score.get("explanation") or ""
+    if isinstance(value, list):
+        found.skip("score", f"of {scorer}, whose value is a list")
+        return
+    if isinstance(levels := (score.get("metadata") or {}).get("judgekit"), dict):
+        value = levels
+    for name, each in value.items() if isinstance(value, dict) else [(scorer, value)]:
+        if each is None or (isinstance(each, float) and math.isnan(each)):
+            each = "error" if score.get("reason") in _GRADER_FAULTS else "unknown"
+        yield Grade(item, name, scorer, *_LETTERS.get(each, (each, None)), explanation, model=model)
+
+
+def _grader(spec: Record, scorer: str) -> str:
+    """The model behind a scorer. Inspect's own model graders fall back on the one that they are grading."""
+    options = next((each.get("options") or {} for each in spec.get("scorers") or () if each["name"] == scorer), {})
+    role = (spec.get("model_roles") or {}).get(options.get("model_role", "grader"))
+    fallback = (role or spec["model"]) if scorer.startswith("model_graded") else ""
+    model = options.get("model") or fallback
+    model = model.get("model") if isinstance(model, dict) else model
+    return model if isinstance(model, str) else ""

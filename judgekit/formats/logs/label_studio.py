@@ -1,0 +1,79 @@
+"""Label Studio's JSON export. Annotations are labels, and predictions are a model's verdicts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from judgekit.core.rubric import name_key
+from judgekit.formats.cells import cell_text
+from judgekit.formats.logs.findings import Findings, Grade, Numbered, Record
+from judgekit.formats.messages import first_of, said
+from judgekit.formats.spellings import FIELDS
+
+_SIDES = {"left": "a", "right": "b", "none": "tie"}
+_OF_A_REGION = {"start", "x", "points"}
+
+
+def fits(record: Record) -> bool:
+    return isinstance(record.get("data"), dict) and not record.keys().isdisjoint(("annotations", "predictions"))
+
+
+def read(records: Numbered, found: Findings) -> Numbered:
+    """An item's id is the one that its data came with, else the task's."""
+    for number, task in records:
+        data = dict(map(_field, task["data"].items()))
+        own = next((key for id_ in FIELDS["items"]["id"][:2] for key in data if name_key(key) == id_), None)
+        item = cell_text(data.pop(own) if own else task["id"])
+        found.grades += _labels(item, task.get("annotations") or [], found)
+        for prediction in task.get("predictions") or ():
+            if isinstance(prediction, dict):
+                judge = prediction.get("model_version") or "prediction"
+                found.grades += (Grade(item, name, judge, value) for name, value, _ in _answers(prediction, found))
+            else:
+                found.skip("prediction", "that the export only gives the number of")
+        yield number, {"id": item} | data
+
+
+def _field(named: tuple[str, Any]) -> tuple[str, Any]:
+    """What a Paragraphs tag shows is a conversation."""
+    name, value = named
+    if isinstance(value, list) and value and all(isinstance(each, dict) and "author" in each for each in value):
+        return "messages", [said(str(each["author"]), each["text"]) for each in value]
+    return name, value
+
+
+def _labels(item: str, annotations: list[Record], found: Findings) -> Iterator[Grade]:
+    latest: dict[str, Record] = {}
+    for annotation in sorted(annotations, key=lambda each: str(first_of(each, "updated_at", "created_at"))):
+        person = annotation.get("completed_by") or "expert"
+        name = (person.get("email") or f"user {person['id']}") if isinstance(person, dict) else person
+        name = name if isinstance(name, str) else f"user {name}"
+        if annotation.get("was_cancelled"):
+            found.skip("annotation", "that an annotator cancelled")
+            continue
+        found.skip("annotation", "that the same annotator later replaced", name in latest)
+        latest[name] = annotation
+    for name, annotation in latest.items():
+        texts = (each["value"]["text"] for each in annotation["result"] if each["type"] == "textarea")
+        note = "\n".join(line for text in texts for line in ([text] if isinstance(text, str) else text))
+        for dimension, value, untouched in _answers(annotation, found):
+            found.remark(
+                "Took {} for a model's: each is a prediction that was accepted as it stood.", "label", untouched
+            )
+            settles = bool(annotation.get("ground_truth")) and not untouched
+            yield Grade(item, dimension, name, value, None, note, "model" if untouched else "human", settles)
+
+
+def _answers(annotation: Record, found: Findings) -> Iterator[tuple[str, Any, bool]]:
+    for result in annotation["result"]:
+        kind, value = result["type"], result.get("value") or {}
+        chosen: Any = value.get(kind, ()) if kind in ("choices", "taxonomy") else [value.get(kind)]
+        if kind == "textarea":
+            continue
+        if kind not in ("choices", "taxonomy", "rating", "number", "pairwise") or _OF_A_REGION & value.keys():
+            found.skip("result", f"of the type {kind}, since only a grade of the whole item can be used")
+        elif len(chosen) != 1:
+            found.skip("result", f"on {result['from_name']} with several choices or none")
+        else:
+            answer = _SIDES[value["selected"]] if kind == "pairwise" else chosen[0]
+            answer = answer[-1] if kind == "taxonomy" else answer
+            yield result["from_name"], answer, result.get("origin") == "prediction"

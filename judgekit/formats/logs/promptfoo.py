@@ -1,0 +1,102 @@
+"""promptfoo's results, as JSON or JSONL."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from judgekit.core.digest import digest
+from judgekit.core.transcript import as_text, structure
+from judgekit.formats.logs.chat import reply_in
+from judgekit.formats.logs.findings import Findings, Grade, Numbered, Record, side_fields
+from judgekit.formats.messages import Message, answered, are_messages, as_messages, called, first_of, said
+
+_PROVIDER_FAILED = 2  # its ResultFailureReason.ERROR
+
+
+def fits(record: Record) -> bool:
+    results = record.get("results")
+    whole = isinstance(results, dict) and isinstance(results.get("results"), list) and "version" in results
+    return whole or record.keys() >= {"promptIdx", "testIdx", "provider"}
+
+
+def read(records: Numbered, found: Findings) -> Numbered:
+    for number, record in records:
+        for result in record["results"]["results"] if "results" in record else [record]:
+            item = _item(result)
+            found.grades += _grades(item["id"], result.get("gradingResult") or {})
+            yield number, item
+
+
+def messages_of(prompt: Any, output: Any, response: Record) -> list[Message]:
+    """A prompt may be a chat in JSON, an output may be tool calls, and an agent may give its steps in `metadata`."""
+    metadata = response.get("metadata") or {}
+    if are_messages(metadata.get("messages")):
+        asked = as_messages(metadata["messages"])
+    else:
+        chat = structure(prompt) if isinstance(prompt, str) else prompt
+        asked = as_messages(chat) if are_messages(chat) else [said("user", prompt)]
+        for position, call in enumerate(metadata.get("toolCalls") or ()):
+            inner, call_id = call.get("function") or call, call.get("id") or f"call-{position}"
+            asked.append(called(call_id, inner.get("name"), first_of(inner, "input", "arguments", "args")))
+            if (result := first_of(call, "output", "result")) is not None:
+                asked.append(answered(call_id, result, failed=bool(call.get("is_error"))))
+    if isinstance(output, list) and output and all(isinstance(each, dict) and "function" in each for each in output):
+        return [*asked, {"role": "assistant", "tool_calls": output}]
+    answer = [] if output is None else reply_in(output) or [said("assistant", output)]
+    repeated = len(answer) == 1 and asked[-1].get("content") == answer[0].get("content") and len(asked) > 1
+    return asked if repeated else asked + answer
+
+
+def fields_of(test: Record, variables: Record, response: Record) -> Record:
+    return side_fields(variables) | side_fields(test.get("metadata")) | side_fields(response.get("metadata"))
+
+
+def _item(result: Record) -> Record:
+    response, test, provider = result.get("response") or {}, result.get("testCase") or {}, result["provider"]
+    variables, failed = result.get("vars") or {}, result.get("failureReason") == _PROVIDER_FAILED
+    case = digest(variables, 12)
+    facts = {
+        "case_id": (test.get("metadata") or {}).get("case_id") or test.get("description") or case,
+        "cost": result.get("cost"),
+        "seconds": result["latencyMs"] / 1000 if result.get("latencyMs") is not None else None,
+        "stop_reason": "error" if failed else response.get("finishReason") or "done",
+        "error": result.get("error") if failed else None,
+        "config": result["prompt"].get("label"),
+        "vars": variables,
+    }
+    return {
+        "id": result.get("id")
+        or digest([result["testIdx"], result["promptIdx"], variables, response.get("output")], 12),
+        "group": case,
+        "system": provider.get("label") or provider["id"],
+        "messages": messages_of(result["prompt"]["raw"], response.get("output"), response),
+        **fields_of(test, variables, response),
+        "metadata": {name: value for name, value in facts.items() if value is not None},
+    }
+
+
+def _grades(item: str, grading: Record) -> Iterator[Grade]:
+    """A grader that broke is an error, though promptfoo scores it 0."""
+    seen: Counter[str] = Counter()
+    components = iter(grading.get("componentResults") or ())
+    for component in components:
+        if not (assertion := component.get("assertion")) or assertion["type"] == "assert-set":
+            continue
+        for _ in islice(components, len(component.get("componentResults") or ())):
+            pass  # its parts follow it in the list
+        kind, metadata, reason = (
+            assertion["type"],
+            component.get("metadata") or {},
+            as_text(component.get("reason") or ""),
+        )
+        name = assertion.get("metric") or kind
+        seen[name] += 1
+        name += f"-{seen[name]}" if seen[name] > 1 else ""
+        model = assertion.get("provider") if isinstance(assertion.get("provider"), str) else ""
+        if metadata.get("graderError") or reason.startswith(("Python code execution failed", "Error running Python")):
+            yield Grade(item, name, kind, "error", None, reason, model=model)
+        elif isinstance(levels := metadata.get("judgekit"), dict):
+            yield from (Grade(item, each, "judgekit", value, None, reason) for each, value in levels.items())
+        else:
+            yield Grade(item, name, kind, component["score"], component["pass"], reason, model=model)

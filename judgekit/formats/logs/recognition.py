@@ -1,0 +1,72 @@
+"""Which format a file of records is in."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from judgekit.core.errors import InputError, quoted
+from judgekit.formats import jsonl, parquet
+from judgekit.formats.jsonl import Records
+from judgekit.formats.logs import chat, events, inspect_ai, label_studio, promptfoo, spans
+from judgekit.formats.logs.findings import Findings, Numbered, Record
+
+SUFFIXES = (*jsonl.SUFFIXES, *parquet.SUFFIXES, inspect_ai.SUFFIX)
+
+_LOOK_AT = 5  # a log may begin with a line or two about itself
+
+
+class Format(NamedTuple):
+    name: str
+    fits: Callable[[Record], bool]
+    read: Callable[[Numbered, Findings], Numbered]
+
+
+_FORMATS = (
+    Format("an Inspect log", inspect_ai.fits, inspect_ai.read),
+    Format("promptfoo results", promptfoo.fits, promptfoo.read),
+    Format("a Label Studio export", label_studio.fits, label_studio.read),
+    Format("agent events", events.fits, events.read),
+    Format("OpenTelemetry traces", spans.fits, spans.read),
+    Format("a list of messages", chat.is_message, chat.read_messages),
+)
+
+
+def records_in(path: Path, found: Findings, *, items: bool) -> Records:
+    """A log's items; else the file's own records, which as `items` may be requests and replies of a chat API."""
+    suffix = path.suffix.lower()
+    read = {inspect_ai.SUFFIX: inspect_ai.read_archive, **dict.fromkeys(parquet.SUFFIXES, parquet.read_parquet)}
+    records = read.get(suffix, jsonl.read_json)(path)
+    first = list(islice(records.numbered, 1 if suffix == inspect_ai.SUFFIX else _LOOK_AT))
+    records = records._replace(numbered=chain(first, records.numbered))
+    for each in _FORMATS:
+        if any(isinstance(record, dict) and each.fits(record) for _, record in first):
+            found.format = each.name
+            return records._replace(numbered=_as_written(path, records, each.read, found))
+    return records._replace(numbered=_as_written(path, records, chat.read, found)) if items else records
+
+
+def _as_written(
+    path: Path, records: Records, read: Callable[[Numbered, Findings], Numbered], found: Findings
+) -> Iterator[tuple[int, Any]]:
+    """Readers take a log to be as its tool writes it. This names the place where one is not."""
+    number, empty = 1, True
+
+    def watched() -> Numbered:
+        nonlocal number
+        for numbered in records.numbered:
+            number = numbered[0]
+            yield numbered
+
+    try:
+        for numbered in read(watched(), found):
+            empty = False
+            yield numbered
+    except InputError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
+        cause = f"it has no {quoted(error.args[0])}" if isinstance(error, KeyError) else quoted(error, 120)[1:-1]
+        what = found.format or "a transcript"
+        raise InputError(f"{path}, {records.unit} {number}: this cannot be read as {what}: {cause}.") from None
+    if empty and found.format:
+        raise InputError(" ".join([f"{path}: read as {found.format}, it has nothing to grade.", *found.notices]))

@@ -1,0 +1,94 @@
+"""Spans, in any order, into an item for each trace."""
+
+import pickle
+from array import array
+from collections.abc import Callable, Iterable
+from tempfile import SpooledTemporaryFile
+
+from judgekit.core.errors import CouldNotFinish
+from judgekit.core.transcript import structure
+from judgekit.formats.logs.findings import Findings, Numbered, Record, side_fields
+from judgekit.formats.logs.gen_ai import Span
+from judgekit.formats.logs.story import transcript
+from judgekit.formats.messages import first_of
+
+MAX_SPANS = 100_000
+
+ELAPSED = "judgekit.seconds"
+"""An attribute that gives a run's duration, where the spans' times do not."""
+
+_IN_MEMORY = 64 * 1024**2
+
+
+def items_of(
+    spans: Iterable[tuple[int, Span]], found: Findings, completed: Callable[[list[Span]], list[Span]] = list
+) -> Numbered:
+    """Traces run side by side, so none is whole before the file ends. Till then they wait in a nameless file."""
+    places: dict[str, array[int]] = {}
+    try:
+        with SpooledTemporaryFile(_IN_MEMORY) as waiting:
+            for number, span in spans:
+                own = places.setdefault(span.trace, array("q", [number]))
+                own.append(waiting.tell())
+                if len(own) > MAX_SPANS:
+                    raise ValueError(f"the trace {span.trace} is over the limit of {MAX_SPANS:,} spans")
+                waiting.write(pickle.dumps(tuple(vars(span).values())))
+
+            def span_at(place: int) -> Span:
+                waiting.seek(place)
+                return Span(*pickle.load(waiting))
+
+            for trace, (number, *own_places) in places.items():
+                if item := _item(completed(_once_each(map(span_at, own_places))), found):
+                    yield number, {"id": trace} | item
+    except OSError as error:
+        raise CouldNotFinish(f"The folder for temporary files cannot hold the spans ({error.strerror}).") from None
+
+
+def _once_each(spans: Iterable[Span]) -> list[Span]:
+    """An exporter that retries may write a span twice."""
+    kept: dict[object, Span] = {}
+    for place, span in enumerate(spans):
+        key = span.id, span.name, span.start
+        repeated = span.id and span.start and kept.get(key) == span
+        if not repeated:
+            kept[place if key in kept else key] = span
+    return list(kept.values())
+
+
+def _item(spans: list[Span], found: Findings) -> Record | None:
+    if not (messages := transcript(spans)):
+        found.skip("trace", "with no gen_ai message or tool call. Most instrumentation records them only when told to")
+        return None
+    if all(message.get("tool_calls") or message["role"] == "tool" for message in messages):
+        found.remark("In {} there are only tool calls, since the messages were not recorded.", "trace")
+    ids = {span.id for span in spans}
+    roots = [span for span in spans if span.parent not in ids and span.tool is None]
+    outer = max(roots, key=lambda span: span.end - span.start, default=None)
+    known = {
+        key: value
+        for span in sorted(spans, key=lambda span: span.end)
+        if span.tool is None
+        for key, value in span.attributes.items()
+    }
+    failed = outer is not None and outer.failed and outer.end >= max(span.end for span in spans)
+    facts = {
+        "case_id": first_of(known, "case_id", "caseId", "case.id", "test.case.name", "case_name"),
+        "trial": known.get("trial"),
+        "seconds": known.get(ELAPSED, round(max(span.end for span in spans) - min(span.start for span in spans), 6)),
+        "cost": first_of(known, "cost", "cost_usd"),
+        "stop_reason": "error" if failed else known.get("stop_reason"),
+        "error": outer.error if outer and failed else None,
+    }
+    state = first_of(known, "final_state", "state")
+    sides = {key: known.get(key) for key in ("tags", "category", "reference")}
+    named = {
+        "group": first_of(known, "gen_ai.conversation.id", "session.id") or facts["case_id"],
+        "system": first_of(known, "gen_ai.response.model", "gen_ai.request.model"),
+    }
+    return {
+        **{name: value for name, value in named.items() if value},
+        "messages": messages,
+        **side_fields(sides | {"state": structure(state) if isinstance(state, str) else state}),
+        "metadata": {name: value for name, value in facts.items() if value is not None},
+    }
