@@ -67,11 +67,11 @@ def write_study(folder, items, kinds, experts, judges, samples, words):
             print(json.dumps(item), file=lines)
 
 
-def measure(name, arguments, runs):
-    times, peak = [], 0
+def measure(name, arguments, runs, folder=None, program="judgekit"):
+    times, peak, command = [], 0, [Path(sys.executable).with_name(program), *arguments]
     for _ in range(runs):
         start = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen([JUDGEKIT, *arguments], stdout=subprocess.DEVNULL).pid, 0)
+        _, status, usage = os.wait4(subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL).pid, 0)
         if status:
             sys.exit(f"{name} failed")
         times.append(time.perf_counter() - start)

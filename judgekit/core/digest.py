@@ -4,8 +4,11 @@ import hashlib
 import json
 from typing import Any
 
+as_json = json.JSONEncoder(separators=(",", ":"), default=str, check_circular=False).encode
+"""Compact and in ASCII."""
+
 
 def digest(content: Any, length: int = 32) -> str:
     """The first hex digits of the SHA-256 of bytes, or of anything else as JSON. The order of keys counts."""
-    data = content if isinstance(content, bytes) else json.dumps(content, separators=(",", ":"), default=str).encode()
+    data = content if isinstance(content, bytes) else as_json(content).encode()
     return hashlib.sha256(data).hexdigest()[:length]

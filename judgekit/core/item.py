@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, fields, replace
+from operator import attrgetter
 from typing import Any, Literal
 
 from judgekit.core.transcript import turns
@@ -88,7 +89,9 @@ class Item:
 
     def record(self) -> dict[str, Any]:
         """The fields that are set."""
-        return {name: value for name in _FIELDS if (value := getattr(self, name)) not in (None, ())}
+        return {
+            name: value for name, value in zip(_FIELDS, _values(self), strict=True) if value is not None and value != ()
+        }
 
     def row(self) -> dict[str, Any]:
         """As a line of items.jsonl."""
@@ -130,3 +133,4 @@ class Item:
 
 
 _FIELDS = [field.name for field in fields(Item)]
+_values = attrgetter(*_FIELDS)

@@ -1,5 +1,6 @@
 """The one rendering of an item. Whoever grades it or reviews its grade sees these sections."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from judgekit.core.digest import digest
@@ -28,27 +29,26 @@ class Part(NamedTuple):
 
 def parts(item: Item) -> list[Part]:
     """The whole item, less what would give away where it came from."""
-
-    def fields(*titled: tuple[str, object]) -> list[Part]:
-        return [Part(title, as_text(content)) for title, content in titled if content is not None]
-
-    conversation = [
-        Part(f"{turn.speaker.capitalize()} {turn.tool}".strip() + (" (error)" if turn.failed else ""), turn.text, turn)
-        for turn in turns(item.messages or [])
-    ]
-    return [
-        *fields(("Input", item.input), ("Context", item.context)),
-        *conversation,
-        *fields(("Output", item.output), (OUTPUT_A, item.output_a), (OUTPUT_B, item.output_b)),
-        *fields(("Reference", item.reference), (FINAL_STATE, item.state)),
-    ]
+    return list(map(Part._make, _parts(item)))
 
 
 def sections(item: Item) -> list[Section]:
-    return [Section(part.title, part.text) for part in parts(item)]
+    return [Section(title, text) for title, text, _ in _parts(item)]
 
 
 def version(item: Item) -> str:
     """Changes when what a grader sees changes. Empty for an item whose text is not known."""
-    shown = sections(item)
+    shown = [part[:2] for part in _parts(item)]
     return digest(shown, 16) if shown else ""
+
+
+def _parts(item: Item) -> Iterator[tuple[str, str, Turn | None]]:
+    for title, content in (("Input", item.input), ("Context", item.context)):
+        if content is not None:
+            yield title, as_text(content), None
+    for turn in turns(item.messages) if item.messages else ():
+        yield f"{turn.speaker.capitalize()} {turn.tool}".strip() + (" (error)" if turn.failed else ""), turn.text, turn
+    outputs = ("Output", item.output), (OUTPUT_A, item.output_a), (OUTPUT_B, item.output_b)
+    for title, content in (*outputs, ("Reference", item.reference), (FINAL_STATE, item.state)):
+        if content is not None:
+            yield title, as_text(content), None

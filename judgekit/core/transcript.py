@@ -90,14 +90,16 @@ def turns(messages: list[dict[str, Any]]) -> Iterator[Turn]:
     tools: dict[str, str] = {}
 
     def call(entry: dict[str, Any]) -> Turn:
-        inner = next((entry[key] for key in ("function", "custom") if isinstance(entry.get(key), dict)), entry)
-        arguments = next((inner[key] for key in ("arguments", "input", "args") if key in inner), inner)
+        inner = next(each for each in (entry.get("function"), entry.get("custom"), entry) if isinstance(each, dict))
+        arguments = inner.get("arguments", inner.get("input", inner.get("args", inner)))
         call_id = str(entry.get("id"))
         tools[call_id] = str(inner.get("name") or "")
         return Turn(TOOL_CALL, as_text(arguments), tools[call_id], call_id=call_id)
 
     def result(call_id: Any, source: dict[str, Any]) -> Turn:
-        text = "\n".join(as_text(block.get("text", block)) for block in _blocks(source.get("content")))
+        text = source.get("content")
+        if not isinstance(text, str):
+            text = "\n".join(as_text(block.get("text", block)) for block in _blocks(text))
         name = tools.get(str(call_id)) or str(source.get("name") or "")
         return Turn(TOOL_RESULT, text, name, bool(source.get("is_error")), str(call_id))
 
@@ -120,5 +122,7 @@ def turns(messages: list[dict[str, Any]]) -> Iterator[Turn]:
 
 
 def _blocks(content: Any) -> list[dict[str, Any]]:
-    parts = content if isinstance(content, list) else [] if content in (None, "") else [content]
+    if content is None or content == "":
+        return []
+    parts = content if isinstance(content, list) else [content]
     return [part if isinstance(part, dict) else {"text": part} for part in parts]

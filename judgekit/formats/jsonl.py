@@ -7,6 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic_core import from_json
+
 from judgekit.core.errors import InputError
 from judgekit.formats.text import MAX_BYTES, stream_text
 
@@ -53,6 +55,10 @@ def read_json(path: Path) -> Records:
 
 
 def _line(line: str, path: Path, number: int) -> Any:
+    try:
+        return from_json(line)
+    except ValueError:
+        pass  # it is faster, but refuses the half of an emoji that a cut-off text may end in
     try:
         return _shallow(json.loads(line), line, path, number)
     except (ValueError, RecursionError) as error:

@@ -121,4 +121,7 @@ def _response_item(item: Message) -> Iterator[Message]:
 
 
 def first_of(mapping: Any, *keys: str) -> Any:
-    return next((mapping[key] for key in keys if mapping.get(key) is not None), None)
+    for key in keys:
+        if key in mapping and mapping[key] is not None:
+            return mapping[key]
+    return None

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import fields, replace
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from judgekit.core.digest import digest
@@ -14,7 +15,8 @@ from judgekit.core.transcript import structure
 Mask = Callable[[str, str], str]
 
 _EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+'-]{1,64}(?:@|%40)(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}")
-_DIGITS = re.compile(r"\d(?:[ .()/\u00a0\u2011-]{0,3}\d){6}")
+_DIGITS = re.compile(r"\d(?:[ .()/\u00a0\u2011-]{0,3}\d){6,}")
+_AT = re.compile("@|%40")
 _GAP = r"[ .\u00a0\u2011-]"
 _CARD = re.compile(
     rf"(?<!\w)(?<!\d\.)[2-6]\d{{3}}(?:\d{{9,15}}|(?:{_GAP}\d{{4}}){{3}}|{_GAP}\d{{6}}{_GAP}\d{{4,5}})(?!\w)"
@@ -31,11 +33,11 @@ _PHONE = re.compile(
 _PHONE_WORD = r"(?<![a-z])(?:(?:tele|cell)?phone|tel|mobile|cell|fax|whatsapp|sms)(?![a-z])"
 _CALLED = re.compile(
     rf"(?:{_PHONE_WORD}|\b(?:call|text|reach|ring|dial|my number)\b)[^\d\n.;\[]{{0,20}}?\.?\ ?(?<!\w)"
-    rf"(?P<secret>(?!\d{{4}}-\d\d-\d\d)\d(?:{_GAP}?\d){{6,14}})(?!\w)",
+    rf"(?P<number>(?!\d{{4}}-\d\d-\d\d)\d(?:{_GAP}?\d){{6,14}})(?!\w)",
     re.IGNORECASE,
 )
 _PHONE_KEY = re.compile(rf"{_PHONE_WORD}|phone", re.IGNORECASE)
-_NUMBER = re.compile(r"\+?\(?\d(?:[ .()/-]{0,2}\d){6,14}")
+_NUMBER = re.compile(r"(?P<number>\+?\(?\d(?:[ .()/-]{0,2}\d){6,14})")
 _NAMES = ("id", "group", "system", "system_a", "system_b", "tags")
 
 
@@ -45,7 +47,7 @@ class Redactor:
     """
 
     def __init__(self, patterns: Iterable[str] = ()) -> None:
-        self.counts: dict[str, int] = {}
+        self.counts: Counter[str] = Counter()
         self._own = []
         for pattern in patterns:
             try:
@@ -55,10 +57,8 @@ class Redactor:
 
     def item(self, item: Item) -> Item:
         mask = _numbering()
-        values = ((field.name, getattr(item, field.name)) for field in fields(item))
-        return replace(
-            item, **{name: self._value(value, _named if name in _NAMES else mask) for name, value in values if value}
-        )
+        values = item.record().items()
+        return replace(item, **{name: self._value(value, _named if name in _NAMES else mask) for name, value in values})
 
     def name(self, text: str) -> str:
         return self._text(text, _named)
@@ -67,38 +67,45 @@ class Redactor:
         return self._text(text, _numbering())
 
     def _value(self, value: Any, mask: Mask, key: str = "") -> Any:
+        if isinstance(value, str):
+            if not (self._own or "@" in value or "%40" in value or "\\u00" in value or _DIGITS.search(value)):
+                return value
+            # Tool calls and results are JSON inside text, which must stay JSON, and whose escapes may hide a match.
+            if (data := structure(value)) is None:
+                return self._text(value, mask, key)
+            return value if (masked := self._value(data, mask)) == data else json.dumps(masked, ensure_ascii=False)
         if isinstance(value, dict):
             return {self._value(name, mask): self._value(inner, mask, str(name)) for name, inner in value.items()}
         if isinstance(value, list | tuple):
-            return type(value)(self._value(inner, mask, key) for inner in value)
-        if isinstance(value, str):
-            # Tool calls and results are JSON inside text, which must stay JSON, and whose escapes may hide a match.
-            if (data := structure(value)) is not None:
-                masked = self._value(data, mask)
-                return value if masked == data else json.dumps(masked, ensure_ascii=False)
-            return self._text(value, mask, key)
+            return type(value)([self._value(inner, mask, key) for inner in value])
         if value is None or isinstance(value, bool) or (isinstance(value, float) and not value.is_integer()):
             return value
         text = str(int(value) if isinstance(value, float) else value)
         return value if (masked := self._text(text, mask, key)) == text else masked
 
     def _text(self, text: str, mask: Mask, key: str = "") -> str:
-        steps = [("redacted", pattern) for pattern in self._own]
-        steps += [("email", _EMAIL)] if "@" in text or "%40" in text else []
-        if _DIGITS.search(text):
-            steps += [("card", _CARD), ("phone", _PHONE), ("phone", _NUMBER if _PHONE_KEY.search(key) else _CALLED)]
-        for kind, pattern in steps:
-            text = pattern.sub(lambda match, kind=kind: self._masked(kind, match, mask), text)  # type: ignore[misc]
-        return text
+        pieces, done = [], 0
+        for start, end, kind in sorted(self._secrets(text, key), key=lambda found: (found[0], -found[1])):
+            if start >= done:
+                digits = re.sub(r"\D", "", text[start:end])
+                same = digits[-10:] if kind == "phone" else digits if kind == "card" else text[start:end].casefold()
+                pieces += [text[done:start], mask(kind, same)]
+                self.counts[kind] += 1
+            done = max(done, end)
+        return "".join(pieces) + text[done:]
 
-    def _masked(self, kind: str, match: re.Match[str], mask: Mask) -> str:
-        secret = match.groupdict().get("secret") or match[0]
-        digits = re.sub(r"\D", "", secret)
-        if not secret or (kind == "card" and not _passes_luhn(digits)):
-            return match[0]
-        self.counts[kind] = self.counts.get(kind, 0) + 1
-        same = digits[-10:] if kind == "phone" else digits if kind == "card" else secret.casefold()
-        return match[0].replace(secret, mask(kind, same))
+    def _secrets(self, text: str, key: str) -> Iterator[tuple[int, int, str]]:
+        """The slower patterns are tried only around an @ or a run of digits."""
+        yield from ((*match.span(), "redacted") for own in self._own for match in own.finditer(text) if match[0])
+        for at in _AT.finditer(text):
+            yield from ((*match.span(), "email") for match in _EMAIL.finditer(text, at.start() - 64, at.end() + 300))
+        for run in _DIGITS.finditer(text):
+            start, end = run.start() - 2, run.end() + 2
+            cards = (match for match in _CARD.finditer(text, start, end) if _passes_luhn(re.sub(r"\D", "", match[0])))
+            yield from ((*match.span(), "card") for match in cards)
+            yield from ((*match.span(), "phone") for match in _PHONE.finditer(text, start, end))
+            named = _NUMBER if _PHONE_KEY.search(key) else _CALLED
+            yield from ((*match.span("number"), "phone") for match in named.finditer(text, start - 40, end))
 
 
 def _numbering() -> Mask:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Iterator
 
+from judgekit.core.digest import as_json
 from judgekit.core.item import Item
 from judgekit.core.rendering import version
 from judgekit.store.database import Store
@@ -67,7 +68,7 @@ def placed(store: Store, wanted: Collection[str]) -> Iterator[tuple[int, Item]]:
 
 
 def serialised(item: Item) -> str:
-    return json.dumps(item.record(), separators=(",", ":"), default=str)
+    return as_json(item.record())
 
 
 def _item(body: str) -> Item:

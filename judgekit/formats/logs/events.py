@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import lru_cache
 
 from judgekit.formats.logs.findings import Findings, Numbered, Record
 from judgekit.formats.logs.gen_ai import Span
@@ -57,8 +57,7 @@ def _paired(events: list[Span]) -> list[Span]:
     spans: list[Span] = []
     running: dict[tuple[str, ...], list[int]] = {}
     for place, event in enumerate(sorted(events, key=lambda event: event.start) if timed else events):
-        match = _PHASE.fullmatch(event.name)
-        step, begins, fails, ends = match.groups() if match else (event.name, None, None, None)
+        step, begins, fails, ends = _phase(event.name)
         attributes = event.attributes | _texts(step, event.attributes, ends=bool(ends))
         failed = fails or str(attributes.get("status")).lower() in ("error", "failed") or attributes.get("error")
         error = str(first_of(attributes, "error.message", "error", "message") or "") if failed else None
@@ -68,16 +67,23 @@ def _paired(events: list[Span]) -> list[Span]:
         if (fails or ends) and mine:
             waiting.remove(mine[0])
             begun = spans[mine[0]]
-            spans[mine[0]] = replace(begun, end=place, attributes=begun.attributes | attributes, error=error)
+            begun.end, begun.attributes, begun.error = place, begun.attributes | attributes, error
         elif begins and mine and event.id and spans[mine[-1]].name != event.name:  # requested, then started
             spans[mine[-1]].attributes.update(attributes)
         else:
             waiting += [len(spans)] if begins else []
             end = len(events) if begins else place
-            spans.append(replace(event, start=place, end=end, attributes=attributes, error=error))
-            spans[-1].attributes.setdefault("gen_ai.operation.name", "execute_tool" if "tool" in step else "")
+            attributes.setdefault("gen_ai.operation.name", "execute_tool" if "tool" in step else "")
+            spans.append(Span(event.trace, event.id, event.parent, event.name, place, end, attributes, error))
     elapsed = round(max(each.start for each in events) - min(each.start for each in events), 6) if timed else None
     return [*spans, Span("", "", "", "", 0, 0, {ELAPSED: elapsed})]
+
+
+@lru_cache(maxsize=1024)
+def _phase(name: str) -> tuple[str, ...]:
+    """The step, and the word that says that it begins, fails or ends."""
+    match = _PHASE.fullmatch(name)
+    return match.groups("") if match else (name, "", "", "")
 
 
 def _texts(step: str, attributes: Record, *, ends: bool) -> Record:

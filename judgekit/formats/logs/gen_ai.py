@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from judgekit.core.transcript import structure
@@ -21,6 +22,7 @@ _CALL_ID = ("gen_ai.tool.call.id", "gen_ai.tool.call_id", "tool_call_id", "toolC
 _ARGUMENTS = (*_tool_keys("arguments", "args", "input", "parameters"), "gcp.vertex.agent.tool_call_args", "input.value")
 _RESULT = (*_tool_keys("result", "output", "response"), "gcp.vertex.agent.tool_response", "output.value")
 
+_SPOKEN = ("gen_ai.prompt", "gen_ai.completion", "gen_ai.input", "gen_ai.output", "gen_ai.system_instructions")
 _INDEXED = re.compile(r"gen_ai\.(prompt|completion)\.(\d+)\.(?:message\.)?(?:tool_calls\.(\d+)\.)?(?:function\.)?(.+)")
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 
@@ -38,7 +40,7 @@ class Span:
     """None unless it failed."""
     events: list[tuple[str, Record]] = field(default_factory=list)
 
-    @property
+    @cached_property
     def tool(self) -> str | None:
         """The tool's name, if the span is a call of one."""
         operation = self.attributes.get("gen_ai.operation.name")
@@ -68,6 +70,8 @@ class Span:
         known = {key: value for _, attributes in self.events for key, value in attributes.items()} | self.attributes
         system = _parsed(known.get("gen_ai.system_instructions"))
         opening = _messages([{"role": "system", "parts": system}] if isinstance(system, list) else system, "system")
+        if not self.events and not any(key.startswith(_SPOKEN) for key in known):
+            return [], []
         indexed = _indexed(known)
         asked = _messages(first_of(known, "gen_ai.input.messages", "gen_ai.prompt"), "user") or indexed["prompt"]
         given = _messages(first_of(known, "gen_ai.output.messages", "gen_ai.completion"), "assistant")
