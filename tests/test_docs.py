@@ -22,7 +22,7 @@ def blocks(language, text=MANUAL):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["calibrating.md", "agreement.md", "certificates.md", "estimating.md"])
+@pytest.mark.parametrize("page", ["calibrating.md", "coefficients.md", "certificates.md", "estimating.md"])
 def test_the_python_examples_run(page, shop, server, monkeypatch):
     server.answer = fair
     shop.study()

@@ -1,6 +1,6 @@
 """Agreement statistics on plain arrays and DataFrames, each with its n and an interval.
 
-docs/agreement.md is the manual.
+docs/coefficients.md is the manual.
 """
 
 from importlib import import_module

@@ -13,16 +13,19 @@ def init(
         Path, Argument(metavar="[DIR]", help="[default: the current folder]", show_default=False)
     ] = Path(),
     rubric: Annotated[str | None, Option(metavar="NAME|FILE", help="A ready-made rubric, or a file to copy.")] = None,
+    model: Annotated[str | None, Option(metavar="PROVIDER:NAME", help="Add a judge on this model.")] = None,
+    prompt: Annotated[Path | None, Option(metavar="FILE", help="That judge's prompt, if you have one.")] = None,
 ) -> None:
     """Start a project."""
     from judgekit.core.errors import listed
     from judgekit.project.start import start
 
-    project = start(folder, rubric)
+    project = start(folder, rubric, model, prompt)
     there = "" if folder.resolve() == Path.cwd() else f"cd {folder}, "
     say(
         [
             f"Started a project in {folder.resolve()}. Its rubric.yaml has: {listed(project.rubric.by_name)}.",
-            f"Next: {there}make rubric.yaml say what you mean, then: judgekit import items FILE",
+            *(f"Its judgekit.yaml has the judge {name}." for name in project.judges),
+            f"Next: {there}make rubric.yaml say what you mean, then: judgekit import FILE",
         ]
     )

@@ -1,4 +1,4 @@
-"""The gate's settings. docs/gate.md says what each one is for."""
+"""The gate's settings. docs/statistics.md says what each one is for."""
 
 from enum import StrEnum
 from typing import Annotated, Self

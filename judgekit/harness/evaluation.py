@@ -38,6 +38,13 @@ class Evaluation:
             ),
         )
 
+    @property
+    def unruled(self) -> list[str]:
+        """The judged dimensions that were graded, and count towards nothing."""
+        release = self.graders.release
+        ruled = {*release.required, *release.critical, *release.max_failure_rate}
+        return [name for name in self.new.figures.rates if name in self.graders.dimensions and name not in ruled]
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "decision": self.decision,

@@ -19,6 +19,10 @@ from judgekit.harness.checks import FAIL, PASS, UNKNOWN, Finding
 from judgekit.harness.release import Release
 from judgekit.harness.runs import CRASH, UNRECORDED, Run
 from judgekit.judging.source import find_function
+from judgekit.project.inspection import PROVISIONAL_HINT
+
+_PROVISIONAL = " (provisional)"
+_PROVISIONAL_HINT = "provisional: true in the release file shows"
 
 
 @dataclass
@@ -77,17 +81,20 @@ class Graders:
     def _load(self, path: str, folder: Path) -> set[str]:
         """Gives the dimensions that the judge has but is not certified on."""
         try:
-            judge = judgekit.load(folder / path)
+            judge = judgekit.load(folder / path, provisional=self.release.provisional)
         except NotCertified as refusal:
-            self.unavailable[path] = str(refusal)
+            self.unavailable[path] = str(refusal).replace(PROVISIONAL_HINT, _PROVISIONAL_HINT)
             return set()
         self.judges.append(judge)
-        for name in judge.dimensions:
+        standings = judge.certificate.dimensions if judge.certificate else {}
+        certified = [name for name in judge.dimensions if not judge.provisional[name]]
+        for name in certified:
             if name in self.dimensions or name in self._functions or name in checks.NAMES:
                 raise InputError(f"In the release file, {path} grades {quoted(name)}, and so does something else.")
-            self.dimensions[name] = judge.rubric.by_name[name]
-            self.pass_fail[name] = judge.certificate.dimensions[name].pass_fail if judge.certificate else None
-        return set(judge.rubric.by_name) - set(judge.dimensions)
+            self.dimensions[name], self.pass_fail[name] = judge.rubric.by_name[name], standings[name].pass_fail
+        if not certified:
+            self.unavailable[path] = f"{judge.name} is only provisional, so its rates are shown and decide nothing."
+        return set(judge.rubric.by_name) - set(certified)
 
     def _check_names(self, uncertified: set[str], cases: Iterable[Case]) -> None:
         """A misspelt rule would otherwise guard nothing."""
@@ -111,7 +118,8 @@ class Graders:
             yield from _by_function(name, function, run)
 
     def _by_judge(self, judge: "judgekit.Judge", results: list[Result]) -> None:
-        shapes = {self.dimensions[name].shape for name in judge.dimensions}
+        dimensions = judge.rubric.by_name
+        shapes = {dimensions[name].shape for name in judge.dimensions}
         asked = [
             (result, item)
             for result in results
@@ -120,12 +128,13 @@ class Graders:
         ]
         for (result, item), verdicts in zip(asked, judge.grade_many(item for _, item in asked), strict=True):
             for name, verdict in verdicts.items():
-                if not verdict.not_applicable and self.dimensions[name].shape == item.shape:
+                if not verdict.not_applicable and dimensions[name].shape == item.shape:
                     word = UNKNOWN if verdict.value is None else {True: PASS, False: FAIL, None: ""}[verdict.passed]
                     claim = f"{quoted(item.output, 200)} " if item.claim_of else ""
-                    score = verdict.score if self.dimensions[name].scale.ordered else None
+                    score = verdict.score if dimensions[name].scale.ordered else None
+                    title = name + _PROVISIONAL * judge.provisional[name]
                     result.findings.append(
-                        Finding(name, word, claim + (verdict.error or verdict.explanation), None, score)
+                        Finding(title, word, claim + (verdict.error or verdict.explanation), None, score)
                     )
 
     def _conclude(self, result: Result) -> None:
@@ -137,7 +146,8 @@ class Graders:
             ]
             result.findings.append(Finding("finished", UNKNOWN, str((result.run.item.extra or {}).get("error", ""))))
         result.findings += [Finding(name, UNKNOWN, "no certified judge") for name in counting & self.unavailable.keys()]
-        mandatory = [each for each in result.findings if each.name in counting or each.name not in self.dimensions]
+        binding = [each for each in result.findings if not each.name.endswith(_PROVISIONAL)]
+        mandatory = [each for each in binding if each.name in counting or each.name not in self.dimensions]
         doubts = [each for each in mandatory if each.verdict == UNKNOWN]
         result.deciding = next((each for each in [*result.failures, *doubts] if each in mandatory), None)
         result.verdict = result.deciding.verdict if result.deciding else PASS if mandatory else ""

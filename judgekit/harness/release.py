@@ -22,6 +22,9 @@ Rate = Annotated[float, BeforeValidator(_percent), Field(ge=0, le=1)]
 class Release(Settings):
     graders: dict[str, FunctionName] = Field({})
     certificates: Names = ()
+    provisional: bool = False
+    """Also grade and show the provisional dimensions. They decide nothing."""
+
     required: Names = ()
     """Judged dimensions that a run must pass to be a success. Checks and graders always count."""
 

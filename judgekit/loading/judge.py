@@ -57,7 +57,7 @@ class Judge:
         self.name, self.fingerprint, self.rubric = name, spec.fingerprint, spec.rubric
         self.dimensions = tuple(provisional)
         self.certificate = certificate
-        self._spec, self._voices, self._folder, self._provisional = spec, voices, folder, provisional
+        self._spec, self._voices, self._folder, self.provisional = spec, voices, folder, provisional
         self._stand_in = stand_ins[-1] if stand_ins else None
         self._senders: dict[tuple[int, str], Sender] = {}
         self._asked: dict[str, JudgeSpec] = {}
@@ -153,7 +153,7 @@ class Judge:
         return results
 
     def _vote(self, unvoted: dict[int, list[Poll]], results: list[Verdicts]) -> None:
-        for name, provisional in self._provisional.items():
+        for name, provisional in self.provisional.items():
             dimension, certified = self.rubric.by_name[name], self.certificate is not None and not provisional
             fitting = {at: polls for at, polls in unvoted.items() if polls[0].request.item.shape == dimension.shape}
             verdicts = verdicts_of(dimension, [*fitting.values()], certified=certified, provisional=provisional)

@@ -12,6 +12,8 @@ from judgekit.judging.source import changes
 from judgekit.judging.spec import JudgeSpec
 from judgekit.project.folder import SETTINGS, Project
 
+PROVISIONAL_HINT = "provisional=True admits"
+
 
 def passed(path: Path, dimensions: Sequence[str] | None = None) -> tuple[Certificate, dict[str, Standing]]:
     """Raises `NotCertified` unless the judge is current, unchanged, and certified on these dimensions or on all."""
@@ -88,7 +90,7 @@ def refusal(certificate: Certificate, wanting: dict[str, Standing]) -> NotCertif
     lines = [f"  {name}: {standing.status}. {standing.summary}" for name, standing in wanting.items()]
     way_out = f"{'Improve the judge' if rejected else 'Supply what is asked for'}, then: {again(certificate)}"
     if any(standing.provisional for standing in wanting.values()):
-        way_out += "\nUntil then, load(..., provisional=True) admits the dimensions that are provisional."
+        way_out += f"\nUntil then, {PROVISIONAL_HINT} the dimensions that are provisional."
     return NotCertified(
         "\n".join([f"{certificate.name} is not certified.", *lines, way_out]),
         "rejected" if rejected else "inconclusive",

@@ -1,10 +1,17 @@
 """Starting a project."""
 
+import math
+import re
 from pathlib import Path
+
+import yaml
 
 from judgekit.core.errors import InputError
 from judgekit.formats.rubric import read_rubric, rubric_path
-from judgekit.formats.text import read_bytes, replacing
+from judgekit.formats.settings import MAX_BYTES, validated
+from judgekit.formats.text import open_text, read_bytes, replacing
+from judgekit.judging.settings import JudgeSettings
+from judgekit.judging.template import placeholders
 from judgekit.project.folder import DATABASE, RUBRIC, SETTINGS, Project
 
 _SETTINGS = f"""\
@@ -31,22 +38,35 @@ dimensions:
 """
 
 
-def start(folder: Path, rubric: str | None = None) -> Project:
-    """No file that is already there is replaced."""
+def start(folder: Path, rubric: str | None = None, model: str | None = None, prompt: Path | None = None) -> Project:
+    """No file that is already there is replaced. `model` and `prompt` are those of a first judge."""
     if (folder / SETTINGS).exists():
         raise InputError(f"{folder / SETTINGS} is there already. See where the project stands with: judgekit status")
-    own = folder / RUBRIC
-    source = rubric or (own if own.exists() else None)
+    if prompt and not model:
+        raise InputError("--prompt goes with the model that it is for: --model openai:NAME or anthropic:NAME")
+    source = rubric or (folder / RUBRIC if (folder / RUBRIC).exists() else None)
     if source:
         read_rubric(source)
-    text = read_bytes(rubric_path(source)) if source else _RUBRIC.encode()
-    if own.exists() and read_bytes(own) != text:
-        raise InputError(f"{own} is there already, and is not {rubric}. Leave out --rubric to use it, or move it away.")
-    files = {RUBRIC: text, ".gitignore": f"{DATABASE}-*\n".encode(), SETTINGS: _SETTINGS.encode()}
-    for name, content in files.items():
+    copies = {RUBRIC: read_bytes(rubric_path(source)) if source else _RUBRIC.encode()}
+    copies |= {prompt.name: read_bytes(prompt, MAX_BYTES)} if prompt else {}
+    for name, content in copies.items():
+        if (folder / name).exists() and read_bytes(folder / name) != content:
+            raise InputError(f"{folder / name} is there already, and is another file. Use that one, or move it away.")
+    settings = _SETTINGS + (_first_judge(model, prompt) if model else "")
+    for name, content in (copies | {".gitignore": f"{DATABASE}-*\n".encode(), SETTINGS: settings.encode()}).items():
         if not (folder / name).exists():
             with replacing(folder / name) as draft:
                 draft.write_bytes(content)
     project = Project.at(folder)
     with project.store():
         return project
+
+
+def _first_judge(model: str, prompt: Path | None) -> str:
+    """Named after its prompt, else its model."""
+    settings = {"model": validated(JudgeSettings, {"model": model}, lambda _: "--model").model}
+    if prompt:
+        placeholders(open_text(prompt).read(), str(prompt))
+        settings["prompt"] = prompt.name
+    name = re.sub(r"[^\w.-]+", "-", prompt.stem if prompt else model.partition(":")[2]).strip(".-")[:50] or "judge"
+    return f"  {name}: {yaml.safe_dump(settings, default_flow_style=True, allow_unicode=True, width=math.inf)}"

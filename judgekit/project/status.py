@@ -128,7 +128,7 @@ def _next(project: Project, count: int, dimensions: dict[str, LabelCounts], judg
         return [name for name, judge in judges.items() if judge.status in statuses]
 
     if not count:
-        return "judgekit import items FILE"
+        return "judgekit import FILE"
     for name in project.rubric.by_name:
         if dimensions[name].stale and not dimensions[name].labels:
             return f"the labels on {name} are stale. Label again; or if they still hold: judgekit carry-over {name}"
