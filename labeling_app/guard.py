@@ -9,10 +9,9 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from judgekit.core.network import LOOPBACK
 from judgekit.labeling.access import Denied
 from judgekit.labeling.desk import Desk
-
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 _HEADERS = {
     # A second defence: whatever slipped into a page could fetch nothing from outside, and run nothing inline.

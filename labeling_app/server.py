@@ -13,10 +13,11 @@ from starlette.middleware import Middleware
 from streamlit import config
 
 from judgekit.core.errors import InputError
+from judgekit.core.network import LOOPBACK
 from judgekit.labeling import access
 from judgekit.labeling.desk import Desk
 from judgekit.project.folder import Project
-from labeling_app.guard import LOOPBACK, Guard
+from labeling_app.guard import Guard
 from labeling_app.routes import routes
 from labeling_app.site import site
 

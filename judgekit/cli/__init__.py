@@ -67,3 +67,6 @@ def main() -> None:
     except JudgekitError as error:
         print(printable(str(error)), file=sys.stderr)
         sys.exit(4 if isinstance(error, CouldNotFinish) else 2)
+    except MemoryError:
+        print("There is not enough memory for this. For a large log, use: judgekit import --sample N", file=sys.stderr)
+        sys.exit(4)

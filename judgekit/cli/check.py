@@ -38,7 +38,7 @@ def check(
             found = read_certificate(certificate)
             asked = standings(found, dimension)
     if junit or markdown:
-        from judgekit.formats.text import write_text
+        from judgekit.core.drafts import write_text
         from judgekit.report.checked import Checked
 
         checked = Checked(found.name if found else certificate.stem, found, asked, refusal)

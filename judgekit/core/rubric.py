@@ -170,6 +170,10 @@ class Rubric(Settings):
     def by_name(self) -> dict[str, Dimension]:
         return {dimension.name: dimension for dimension in self.dimensions}
 
+    @cached_property
+    def has_claims(self) -> bool:
+        return any(dimension.shape == "claim" for dimension in self.dimensions)
+
     def bars(self, dimension: str, overall: Bars) -> Bars:
         """A dimension's own bars come before `overall`, and those before the rubric's."""
         return self.gate.overridden_by(overall).overridden_by(self.by_name[dimension].gate)

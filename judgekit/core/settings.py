@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 
 class FieldError(ValueError):
@@ -43,6 +43,7 @@ def _as_list(entries: object) -> object:
     return entries if isinstance(entries, list | tuple) else [entries]
 
 
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 FunctionName = Annotated[str, AfterValidator(_function_name)]
 OneOrMany = BeforeValidator(_as_list)
 Names = Annotated[tuple[str, ...], OneOrMany]

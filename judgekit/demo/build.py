@@ -5,11 +5,13 @@ from pathlib import Path
 
 import yaml
 
-from judgekit.core.errors import CouldNotFinish, InputError, quoted, suggestion
+from judgekit.core.drafts import replacing
+from judgekit.core.errors import InputError, quoted, suggestion
 from judgekit.demo import support
 from judgekit.demo.download import public_studies
 from judgekit.demo.examples import booking, research
 from judgekit.demo.public import CONVERTERS
+from judgekit.formats.text import read_bytes
 from judgekit.project.folder import RUBRIC, SETTINGS, Project
 from judgekit.project.importing import Options, import_files
 
@@ -48,13 +50,10 @@ def _download(name: str, mirror: str | None, progress: Callable[[str], None]) ->
 def _write(folder: Path, files: dict[str, str]) -> None:
     """A file that someone has edited is never replaced."""
     contents = {folder / name: text.encode() for name, text in files.items()}
-    try:
-        for path, content in contents.items():
-            if path.exists() and path.read_bytes() != content:
-                way_out = "Choose another folder with --out, or run judgekit calibrate in this one"
-                raise InputError(f"{path} is not the demo's own file, so it was left alone. {way_out}.")
-        folder.mkdir(parents=True, exist_ok=True)
-        for path, content in contents.items():
-            path.write_bytes(content)
-    except OSError as error:
-        raise CouldNotFinish(f"{folder}: the demo cannot be written there ({error.strerror}).") from None
+    for path, content in contents.items():
+        if path.exists() and read_bytes(path) != content:
+            way_out = "Choose another folder with --out, or run judgekit calibrate in this one"
+            raise InputError(f"{path} is not the demo's own file, so it was left alone. {way_out}.")
+    for path, content in contents.items():
+        with replacing(path) as draft:
+            draft.write_bytes(content)

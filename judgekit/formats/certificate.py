@@ -8,9 +8,10 @@ from pydantic import ValidationError
 
 from judgekit.calibration.certificate import FORMAT, Certificate
 from judgekit.core.digest import digest
+from judgekit.core.drafts import replacing
 from judgekit.core.errors import NotCertified
 from judgekit.core.rendering import RENDERING
-from judgekit.formats.text import open_text, replacing
+from judgekit.formats.text import open_text
 
 FOLDER = "certificates"
 MAX_BYTES = 16 * 1024**2

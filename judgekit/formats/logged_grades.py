@@ -31,8 +31,8 @@ def grades_table(
         fitting = (each for each in grades if only[0].scale.read(_text(each, only[0]))[0] is Answer.VALUE)
         placed = {each.name: only[0] for each in fitting}
     notices = [
-        f"Skipped {counted(count, noun)} named {quoted(each)}, which is no dimension of the rubric "
-        f"({listed(rubric.by_name)}). If it is one: --map '{each}=DIMENSION'"
+        f"Skipped {counted(count, noun)} named {quoted(each)}, which fits no dimension of the rubric "
+        f"({listed(rubric.by_name)}). If it should: --map '{each}=DIMENSION'"
         for each, count in counts.items()
         if each not in placed
     ]

@@ -1,6 +1,7 @@
 """Other shapes of message, into the OpenAI chat shape that items are kept in."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from judgekit.core.transcript import as_text
@@ -8,10 +9,15 @@ from judgekit.core.transcript import as_text
 Message = dict[str, Any]
 
 _ROLES = {"model": "assistant", "ai": "assistant", "human": "user"}
-_PYDANTIC_ROLES = {"system-prompt": "system", "user-prompt": "user", "retry-prompt": "user", "text": "assistant"}
+_PYDANTIC_ROLES = {"system-prompt": "system", "user-prompt": "user", "text": "assistant"}
+_PYDANTIC_ROLES |= dict.fromkeys(["retry-prompt", "retry-feedback"], "feedback")
+_FOREIGN = dict.fromkeys(["tool-call", "functionCall", "function_call", "toolUse"], "tool_call")
+_FOREIGN |= dict.fromkeys(["tool-result", "functionResponse", "function_response", "toolResult"], "tool_call_response")
 _BOOKKEEPING = {"type", "id", "call_id", "status", "name", "caller", "created_by", "encrypted_content"}
 _RESULTS = ("output", "outputs", "results", "result", "error")
-_MEDIA = {"image", "audio", "video", "document", "blob", "binary", "file"}
+_MEDIA = {"image", "audio", "video", "document", "blob", "binary", "file", "image_url", "input_image", "input_audio"}
+_MEDIA |= {"input_file", "computer_screenshot", "redacted_thinking"}
+_BULKY = 2000  # characters, beyond which a block holds the picture itself and not its address
 
 
 def said(role: str, content: Any) -> Message:
@@ -38,11 +44,6 @@ def answered(call_id: Any, content: Any, name: Any = "", *, failed: bool = False
     }
 
 
-def attached(role: str, kind: str, content: Any) -> Message:
-    """Judges and experts are shown text, so a picture or a recording is only named."""
-    return said(role, f"[{kind}]" if kind in _MEDIA else content)
-
-
 def are_messages(entries: Any) -> bool:
     """Whether this is a conversation, and not some other list."""
     return (
@@ -58,45 +59,77 @@ def are_messages(entries: Any) -> bool:
 
 def as_messages(entries: Any) -> list[Message]:
     """OpenAI's chat messages and Anthropic's stay as they are. Raises ValueError for what is no conversation."""
-    try:
+    messages: list[Message] = []
+    instructions = None
+    with suppress(AttributeError, LookupError, TypeError):
+        if not isinstance(entries, list):
+            raise TypeError
         for entry in entries:
-            if not entry.get("role") or entry.get("parts"):
-                return [message for entry in entries for message in _converted(entry)]
-        if isinstance(entries, list):
-            return entries
-    except (AttributeError, LookupError, TypeError):
-        pass
+            if entry.get("role") and not entry.get("parts") and not isinstance(entry.get("content"), list):
+                messages.append(entry)
+                continue
+            if entry.get("instructions") not in (None, instructions):  # pydantic-ai repeats them in each request
+                messages.append(said("system", instructions := entry["instructions"]))
+            messages += _converted(_without_media(entry))
+        return messages
     raise ValueError('should be a list of objects that each have a role: [{"role": "user", "content": "…"}]')
 
 
+def _without_media(value: Any) -> Any:
+    """Judges and experts are shown text, so a picture or a recording is only named."""
+    if isinstance(value, list):
+        return list(map(_without_media, value))
+    if not isinstance(value, dict):
+        return value
+    kind, source = str(value.get("type") or value.get("kind") or value.get("part_kind")), value.get("source")
+    readable = isinstance(source, dict) and source.get("type") in ("text", "content")
+    if kind in _MEDIA and not readable and len(as_text(value)) > _BULKY:
+        return {"type": "text", "text": f"[{kind}]"}
+    return value | {key: _without_media(value[key]) for key in ("content", "output", "parts") if key in value}
+
+
 def _converted(entry: Message) -> Iterator[Message]:
-    if entry.get("parts") is not None and not entry.get("content"):
+    parts = entry.get("content") or entry.get("parts")
+    foreign = isinstance(parts, list) and any(isinstance(part, dict) and _foreign(part) for part in parts)
+    if foreign or (entry.get("parts") is not None and not entry.get("content")):
         role = str(entry.get("role") or "assistant")
-        for part in entry["parts"]:
+        for part in parts or ():
             yield from _part(_ROLES.get(role, role), part if isinstance(part, dict) else {"text": part})
     elif entry.get("role"):
         yield entry
+    elif entry["type"] in ("human", "ai", "tool", "system"):  # LangChain
+        yield entry.get("data", entry) | {"role": _ROLES.get(entry["type"], entry["type"])}
     else:
         yield from _response_item(entry)
 
 
+def _foreign(part: Message) -> tuple[str, Message] | None:
+    """A tool call or result as Gemini, Bedrock or the AI SDK write it. Shown as mere text, it would escape a rule."""
+    if part.get("type") in ("tool-call", "tool-result"):
+        return _FOREIGN[part["type"]], part
+    return next(((kind, part[key]) for key, kind in _FOREIGN.items() if isinstance(part.get(key), dict)), None)
+
+
 def _part(role: str, part: Message) -> Iterator[Message]:
     """As OpenTelemetry's gen_ai conventions write them, or pydantic-ai."""
-    kind = str(part.get("type") or part.get("part_kind") or "text")
-    call_id, name = part.get("tool_call_id") or part.get("id"), part.get("name") or part.get("tool_name")
+    kind, part = _foreign(part) or (str(part.get("type") or part.get("part_kind") or "text"), part)
+    call_id = first_of(part, "tool_call_id", "toolCallId", "toolUseId", "id")
+    name = first_of(part, "name", "tool_name", "toolName")
     text = part.get("content", part.get("text"))
     if kind.endswith(("tool_call", "tool-call")):
-        yield called(call_id, name, first_of(part, "arguments", "args", "server_tool_call"))
+        yield called(call_id, name, first_of(part, "arguments", "args", "input", "server_tool_call"))
     elif kind.endswith(("tool_call_response", "tool-return")) or (kind == "retry-prompt" and name):
-        result = first_of(part, "response", "result", "content", "server_tool_call_response")
-        yield answered(call_id, result, name, failed=kind == "retry-prompt" or part.get("outcome") == "failed")
+        result = first_of(part, "response", "result", "output", "content", "server_tool_call_response")
+        yield answered(
+            call_id, result, name, failed=kind == "retry-prompt" or part.get("outcome") in ("failed", "retried")
+        )
     elif kind in ("reasoning", "thinking"):
         yield from reasoned(text)
     elif kind == "text" or kind in _PYDANTIC_ROLES:
         if text is not None or part.keys() - {"type"}:  # with only a type, its content was not recorded
             yield said(_PYDANTIC_ROLES[kind] if "part_kind" in part else role, part if text is None else text)
-    elif "part_kind" not in part or kind in _MEDIA:
-        yield attached(role, kind, part)
+    elif "part_kind" not in part:
+        yield said(role, part)
 
 
 def _response_item(item: Message) -> Iterator[Message]:
@@ -111,9 +144,9 @@ def _response_item(item: Message) -> Iterator[Message]:
         yield called(
             call_id, item.get("name") or kind.removesuffix("_call"), own.get("arguments", own.get("input", own))
         )
-        if results:
+        if results or failed:
             picture = kind == "image_generation_call" and not failed
-            yield answered(call_id, "[image]" if picture else results[0], failed=failed)
+            yield answered(call_id, "[image]" if picture else next(iter(results), None), failed=failed)
     elif kind == "reasoning":
         yield from reasoned("\n".join(part["text"] for part in own.get("content") or own.get("summary") or ()))
     elif own:

@@ -14,12 +14,14 @@ from judgekit.core.transcript import structure
 
 Mask = Callable[[str, str], str]
 
-_EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+'-]{1,64}(?:@|%40)(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}")
+_EMAIL = re.compile(
+    r"(?<![\w.%+-])[\w.%+'-]{1,64}(?:@|%40)(?:[\w-]{1,63}\.){1,8}(?!(?:png|jpe?g|svg|webp)\b)[^\W\d_]{2,24}"
+)
 _DIGITS = re.compile(r"\d(?:[ .()/\u00a0\u2011-]{0,3}\d){6,}")
 _AT = re.compile("@|%40")
 _GAP = r"[ .\u00a0\u2011-]"
 _CARD = re.compile(
-    rf"(?<!\w)(?<!\d\.)[2-6]\d{{3}}(?:\d{{9,15}}|(?:{_GAP}\d{{4}}){{3}}|{_GAP}\d{{6}}{_GAP}\d{{4,5}})(?!\w)"
+    rf"(?<![^\W_])(?<!\d\.)[2-6]\d{{3}}(?:\d{{9,15}}|(?:{_GAP}\d{{4}}){{3}}|{_GAP}\d{{6}}{_GAP}\d{{4,5}})(?!\w)"
 )
 _PHONE = re.compile(
     rf"""(?<![\w.+])(?:

@@ -5,11 +5,12 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from judgekit.core.drafts import replacing
 from judgekit.core.errors import InputError
 from judgekit.core.rubric import Dimension
 from judgekit.core.settings import setting_key
 from judgekit.formats.rubric import read_rubric
-from judgekit.formats.text import open_text, replacing
+from judgekit.formats.text import open_text
 
 
 def rewrite(path: Path, revised: Dimension) -> None:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from judgekit.core.answers import RESERVED, Answer, folded
 from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.rubric import Dimension, Rubric, name_key
 from judgekit.core.scale import Kind
-from judgekit.formats.cells import cell_text
 from judgekit.formats.grades import Grades, read_grades
 from judgekit.formats.headers import Headers, column_named
 from judgekit.formats.inference import infer_scale
@@ -23,13 +21,11 @@ from judgekit.formats.settings import validated
 from judgekit.formats.sources import Source, read_table
 from judgekit.formats.spellings import FIELDS
 from judgekit.formats.study import join
-from judgekit.formats.table import Table, mapped, objects
+from judgekit.formats.table import Table, mapped, objects, without_totals
 from judgekit.formats.verdicts import as_verdicts
 
 # A column that is not named like an output is taken for one only if its cells average this many characters.
 MIN_PROSE = 15
-
-_TOTALS = {"total", "totals", "grandtotal", "sum", "average", "avg", "mean"}
 
 
 def read_sheet(
@@ -47,7 +43,7 @@ def read_sheet(
         raise InputError(f"{table.source}: {way_out}. There are: {listed(filter(None, table.header), 30)}.")
     human, judge = (list(dict.fromkeys(column_named(table, name) for name in names)) for names in (human, judge))
     taken = [*human, *judge]
-    table, notices = _without_totals(table, taken)
+    table, notices = without_totals(table, taken)
     fields = headers.match(table, "labels", taken=taken, only=["dimension"])
     inferred = rubric is None
     if rubric is None:
@@ -91,16 +87,6 @@ def _refuse_other_words(verdicts: Grades, rubric: Rubric) -> None:
             scale = rubric.by_name[rows["dimension"].iloc[0]].scale.choices()
             cause = f"the column {quoted(column)} has {listed(words, 4)}, but the experts use {scale}"
             raise InputError(f"{verdicts.table.source}: {cause}. Use the same words in both.")
-
-
-def _without_totals(table: Table, grades: list[str]) -> tuple[Table, list[str]]:
-    """A row of totals under the data is no item, and its averages would change the scale."""
-    end = len(table)
-    others = [cells for name, cells in zip(table.header, table.columns, strict=True) if name not in grades]
-    while end and next(filter(None, (name_key(cell_text(cells[end - 1])) for cells in others)), "") in _TOTALS:
-        end -= 1
-    notices = [f"Left out as totals: {table.unit} {listed(table.numbers[end:])}."] if end < len(table) else []
-    return replace(table, columns=[cells[:end] for cells in table.columns], numbers=table.numbers[:end]), notices
 
 
 def _rubric(table: Table, human: Sequence[str], judge: Sequence[str], by: str | None, levels: Sequence[str]) -> Rubric:

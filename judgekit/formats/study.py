@@ -83,7 +83,7 @@ def join(
     """An id that the items lack is still graded, as an item with no text."""
     _refuse_shared_columns(labels, verdicts)
     known = list(items or [])
-    if any(dimension.unit == "claim" for dimension in rubric.dimensions):
+    if rubric.has_claims:
         taken = {item.id for item in known}
         known += [
             claim for item in known if item.claim_of is None for claim in item.claim_items() if claim.id not in taken

@@ -10,7 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from judgekit.agreement.estimate import Bools
-from judgekit.core.errors import InputError, quoted
+from judgekit.core.errors import InputError, listed, quoted
+from judgekit.core.rubric import name_key
 from judgekit.formats.cells import cell_text
 
 Cells = NDArray[np.object_]
@@ -21,6 +22,8 @@ HeaderScore = Callable[[Sequence[str]], int]
 HEADER_ROWS = 50
 MAX_COLUMNS = 2000
 CHUNK_ROWS = 4000
+
+_TOTALS = {"total", "totals", "grandtotal", "sum", "average", "avg", "mean"}
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,16 @@ def from_grid(source: str, rows: Iterator[Sequence[Any]], header_at: int) -> Tab
         repeat = repeat[column[repeat] == name]
     keep = np.delete(np.arange(len(columns[0])), np.concatenate([empty, repeat]))
     return Table(source, header, [column[keep] for column in columns], keep + header_at + 2)
+
+
+def without_totals(table: Table, grades: list[str]) -> tuple[Table, list[str]]:
+    """A row of totals under the data is no item, and its averages would change the scale."""
+    end = len(table)
+    others = [cells for name, cells in zip(table.header, table.columns, strict=True) if name not in grades]
+    while end and next(filter(None, (name_key(cell_text(cells[end - 1])) for cells in others)), "") in _TOTALS:
+        end -= 1
+    notices = [f"Left out as totals: {table.unit} {listed(table.numbers[end:])}."] if end < len(table) else []
+    return replace(table, columns=[cells[:end] for cells in table.columns], numbers=table.numbers[:end]), notices
 
 
 def shared(cells: Sequence[Any]) -> Cells:

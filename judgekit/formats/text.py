@@ -1,15 +1,13 @@
-"""Opening and replacing a user's file."""
+"""Opening a user's file."""
 
 import io
-import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from judgekit.core.errors import CouldNotFinish, InputError
+from judgekit.core.errors import InputError
 
 MAX_BYTES = 2 * 1024**3
 MAX_LINE = 512 * 1024**2
@@ -78,23 +76,3 @@ def _encoding(data: bytes, path: Path) -> str:
         line = str(match).count("\n", 0, damage) + 1
         raise InputError(f"{path}, line {line}: a NUL byte, so the file is damaged or is not text.")
     return match.encoding.replace("utf_8", "utf_8_sig")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Gives a draft to write, which takes the file's place only once it is whole."""
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield draft
-        draft.replace(path)
-    except OSError as error:
-        raise CouldNotFinish(f"{path}: cannot be written ({error.strerror}).") from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-
-
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, "utf-8", errors="replace")

@@ -1,15 +1,16 @@
 """Tables out, in forms that read back unchanged. No cell is ever a formula."""
 
 import csv
+import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from judgekit.core.drafts import replacing
 from judgekit.core.errors import InputError, quoted
 from judgekit.core.transcript import as_text
 from judgekit.formats.formulas import defused
-from judgekit.formats.text import replacing
 
 Records = Iterable[Mapping[str, Any]]
 
@@ -62,7 +63,7 @@ def _workbook(path: Path, header: Sequence[str], rows: Iterable[list[str]]) -> i
 
     count = 0
     options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with path.open("wb") as file, Workbook(file, options) as book:
+    with Workbook(packed := io.BytesIO(), options) as book:
         sheet = book.add_worksheet()
         for column, name in enumerate(header):
             sheet.write_string(0, column, name)
@@ -74,4 +75,5 @@ def _workbook(path: Path, header: Sequence[str], rows: Iterable[list[str]]) -> i
             for column, cell in enumerate(row):
                 if cell:
                     sheet.write_string(count, column, cell.encode(errors="replace").decode())
+    path.write_bytes(packed.getbuffer())
     return count

@@ -11,10 +11,8 @@ from referencing import Registry
 
 from judgekit.core.errors import InputError, quoted
 from judgekit.core.rubric import Text
-from judgekit.core.settings import Names, OneOrMany, Settings
+from judgekit.core.settings import Amount, Names, OneOrMany, Settings
 from judgekit.formats.settings import Place, Reader, validated
-
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 _DATA = ("fixtures", "state", "final_answer_schema", "arguments")
 

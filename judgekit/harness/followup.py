@@ -1,19 +1,19 @@
 """From a failed run to a regression case, or to an expert."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from judgekit.core.drafts import replacing
 from judgekit.core.errors import InputError, printable, quoted, suggestion
 from judgekit.core.item import Item
 from judgekit.core.rendering import version
 from judgekit.formats.item_fields import as_item
 from judgekit.formats.spellings import FIELDS
-from judgekit.formats.text import open_text, replacing
+from judgekit.formats.text import open_text
 from judgekit.harness.cases import read_cases
 from judgekit.harness.report import FAILURES_FILE
 from judgekit.store import events, items
@@ -22,10 +22,8 @@ from judgekit.store.database import Store
 
 def promote(results: Path, run: str, cases: Path) -> Path:
     """Adds a regression case to a file or folder of cases, and gives the file."""
-    failures = {entry["run"]["id"]: entry for entry in _failures(results)}
-    if run not in failures:
-        raise InputError(f"{results} has no failed run {quoted(run)} outside the holdout. {suggestion(run, failures)}")
-    entry, item = failures[run], _item(failures[run])
+    [entry] = _failures(results, [run])
+    item = _item(entry)
     case = {"id": "", **(entry["case"] or {"input": item.asked})} | {"id": f"regression-{run}", "suite": "regression"}
     file = cases / "regression.yaml" if cases.is_dir() or not cases.suffix else cases
     if (file.exists() or any(cases.glob("**/*.y*ml"))) and case["id"] in read_cases(cases):
@@ -43,10 +41,7 @@ def promote(results: Path, run: str, cases: Path) -> Path:
 
 def review(results: Path, store: Store, wanted: list[str]) -> int:
     """Puts failed runs at the head of the queue. Their ids gain a digest, since each evaluation reuses them."""
-    failed = {entry["run"]["id"]: _item(entry) for entry in _failures(results)}
-    for run in set(wanted) - failed.keys():
-        raise InputError(f"{results} has no failed run {quoted(run)} outside the holdout. {suggestion(run, failed)}")
-    sent = {f"{id_}@{version(item)[:6]}": item for id_, item in failed.items() if id_ in wanted or not wanted}
+    sent = {f"{item.id}@{version(item)[:6]}": item for item in map(_item, _failures(results, wanted))}
     with store.writing():
         known = {item.id for item in items.named(store, sent)}
         events.add_once(store, events.Event.REVIEW, sent)
@@ -54,14 +49,18 @@ def review(results: Path, store: Store, wanted: list[str]) -> int:
     return len(sent) - len(known)
 
 
-def _failures(results: Path) -> Iterator[dict[str, Any]]:
+def _failures(results: Path, wanted: list[str]) -> list[dict[str, Any]]:
+    """Those runs, or all."""
     path = results / FAILURES_FILE
     if not path.exists():
         raise InputError(f"{results} is not a folder that judgekit eval wrote.")
     try:
-        yield from map(json.loads, open_text(path))
-    except ValueError:
+        failed = {entry["run"]["id"]: entry for entry in map(json.loads, open_text(path))}
+    except (ValueError, LookupError, TypeError):
         raise InputError(f"{path} is damaged. Run judgekit eval again.") from None
+    for run in set(wanted) - failed.keys():
+        raise InputError(f"{results} has no failed run {quoted(run)} outside the holdout. {suggestion(run, failed)}")
+    return [entry for run, entry in failed.items() if run in wanted or not wanted]
 
 
 def _item(entry: dict[str, Any]) -> Item:

@@ -10,8 +10,8 @@ from typing import Any
 from markupsafe import Markup
 from rich.console import Console
 
+from judgekit.core.drafts import write_text
 from judgekit.core.errors import InputError, counted, listed
-from judgekit.formats.text import write_text
 from judgekit.formats.writing import write_table
 from judgekit.harness.checks import FAIL, PASS
 from judgekit.harness.decision import BLOCKED, PASSES, UNDECIDED, amount

@@ -24,7 +24,8 @@ RUNS_FILE, RESULTS_FILE = "runs.jsonl", "results.jsonl"
 DONE, CAP, CRASH, UNRECORDED = "done", "cap", "error", "unrecorded"
 STOPS = {
     DONE: "stop endturn completed complete finished final finalanswer success stopsequence",
-    CAP: "maxsteps maxturns maxiterations maxtokens steplimit stepcap limit length timeout timelimit budget",
+    CAP: "maxsteps maxturns maxiterations maxtokens maxoutputtokens steplimit stepcap limit length timeout timelimit "
+    "budget",
     CRASH: "exception crash crashed failed failure",
     "refusal": "refused contentfilter",
     "escalation": "escalated handoff",

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from typing import Any
+from uuid import uuid4
 
 from deepeval.metrics import BaseConversationalMetric, BaseMetric
 from deepeval.test_case import ConversationalTestCase, LLMTestCase, Turn
@@ -76,7 +77,8 @@ class _Measuring:
         self.grading, self.dimension = grading, dimension
         own = grading.marker.dimensions[dimension]
         self.threshold: float | None = None if own.pass_mark is None else own.scale.place(own.pass_mark)
-        self.evaluation_model: str | None = grading.marker.version  # part of the key of DeepEval's cache
+        self.evaluation_model: str | None = grading.marker.version
+        self.criteria = str(uuid4())  # keeps it out of DeepEval's cache, which takes no account of tool calls
         self.include_reason = True
 
     @property

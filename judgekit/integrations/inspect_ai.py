@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from inspect_ai.log import transcript
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, mean, metric, scorer, stderr
 from inspect_ai.solver import TaskState
 
@@ -18,9 +19,9 @@ from judgekit.loading.load import PathName
 __all__ = ["certified"]
 
 
-@metric
+@metric(scores="unreduced")
 def unscored() -> Metric:
-    """For each dimension, the samples that its mean leaves out. Inspect logs that number, but does not show it."""
+    """For each dimension, the gradings that its mean leaves out. Inspect logs that number, but does not show it."""
 
     def count(scores: list[SampleScore]) -> dict[str, float]:
         counts: Counter[str] = Counter()
@@ -50,7 +51,8 @@ def certified(
     marker = Marker(certificate, dimensions, provisional)
 
     async def score(state: TaskState, target: Target) -> Score:
-        messages = messages_of((each.model_dump(mode="json") for each in state.messages), {})
+        events = (each.model_dump(mode="json") for each in transcript().events if each.event in ("tool", "span_begin"))
+        messages = messages_of((each.model_dump(mode="json") for each in state.messages), events, {})
         if not any(each["role"] == "assistant" for each in messages):
             messages.append(said("assistant", state.output.completion))
         given = (

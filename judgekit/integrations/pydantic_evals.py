@@ -35,6 +35,8 @@ class Certified(Evaluator[Any, Any, Any]):
     """Gives more of the item, such as `{"state": …}`."""
 
     def __post_init__(self) -> None:
+        if isinstance(self.fields, str):
+            raise InputError("A function cannot be kept in a dataset's file. Add this evaluator after loading it.")
         self._marker = Marker(self.certificate, self.dimensions, self.provisional)
 
     def get_evaluator_version(self) -> str:

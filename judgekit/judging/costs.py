@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from judgekit.core.errors import CouldNotFinish
 from judgekit.judging.messages import Request, Usage
@@ -34,6 +35,8 @@ def prices_of(model: Model | None, own: Price | None) -> Prices | None:
         return Prices(lambda usage: (usage.input * own.input + usage.output * own.output) / 1e6, model.max_tokens)
     import genai_prices
 
+    tier: Any = {key: str(model.extra[key]) for key in ("service_tier", "speed") if key in model.extra}
+
     def cost(usage: Usage) -> float:
         tokens = genai_prices.Usage(
             input_tokens=max(usage.input, usage.cache_read + usage.cache_write),
@@ -41,17 +44,15 @@ def prices_of(model: Model | None, own: Price | None) -> Prices | None:
             cache_read_tokens=usage.cache_read,
             cache_write_tokens=usage.cache_write,
         )
-        return float(genai_prices.calc_price(tokens, model.name, provider_id=model.provider).total_price)
+        return float(
+            genai_prices.calc_price(tokens, model.name, provider_id=model.provider, price_context=tier).total_price
+        )
 
     try:
         cost(Usage(1, 1))
     except LookupError:
         return None
     return Prices(cost, model.max_tokens)
-
-
-class BudgetSpent(CouldNotFinish):
-    pass
 
 
 class Budget:
@@ -80,8 +81,8 @@ class Budget:
             self._freed.set()
             self._freed = None
 
-    def exhausted(self, amount: float) -> BudgetSpent:
-        return BudgetSpent(
+    def exhausted(self, amount: float) -> CouldNotFinish:
+        return CouldNotFinish(
             f"Stopped at --max-cost {self.cap:g}: {dollars(self.spent)} is spent, and one more request could cost "
             f"{dollars(amount)}. Raise the cap, or lower max_tokens"
         )

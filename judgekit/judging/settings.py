@@ -3,17 +3,15 @@
 import json
 import re
 from contextlib import suppress
-from typing import Annotated, Any, Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, FiniteFloat, field_validator, model_validator
 
 from judgekit.core.errors import quoted
-from judgekit.core.settings import FieldError, FunctionName, Names, Settings
+from judgekit.core.settings import Amount, FieldError, FunctionName, Names, Settings
 
 PROVIDERS = ("openai", "anthropic")
-
-Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 # judgekit builds these parts of a request itself, or could not read or price the reply with them.
 _OURS = {"model", "messages", "system", "n", "stream", "max_tokens", "max_completion_tokens", "output_config"}
@@ -22,8 +20,8 @@ _OURS = {"model", "messages", "system", "n", "stream", "max_tokens", "max_comple
 class Price(Settings):
     """US dollars for a million tokens."""
 
-    input: Dollars
-    output: Dollars
+    input: Amount
+    output: Amount
 
 
 class ReplyRule(Settings):

@@ -50,7 +50,6 @@ def last_change(store: Store) -> tuple[int, int]:
 class Board:
     def __init__(self, project: Project, store: Store) -> None:
         self.project, self.items_as_of = project, last_change(store)
-        self._with_claims = any(dimension.shape == "claim" for dimension in project.rubric.dimensions)
         keyed = sorted((digest(f"queue {id_}".encode(), 20), id_, *rest) for id_, *rest in items.outlines(store))
         self.ids = {key: id_ for key, id_, *_ in keyed}
         """By key, even of items that today's rubric asks nothing of: an answer to one may still be on its way."""
@@ -93,7 +92,7 @@ class Board:
     def questions(self, store: Store, entry: Entry) -> list[Question]:
         dimensions = self.project.rubric.dimensions
         asked = [Question(entry.id, each, entry.version) for each in dimensions if each.shape == entry.shape]
-        if self._with_claims and entry.id not in self._claims:
+        if self.project.rubric.has_claims and entry.id not in self._claims:
             self._claims[entry.id] = next(items.named(store, [entry.id])).claim_items()
         for claim in self._claims.get(entry.id, []):
             asked += [Question(claim.id, each, version(claim), claim) for each in dimensions if each.shape == "claim"]

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from judgekit.core.drafts import replacing
 from judgekit.core.errors import InputError
 from judgekit.core.rubric import Example
-from judgekit.formats.text import read_bytes, replacing
+from judgekit.formats.text import read_bytes
 from judgekit.judging.spec import Formula, Record
 
 FILE = "aligned.json"

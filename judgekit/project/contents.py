@@ -17,10 +17,9 @@ EARLIER = "earlier"
 
 
 def with_claims(rubric: Rubric, parents: Iterable[Item]) -> Iterator[Item]:
-    claims = any(dimension.shape == "claim" for dimension in rubric.dimensions)
     for item in parents:
         yield item
-        yield from item.claim_items() if claims else ()
+        yield from item.claim_items() if rubric.has_claims else ()
 
 
 def items_named(store: Store, rubric: Rubric, ids: Collection[str]) -> dict[str, Item]:

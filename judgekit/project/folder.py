@@ -81,8 +81,8 @@ class Project:
             [self.rubric.bars(name, self.settings.gate).model_dump(exclude_defaults=True) for name in dimensions], 16
         )
 
-    def store(self, who: str | None = None) -> AbstractContextManager[Store]:
-        return open_store(self.folder / DATABASE, who)
+    def store(self) -> AbstractContextManager[Store]:
+        return open_store(self.folder / DATABASE)
 
     @cached_property
     def judges(self) -> dict[str, str]:

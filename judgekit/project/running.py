@@ -44,7 +44,7 @@ def run(
 ) -> Tally:
     if not batch:
         refuse_open_batches(store, judge)
-    total = sum(1 for _ in _jobs(store, judge)) if _has_claims(judge) else items.count(store)
+    total = sum(1 for _ in _jobs(store, judge)) if judge.spec.rubric.has_claims else items.count(store)
     with grading(project, Shelf(store, judge), budget, progress) as grader:
         if batch and judge.spec.model:
             grader.run(Batches(grader, lambda: _jobs(store, judge)).run(wait=wait))
@@ -87,7 +87,3 @@ def estimate(store: Store, judge: LiveJudge, budget: Budget, *, batch: bool) -> 
 
 def _jobs(store: Store, judge: LiveJudge) -> Iterator[Job]:
     return (Job(item, judge.spec) for item in with_claims(judge.spec.rubric, items.every(store)))
-
-
-def _has_claims(judge: LiveJudge) -> bool:
-    return any(dimension.shape == "claim" for dimension in judge.spec.rubric.dimensions)

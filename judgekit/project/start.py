@@ -6,10 +6,11 @@ from pathlib import Path
 
 import yaml
 
+from judgekit.core.drafts import replacing
 from judgekit.core.errors import InputError
 from judgekit.formats.rubric import read_rubric, rubric_path
 from judgekit.formats.settings import MAX_BYTES, validated
-from judgekit.formats.text import open_text, read_bytes, replacing
+from judgekit.formats.text import open_text, read_bytes
 from judgekit.judging.settings import JudgeSettings
 from judgekit.judging.template import placeholders
 from judgekit.project.folder import DATABASE, RUBRIC, SETTINGS, Project

@@ -9,7 +9,7 @@ from statistics import fmean
 from judgekit.core.errors import InputError, NotCertified, listed
 from judgekit.formats.certificate import certificate_path, read_certificate
 from judgekit.project.contents import labels_now
-from judgekit.project.folder import SETTINGS, Project
+from judgekit.project.folder import DATABASE, SETTINGS, Project
 from judgekit.project.inspection import passed
 from judgekit.project.split import DEV_SHARE, Split
 from judgekit.store import grades, items, samples
@@ -77,13 +77,16 @@ def status_of(project: Project, store: Store) -> ProjectStatus:
 
 
 def _more_labels(project: Project, judges: dict[str, JudgeStatus]) -> dict[str, int]:
+    """None for a dimension that has a certified judge."""
     found: dict[str, int] = {}
+    settled = set()
     for name in (name for name, judge in judges.items() if judge.status in _JUDGED):
         for dimension, standing in read_certificate(certificate_path(project.folder, name)).dimensions.items():
+            settled |= {dimension} if standing.status == "certified" else set()
             if more := standing.evidence["more_labels"]:
                 more = round(more / (1 - DEV_SHARE)) if standing.evidence["holdout_only"] else more
                 found[dimension] = min(more, found.get(dimension, more))
-    return found
+    return {dimension: more for dimension, more in found.items() if dimension not in settled}
 
 
 def _seconds_a_label(labels: list[Label]) -> float | None:
@@ -127,6 +130,8 @@ def _next(project: Project, count: int, dimensions: dict[str, LabelCounts], judg
     def having(*statuses: str) -> list[str]:
         return [name for name, judge in judges.items() if judge.status in statuses]
 
+    if not count and having(*_JUDGED):
+        return f"{DATABASE} has no items, though there are certificates. Restore it, or: judgekit import FILE"
     if not count:
         return "judgekit import FILE"
     for name in project.rubric.by_name:

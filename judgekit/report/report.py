@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from judgekit.calibration.results import Results
-from judgekit.core.errors import CouldNotFinish
+from judgekit.core.drafts import write_text
 from judgekit.report.data import plain, rows_of
 from judgekit.report.html import to_html
 from judgekit.report.markdown import to_markdown
@@ -44,12 +44,8 @@ class Report(Results):
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write report.json, report.md and report.html, and return the path of the last."""
         forms = {"report.json": self.to_json(), "report.md": self.to_markdown(), "report.html": self.to_html()}
-        try:
-            Path(folder).mkdir(parents=True, exist_ok=True)
-            for name, text in forms.items():
-                Path(folder, name).write_text(text, "utf-8", errors="replace")
-        except OSError as error:
-            raise CouldNotFinish(f"{folder}: the report cannot be written there ({error.strerror}).") from None
+        for name, text in forms.items():
+            write_text(Path(folder, name), text)
         return Path(folder, "report.html")
 
     def __repr__(self) -> str:

@@ -1,6 +1,7 @@
 """The connection: opening, upgrading and writing."""
 
 import getpass
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -8,12 +9,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from judgekit.core.errors import CouldNotFinish, InputError
+from judgekit.core.errors import CouldNotFinish, InputError, quoted
 
 # Named here so that opening a current file does not import sqlite-utils, which brings in pandas.
 MIGRATIONS = ("start",)
 
 _BUSY_SECONDS = 60
+
+_READ_ONLY = "it cannot be written. Make it and its folder writable, or work in a copy."
+_CAUSES = {
+    sqlite3.SQLITE_FULL: "the disk is full. Free some space, and run this again.",
+    sqlite3.SQLITE_IOERR: "a write failed, most likely on a full disk. Free some space, and run this again.",
+    sqlite3.SQLITE_READONLY: _READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: _READ_ONLY,
+    sqlite3.SQLITE_BUSY: "another command has been writing to it for a minute. Run this again when that has ended.",
+}
 
 
 class Store:
@@ -49,26 +59,36 @@ class Store:
 
 
 @contextmanager
-def open_store(path: Path, who: str | None = None) -> Iterator[Store]:
+def open_store(path: Path) -> Iterator[Store]:
     """The file is made or upgraded as needed. A store belongs to the thread that opened it."""
     connection = None
     try:
-        connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)
-        store = Store(connection, who or _user())
+        connection = sqlite3.connect(_address(path), _BUSY_SECONDS, isolation_level=None, uri=True)
+        store = Store(connection, _user())
         if _applied(store, path) < len(MIGRATIONS):
             from judgekit.store.migrations import migrate
 
             migrate(connection)
         yield store
-    except sqlite3.OperationalError as error:
-        raise CouldNotFinish(f"{path}: {error}. What was stored before is safe.") from error
     except sqlite3.DatabaseError as error:
-        if type(error) is not sqlite3.DatabaseError:
+        if type(error) not in (sqlite3.DatabaseError, sqlite3.OperationalError):
             raise
-        raise InputError(f"{path}: {error}. Restore it from a backup.") from None
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            way_out = f"Restore a backup, or save what is left with: sqlite3 {path} .recover | sqlite3 recovered.db"
+            raise InputError(
+                f"{path} is damaged ({quoted(error, 80)[1:-1]}), and was left as it is. {way_out}"
+            ) from None
+        raise CouldNotFinish(f"{path}: {_CAUSES.get(code, f'{error}.')} What was stored before is safe.") from error
     finally:
         if connection:
             connection.close()
+
+
+def _address(path: Path) -> str:
+    """SQLite needs files beside the database even to read it, unless it is told that nobody can be writing."""
+    frozen = not os.access(path.parent, os.W_OK) and not path.with_name(f"{path.name}-wal").exists()
+    return path.resolve().as_uri() + ("?immutable=1" if frozen else "")
 
 
 def _applied(store: Store, path: Path) -> int:

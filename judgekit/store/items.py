@@ -1,6 +1,7 @@
 """Items. An id's newest row is the item; the older ones are what earlier labels were given to."""
 
 import json
+import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 
 from judgekit.core.digest import as_json
@@ -72,5 +73,8 @@ def serialised(item: Item) -> str:
 
 
 def _item(body: str) -> Item:
-    record = json.loads(body)
-    return Item(**record | {"tags": tuple(record.get("tags", ()))})
+    try:
+        record = json.loads(body)
+        return Item(**record | {"tags": tuple(record.get("tags", ()))})
+    except (ValueError, TypeError, AttributeError):
+        raise sqlite3.DatabaseError("an item cannot be read") from None

@@ -12,7 +12,7 @@ found = {
 
 TOOLS = """
 from deepeval import assert_test, evaluate
-from deepeval.evaluate import AsyncConfig
+from deepeval.evaluate import AsyncConfig, CacheConfig
 from deepeval.test_case import ConversationalTestCase, LLMTestCase, ToolCall, Turn
 from judgekit.integrations.deepeval import certified
 
@@ -24,6 +24,9 @@ results = [
     evaluate([ConversationalTestCase(turns=turns)], certified("certificates/luna.json", conversational=True)),
 ]
 found = [{m.name: [m.score, m.success] for m in each.test_results[0].metrics_data} for each in results]
+for result in ("sum=10", "declined"):
+    case = LLMTestCase(input="3 + 7?", actual_output="It is 10.", tools_called=[ToolCall(name="add", output=result)])
+    evaluate([case], certified("certificates/luna.json"), cache_config=CacheConfig(use_cache=True))
 try:
     assert_test(LLMTestCase(input="900 + 7?", actual_output="It is 907."), certified("certificates/luna.json"))
 except AssertionError as error:
@@ -52,5 +55,5 @@ def test_dimensions_share_one_request_that_has_the_tool_calls(bench):
     assert single == {"correct": [1, True], "tone": [0.75, True]}
     assert conversation == {"correct": [0, False], "tone": [0.75, True]}
     assert "reason: unknown" in refusal
-    assert len(bench.judged) == 3
-    assert [call.section("Tool result add") for call in bench.judged[:2]] == ["sum=10", "sum=10"]
+    assert len(bench.judged) == 5
+    assert [call.section("Tool result add") for call in bench.judged[:4]] == [*["sum=10"] * 3, "declined"]

@@ -40,6 +40,22 @@ edit_score(log, "q3", "includes", ScoreEdit(value="I"), recompute_metrics=False)
 write_eval_log(log, "edited.json")
 """
 
+DELEGATING = (
+    TOOLS.split("replies =")[0]
+    + """
+from inspect_ai.agent import as_tool, react
+
+inner = react(name="helper", description="Helps.", tools=[add()])
+calls = [("helper", {"input": "Add"}), ("add", {"a": 3}), *(("submit", {"answer": a}) for a in ("10", "It is 10."))]
+replies = [ModelOutput.for_tool_call("m", *call) for call in calls]
+for reply in replies:
+    reply.usage = ModelUsage()
+judge = certified("certificates/luna.json")
+task = Task([Sample("3 + 7?", id="q3")], solver=react(tools=[as_tool(inner)]), scorer=judge)
+found = eval(task, get_model("mockllm/model", custom_outputs=replies), display="none", log_dir="logs")[0].status
+"""
+)
+
 
 def evaluate(bench, questions):
     bench.shop.write("sums.py", bench.examples("Inspect AI")[0])
@@ -90,3 +106,11 @@ def test_the_judge_sees_every_tool_call_and_the_log_imports_as_it_was_judged(ben
     item = shop.exported("items")[-1]
     assert "sum=10" + " " * 200 + "end" in item["messages"]
     assert (item["reference"], json.loads(item["state"])) == ("10", {"rows": 1})
+
+
+def test_a_sub_agents_tool_call_reaches_the_judge_and_breaks_a_release_rule(bench):
+    bench.certify(tools=True)
+    assert bench.python(DELEGATING)[0] == "success"
+    assert bench.judged[0].section("Tool result add").startswith("sum=10")
+    cases = bench.shop.write("cases.yaml", "- {id: q3, expected: {forbidden_tools: [add]}}")
+    assert bench.shop("eval", "--cases", cases, "--runs", "logs").code == 1

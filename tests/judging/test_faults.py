@@ -105,6 +105,7 @@ def test_retry_after_holds_back_every_request(shop, server, provider, header):
         (Http(401, {"error": {"message": f"Incorrect API key: {KEY}"}}), "refused the key"),
         (Http(429, {"error": {"message": "No more.", "code": "insufficient_quota"}}), "quota"),
         (Http(400, {"error": {"message": "Your credit balance is too low."}}), "quota"),
+        (Http(429, {"error": {"type": "enforced_spend_limit_reached"}}), "quota"),
         (Http(404), "No such model"),
         (Http(429, headers={"Retry-After": "4000"}), "a wait of 4,000 s"),
         (Http(429, headers={"Retry-After": "Wed, 21 Oct 2099 07:28:00 GMT"}), "a wait of"),

@@ -65,3 +65,17 @@ def test_a_pair_keeps_the_id_that_its_data_came_with(shop):
     assert [(row["item_id"], row["value"], row["adjudicated"]) for row in shop.exported("labels")] == [
         ("p1", "b", "true")
     ]
+
+
+def test_what_was_said_while_labeling_is_part_of_the_item(shown):
+    reply = {"type": "chatmessage", "value": {"chatmessage": {"role": "assistant", "content": "4"}}}
+    task = {"id": 1, "data": {"chat": [{"role": "user", "content": "2 + 2?"}]}}
+    annotations = [by(1, reply, choice("correct", "Yes")), by(2) | {"result": None}]
+    assert shown([task | {"annotations": annotations}]) == [[("User", "2 + 2?"), ("Assistant", "4")]]
+
+
+def test_a_prediction_that_was_submitted_as_it_stood_is_a_models_though_it_has_no_origin(shop):
+    offered = {"result": [choice("correct", "Yes")]}
+    annotations = [by(n, choice("correct", said), prediction=offered) for n, said in enumerate(["Yes", "No"], 1)]
+    shop.ok("import", shop.jsonl([TASK | {"annotations": annotations}]))
+    assert [row["origin"] for row in shop.exported("labels")] == ["model", "human"]

@@ -175,3 +175,58 @@ def test_the_events_of_runs_side_by_side_are_paired_and_can_be_evaluated(shop, s
 
 def test_a_call_that_never_ends_is_kept(shown):
     assert shown(events("r")[:2]) == [STORY[1:3]]
+
+
+PAID = [("Tool call pay", '{"n": 1}'), ("Tool result pay", "ok")]
+PAY, OK = {"gen_ai.tool.name": "pay", "arguments": {"n": 1}}, {"result": "ok"}
+
+
+@pytest.mark.parametrize(
+    ("steps", "story"),
+    [
+        ([("ToolCallStarted", "a", PAY), ("ToolCallCompleted", "a", OK)], PAID),
+        ([("tool.call", "a", PAY), ("tool.result", "a", OK | {"error.type": None})], PAID),
+        (
+            [("tool.call.started", "a", PAY | {"call_id": "c"}), ("tool.call.completed", "b", OK | {"call_id": "c"})],
+            PAID,
+        ),
+        (
+            [(f"tool.call.{each}", "a", PAY) for each in ("requested", "approved", "started")]
+            + [("tool.end", "a", OK)],
+            PAID,
+        ),
+        ([("tool.call", "", PAY | OK), ("tools.listed", "", {}), ("tool.call", "", PAY | OK)], PAID * 2),
+        ([("tool.call", "a", {"gen_ai": {"tool": {"name": "pay", "call": {"arguments": {"n": 1}, **OK}}}})], PAID),
+        (
+            [("tool.call.started", "a", PAY), ("tool.call.denied", "a", {"reason": "policy"})],
+            [PAID[0], ("Tool result pay (error)", "policy")],
+        ),
+        (
+            [("tool.started", "a", {"name": "get"}), ("tool.started", "a", PAY), ("tool.ended", "a", PAY | OK)],
+            [("Tool call get", ""), *PAID],
+        ),
+        (
+            [("run.started", "r", {"input": "Q"}), ("agent.started", "s", {"input": "Sub", "parent": "r"})],
+            [("User", "Q"), ("Sub-agent user", "Sub")],
+        ),
+    ],
+)
+def test_each_spelling_of_a_tool_call_is_one_call(shown, steps, story):
+    records = [
+        {"runId": "r", "spanId": span, "parentSpanId": each.get("parent"), "event": name, "attributes": each}
+        for name, span, each in steps
+    ]
+    assert shown(records) == [story]
+
+
+def test_a_run_that_failed_says_so(shown, stored):
+    shown([*events("r")[:2], events("r")[-1] | {"event": "run.failed", "attributes": {"error": "out of memory"}}])
+    assert stored()[0].metadata.items() >= {("stop_reason", "error"), ("error", "out of memory")}
+
+
+def test_two_spans_of_one_call_are_one_call(shown):
+    def span(n, **attributes):
+        times = {"startTimeUnixNano": n, "endTimeUnixNano": 9 - n, "parentSpanId": str(n - 1)}
+        return {"traceId": "t", "spanId": str(n), "name": "execute_tool pay", "attributes": attributes, **times}
+
+    assert shown([span(1, arguments='{"n": 1}'), span(2, result="ok")]) == [PAID]

@@ -116,3 +116,46 @@ def test_a_prompt_for_input_and_output_grades_one_exchange_but_never_hides_a_too
     assert judge.grade({"messages": [*CHAT[:2], CHAT[-1]]})["correct"].passed
     assert server.calls[0].text == "Q: Weather? A: It rains."
     assert "write {messages}" in judge.grade({"messages": CHAT})["correct"].error
+
+
+def test_a_picture_is_named_and_a_document_in_text_is_kept(shown):
+    picture = {"type": "image", "source": {"type": "base64", "data": "A" * 5000}}
+    document = {"type": "document", "source": {"type": "text", "data": "word " * 1000}}
+    result = {"type": "tool_result", "tool_use_id": "c", "content": [picture]}
+    [story] = shown([{"messages": [{"role": "user", "content": [picture, document, result]}]}])
+    assert (story[0], story[2]) == (("User", "[image]"), ("Tool result", "[image]"))
+    assert "word " * 1000 in story[1][1]
+
+
+def test_a_reply_that_failed_or_was_cut_off_says_so(shown, stored):
+    cut = RESPONSE | {"incomplete_details": {"reason": "max_output_tokens"}}
+    shown([{"request": {"input": "Hi"}, "response": cut}])
+    shown([{"request": {"input": "Hi"}, "response": {"error": {"message": "down"}}}])
+    assert [item.extra["stop_reason"] for item in stored()] == ["max_output_tokens", "error"]
+
+
+def test_pydantic_ais_messages_keep_their_instructions_and_retries(shown):
+    def request(*parts):
+        return {"kind": "request", "instructions": "Be brief.", "parts": list(parts)}
+
+    call = {"tool_name": "add", "tool_call_id": "c"}
+    messages = [
+        request({"part_kind": "user-prompt", "content": "Go"}),
+        {"kind": "response", "parts": [call | {"part_kind": "tool-call", "args": "{}"}]},
+        request(call | {"part_kind": "tool-return", "content": "Again", "outcome": "retried"}),
+    ]
+    story = [("System", "Be brief."), ("User", "Go"), ("Tool call add", "{}"), ("Tool result add (error)", "Again")]
+    assert shown([{"id": "a", "messages": messages}]) == [story]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"role": "assistant", "content": [{"type": "tool-call", "toolCallId": "c", "toolName": "pay", "input": {}}]},
+        {"role": "assistant", "content": [{"toolUse": {"toolUseId": "c", "name": "pay", "input": {}}}]},
+        {"role": "model", "parts": [{"functionCall": {"name": "pay", "args": {}}}]},
+        {"type": "ai", "content": "", "tool_calls": [{"id": "c", "name": "pay", "args": {}}]},
+    ],
+)
+def test_other_vendors_tool_calls_are_tool_calls(shown, message):
+    assert shown([{"id": "a", "messages": [message]}]) == [[("Tool call pay", "{}")]]

@@ -225,5 +225,11 @@ def test_status_leads_from_an_empty_project_to_a_certificate(shop):
     steps.append(shop.json("status")["next"])
     shop.ok("calibrate")
     steps.append(shop.ok("status"))
-    wanted = ["import items", "import labels", "add a judge", "judgekit calibrate", "check certificates/a%2Fb.json"]
+    wanted = [
+        "judgekit import FILE",
+        "import labels",
+        "add a judge",
+        "judgekit calibrate",
+        "check certificates/a%2Fb.json",
+    ]
     assert all(part in step for part, step in zip(wanted, steps, strict=True))

@@ -12,6 +12,7 @@ from sklearn.model_selection import GroupKFold
 from judgekit.agreement.bootstrap import Bootstrap
 from judgekit.agreement.comparison import Comparison
 from judgekit.agreement.estimate import Bools, Floats, Ints
+from judgekit.calibration.checks.decision import MIN_GROUPS
 from judgekit.calibration.evidence import Experts
 from judgekit.core.bars import Bars
 from judgekit.core.rubric import Dimension
@@ -20,7 +21,7 @@ from judgekit.judging.formula import Said, apply, blend
 from judgekit.judging.spec import Formula
 from judgekit.judging.voting import Verdicts, across_orders
 
-MIN_GROUPS, FOLDS = 20, 5
+FOLDS = 5
 AS_IT_IS = "as it is"
 
 # Coverage is gated on its lower bound, so abstaining must stop well short of the bar.

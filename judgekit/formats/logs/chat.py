@@ -51,7 +51,9 @@ def reply_in(reply: Any) -> list[Message]:
     if not isinstance(reply, dict):
         return []
     if isinstance(choices := reply.get("choices"), list) and choices and isinstance(choices[0], dict):
-        return [choices[0]["message"]] if "message" in choices[0] else []
+        message = choices[0].get("message")
+        spoken = message and not message.get("content") and (message.get("audio") or {}).get("transcript")
+        return [said("assistant", spoken)] if spoken else [message] if message else []
     if reply.get("role") == "assistant" and are_messages([reply]):
         return [{key: reply[key] for key in ("role", "content", "tool_calls", "refusal") if key in reply}]
     return as_messages(reply["output"]) if are_messages(reply.get("output")) else []
@@ -63,6 +65,7 @@ def _exchange(record: Record, found: Findings) -> Record | None:
     reply = first_of(record, "response", "result")
     if isinstance(reply, dict):
         reply = first_of(reply, "body", "message") or reply  # a line of a batch's results
+    error = reply.get("error") if isinstance(reply, dict) else None
     reply = reply if reply_in(reply) else record
     asked, answer = first_of(request, "messages", "input"), reply_in(reply)
     if not answer and request is record:
@@ -77,12 +80,13 @@ def _exchange(record: Record, found: Findings) -> Record | None:
         answer = [said("assistant", text)]
     dropped = {*_ENVELOPE, *_SETTINGS, *(["system"] if opening[1] and request is record else [])}
     choice = facts["choices"][0] if answer and facts.get("choices") else facts
+    cut_off = (facts.get("incomplete_details") or {}).get("reason")
     known = {
-        "id": first_of(record, "id", "custom_id") if "custom_id" not in record else record["custom_id"],
+        "id": first_of(record, "custom_id", "id") or facts.get("id"),
         "model": facts.get("model") or request.get("model"),
-        "stop_reason": first_of(choice, "finish_reason", "stop_reason"),
+        "stop_reason": "error" if error else first_of(choice, "finish_reason", "stop_reason") or cut_off,
+        "error": error,
     }
-    known["id"] = known["id"] or facts.get("id")
     found.format = "transcripts"
     kept = {key: value for key, value in record.items() if key not in dropped}
     return kept | {key: value for key, value in known.items() if value} | {"messages": messages + answer}

@@ -2,22 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from judgekit.formats.logs.findings import Findings, Numbered, Record
-from judgekit.formats.logs.gen_ai import Span
+from judgekit.formats.logs.gen_ai import Span, named_tool
 from judgekit.formats.logs.spans import attributes_of, seconds
 from judgekit.formats.logs.traces import ELAPSED, items_of
 from judgekit.formats.messages import first_of, said
 
 _RUN, _EVENT = ("runId", "run_id"), ("event", "event_type", "eventType")
-_PHASE = re.compile(
-    r"(.*?)(?:[._:-](?:(start(?:ed)?|begin|requested|request)|(fail(?:ed|ure)?|error(?:ed)?|timeout|timed_out)"
-    r"|(end(?:ed)?|finish(?:ed)?|complete(?:d)?|succeeded|success|done|result|response)))?"
-)
-_ASKED = ("input", "prompt", "user_input", "query", "task", "goal")
+
+BEGINS, ENDS, FAILS = "begins", "ends", "fails"
+_WORDS = {
+    BEGINS: "start started begin request requested call called use used invoke invoked execute tool",
+    ENDS: "end ended finish finished complete completed succeeded success done result response output returned",
+    FAILS: "fail failed failure error errored timeout out denied rejected blocked cancelled canceled aborted",
+}
+_PHASES = {word: phase for phase, words in _WORDS.items() for word in words.split()}
+
+_ASKED = ("input", "prompt", "user_input", "input.text", "request.text", "query", "task", "goal")
 _ANSWERED = ("output", "final_output", "final_answer", "answer", "completion", "result", "response")
-_ROLE = re.compile(r"(?<![a-z])(?:(user|human)|(system)|(assistant|final|answer))(?![a-z])")
+_ANSWERED_TOO = ("output.text", "response.text", "response.content")
+_ROLE = re.compile(r"\b(?:(user|human)|(system)|(assistant|final|answer))\b")
 
 
 def fits(record: Record) -> bool:
@@ -32,72 +39,111 @@ def read(records: Numbered, found: Findings) -> Numbered:
             else:
                 found.skip("line", "with no runId or no event")
 
-    return items_of(events(), found, _paired)
+    return items_of(events(), found, _steps)
 
 
 def _instant(event: Record) -> Span:
     time = first_of(event, "timestamp", "ts", "time", "at")
-    nested = (event.pop(key) for key in ("payload", "data", "attributes") if isinstance(event.get(key), dict | list))
-    inner = {key: value for part in nested for key, value in attributes_of(part).items()}
+    nested = [event.pop(key) for key in ("payload", "data", "attributes") if isinstance(event.get(key), dict | list)]
     start = 0.0 if time is None else seconds(time)
     return Span(
         trace=str(first_of(event, *_RUN)),
         id=str(first_of(event, "spanId", "span_id") or ""),
         parent=str(first_of(event, "parentSpanId", "parent_span_id", "parentId") or ""),
-        name=first_of(event, *_EVENT).lower(),
+        name=_words(first_of(event, *_EVENT)),
         start=start,
         end=start,
-        attributes=event | inner,
+        attributes=attributes_of(event) | {key: value for part in nested for key, value in attributes_of(part).items()},
     )
 
 
-def _paired(events: list[Span]) -> list[Span]:
-    """Each step from its start to its end. Its times become places in the order, since events often share one."""
-    timed = all(event.start for event in events)
-    spans: list[Span] = []
-    running: dict[tuple[str, ...], list[int]] = {}
-    for place, event in enumerate(sorted(events, key=lambda event: event.start) if timed else events):
-        step, begins, fails, ends = _phase(event.name)
-        attributes = event.attributes | _texts(step, event.attributes, ends=bool(ends))
-        failed = fails or str(attributes.get("status")).lower() in ("error", "failed") or attributes.get("error")
-        error = str(first_of(attributes, "error.message", "error", "message") or "") if failed else None
-        waiting = running.setdefault((event.id, "tool" if "tool" in step else step.split(".")[0]), [])
-        call = first_of(attributes, "gen_ai.tool.call.id", "call_id", "toolCallId")
-        mine = [at for at in waiting if call is None or spans[at].call_id in ("", str(call))]
-        if (fails or ends) and mine:
-            waiting.remove(mine[0])
-            begun = spans[mine[0]]
-            begun.end, begun.attributes, begun.error = place, begun.attributes | attributes, error
-        elif begins and mine and event.id and spans[mine[-1]].name != event.name:  # requested, then started
-            spans[mine[-1]].attributes.update(attributes)
-        else:
-            waiting += [len(spans)] if begins else []
-            end = len(events) if begins else place
-            attributes.setdefault("gen_ai.operation.name", "execute_tool" if "tool" in step else "")
-            spans.append(Span(event.trace, event.id, event.parent, event.name, place, end, attributes, error))
-    elapsed = round(max(each.start for each in events) - min(each.start for each in events), 6) if timed else None
-    return [*spans, Span("", "", "", "", 0, 0, {ELAPSED: elapsed})]
-
-
 @lru_cache(maxsize=1024)
-def _phase(name: str) -> tuple[str, ...]:
-    """The step, and the word that says that it begins, fails or ends."""
-    match = _PHASE.fullmatch(name)
-    return match.groups("") if match else (name, "", "", "")
+def _words(name: str) -> str:
+    """`ToolCallStarted` and `tool.call.started` are `tool call started`."""
+    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
 
 
-def _texts(step: str, attributes: Record, *, ends: bool) -> Record:
+@dataclass
+class _Step:
+    span: Span
+    heard: set[str] = field(default_factory=set)
+    over: bool = False
+
+
+def _steps(events: list[Span]) -> list[Span]:
+    """Each step from its first event to its last. Times become places in the order, since events often share one."""
+    timed = all(event.start for event in events)
+    elapsed = round(max(each.start for each in events) - min(each.start for each in events), 6) if timed else None
+    spans = [Span("", "", "", "", 0, 0, {ELAPSED: elapsed})]
+    known: dict[tuple[str, ...], list[_Step]] = {}
+    for place, event in enumerate(sorted(events, key=lambda event: event.start) if timed else events):
+        words = event.name.split() or [""]
+        phase, is_tool = _PHASES.get(words[-1], ""), "tool" in words or bool(event.tool)
+        if is_tool and not (phase or named_tool(event.attributes) or event.call_id):
+            continue  # such as a list of the tools on offer
+        kind = "tool" if is_tool else words[0]
+        keys = [(kind, "call", event.call_id)] * bool(is_tool and event.call_id) + [(kind, "span", event.id), (kind,)]
+        step = _continued(event, phase, [known.get(key, []) for key in keys]) if phase or is_tool else None
+        if step is None:
+            operation = "execute_tool" if is_tool else "invoke_agent" if kind.endswith("agent") else ""
+            step = _Step(
+                Span(event.trace, event.id, event.parent, "", place, place, {"gen_ai.operation.name": operation})
+            )
+            spans.append(step.span)
+            for key in keys if phase or is_tool else ():
+                known.setdefault(key, []).append(step)
+        step.heard.add(event.name)
+        step.span.attributes |= {key: value for key, value in event.attributes.items() if value is not None}
+        step.span.attributes |= {} if is_tool else _texts(event, phase)
+        step.span.error = _error(event.attributes, phase, words[-1]) or step.span.error
+        if phase in (ENDS, FAILS) or (is_tool and event.result is not None):
+            step.span.end, step.over = place, True
+            known[(kind,)] = [each for each in known.get((kind,), []) if not each.over]
+    return spans
+
+
+def _continued(event: Span, phase: str, candidates: list[list[_Step]]) -> _Step | None:
+    """The step that an event is part of: by its call's id, else its span, else, for an end, the oldest that is open."""
+    name = named_tool(event.attributes)
+    for steps in candidates[: -1 if phase == BEGINS else None]:
+        fitting = [
+            step
+            for step in steps[-100:]
+            if (not phase or event.name not in step.heard)
+            if name in (None, named_tool(step.span.attributes) or name)
+            if event.call_id in ("", step.span.call_id or event.call_id)
+        ]
+        if running := [step for step in fitting if not step.over]:
+            return running[0]
+        if fitting and phase != BEGINS and steps is candidates[0] and (event.call_id or event.id):
+            return fitting[-1]
+    return None
+
+
+def _error(attributes: Record, phase: str, word: str) -> str | None:
+    denied = any(attributes.get(key) is False for key in ("success", "ok")) or attributes.get("is_error")
+    if (
+        phase == FAILS
+        or denied
+        or first_of(attributes, "error", "error.message")
+        or _PHASES.get(str(attributes.get("status")).lower()) == FAILS
+    ):
+        return str(first_of(attributes, "error.message", "error", "reason", "message", "error.type") or word)
+    return None
+
+
+def _texts(event: Span, phase: str) -> Record:
     """For an event that gives its text under a plain name: that text as the conventions would have it."""
-    if "tool" in step or any(key.startswith(("gen_ai.input.m", "gen_ai.output.m")) for key in attributes):
+    if any(key.startswith(("gen_ai.input.m", "gen_ai.output.m")) for key in event.attributes):
         return {}
-    plain = {key.removeprefix("gen_ai.").removeprefix("agent."): value for key, value in attributes.items()}
-    asked, answer = first_of(plain, *_ASKED), first_of(plain, *_ANSWERED)
+    plain = {key.removeprefix("gen_ai.").removeprefix("agent."): value for key, value in event.attributes.items()}
+    asked, answer = first_of(plain, *_ASKED), first_of(plain, *_ANSWERED_TOO, *_ANSWERED)
     if isinstance(text := first_of(plain, "content", "text", "message.content", "message"), str):
-        named = _ROLE.search(str(first_of(plain, "role", "message.role") or step).lower())
+        named = _ROLE.search(str(first_of(plain, "role", "message.role") or event.name).lower())
         if named and named[2]:
             return {"gen_ai.system_instructions": text}
         if named and named[1]:
             return {"gen_ai.input.messages": [said("user", text)]}
-        answer = text if named or (ends and answer is None) else answer
+        answer = text if named or (phase == ENDS and answer is None) else answer
     given = {"gen_ai.prompt": asked, "gen_ai.completion": answer}
     return {key: value for key, value in given.items() if value is not None}

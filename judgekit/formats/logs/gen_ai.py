@@ -17,12 +17,13 @@ def _tool_keys(*words: str) -> tuple[str, ...]:
     )
 
 
-_NAME = ("gen_ai.tool.name", "gen_ai.tool.call.name", "tool.name", "tool_name", "toolName", "tool")
+_NAME = ("gen_ai.tool.name", "gen_ai.tool.call.name", "tool.name", "tool_name", "toolName", "tool", "name")
 _CALL_ID = ("gen_ai.tool.call.id", "gen_ai.tool.call_id", "tool_call_id", "toolCallId", "call_id")
 _ARGUMENTS = (*_tool_keys("arguments", "args", "input", "parameters"), "gcp.vertex.agent.tool_call_args", "input.value")
 _RESULT = (*_tool_keys("result", "output", "response"), "gcp.vertex.agent.tool_response", "output.value")
 
 _SPOKEN = ("gen_ai.prompt", "gen_ai.completion", "gen_ai.input", "gen_ai.output", "gen_ai.system_instructions")
+_BLOCK = {"type", "text", "toolUse", "toolResult"}
 _INDEXED = re.compile(r"gen_ai\.(prompt|completion)\.(\d+)\.(?:message\.)?(?:tool_calls\.(\d+)\.)?(?:function\.)?(.+)")
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 
@@ -45,7 +46,7 @@ class Span:
         """The tool's name, if the span is a call of one."""
         operation = self.attributes.get("gen_ai.operation.name")
         if operation == "execute_tool" or self.name.startswith("execute_tool"):
-            return str(first_of(self.attributes, *_NAME, "name") or self.name.removeprefix("execute_tool").strip())
+            return named_tool(self.attributes) or self.name.removeprefix("execute_tool").strip() or "unnamed"
         return None if operation else self.attributes.get("gen_ai.tool.name")
 
     @property
@@ -59,11 +60,14 @@ class Span:
     @property
     def result(self) -> Any:
         found = first_of(self.attributes, *_RESULT)
-        return (self.error or self.attributes.get("error.type")) if found is None and self.failed else found
+        if found is not None or not self.failed:
+            return found
+        raised = (attributes.get("exception.message") for _, attributes in self.events)
+        return self.error or next(filter(None, raised), None) or self.attributes.get("error.type")
 
     @property
     def failed(self) -> bool:
-        return self.error is not None or "error.type" in self.attributes
+        return self.error is not None or bool(self.attributes.get("error.type"))
 
     def exchange(self) -> tuple[list[Message], list[Message]]:
         """What a model or an agent was given, and what it gave."""
@@ -82,6 +86,11 @@ class Span:
 
     def _events(self, name: str | re.Pattern[str]) -> list[tuple[re.Match[str], Record]]:
         return [(match, body) for each, body in self.events if (match := re.fullmatch(name, each))]
+
+
+def named_tool(attributes: Record) -> str | None:
+    name = first_of(attributes, *_NAME)
+    return name if isinstance(name, str) else None
 
 
 def _parsed(value: Any) -> Any:
@@ -113,18 +122,16 @@ def _indexed(attributes: Record) -> dict[str, list[Message]]:
     found: dict[str, list[Message]] = {"prompt": [], "completion": []}
     for place, own in sorted(fields.items()):
         content = _parsed(own.get("content"))
-        blocks = (
-            isinstance(content, list) and content and all(isinstance(each, dict) and "type" in each for each in content)
-        )
+        blocks = isinstance(content, list) and all(isinstance(each, dict) and each.keys() & _BLOCK for each in content)
         found[place[0]].append(
             {
                 "role": own.get("role") or ("user" if place[0] == "prompt" else "assistant"),
-                "content": content if blocks and own.get("role") != "tool" else own.get("content"),
+                "content": content if blocks and content and own.get("role") != "tool" else own.get("content"),
                 "tool_call_id": own.get("tool_call_id"),
                 "tool_calls": [{"arguments": ""} | call for _, call in sorted(calls.get(place, {}).items())],
             }
         )
-    return found
+    return {side: as_messages(messages) for side, messages in found.items()}
 
 
 def _event(role: str, attributes: Record) -> Message:

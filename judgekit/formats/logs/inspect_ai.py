@@ -6,6 +6,7 @@ import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from judgekit.core.errors import InputError, quoted
 from judgekit.core.transcript import as_text
 from judgekit.formats.jsonl import Records
 from judgekit.formats.logs.findings import Findings, Grade, Numbered, Record, side_fields
-from judgekit.formats.messages import Message, answered, attached, called, reasoned, said
+from judgekit.formats.messages import Message, answered, called, reasoned, said
 from judgekit.formats.text import open_bytes
 
 if sys.version_info >= (3, 14):
@@ -76,7 +77,9 @@ def read(records: Numbered, found: Findings) -> Numbered:
     for number, record in records:
         spec = record["eval"] if fits(record) else spec
         for sample in record.get("samples") or () if fits(record) else [record]:
-            messages = messages_of(sample.get("messages") or (), sample.get("attachments") or {})
+            messages = messages_of(
+                sample.get("messages") or (), sample.get("events") or (), sample.get("attachments") or {}
+            )
             if not any(message["role"] == "assistant" for message in messages) and not sample.get("error"):
                 completion = (sample.get("output") or {}).get("completion")
                 messages += [said("assistant", completion)] if completion else []
@@ -89,8 +92,12 @@ def read(records: Numbered, found: Findings) -> Numbered:
             yield number, item
 
 
-def messages_of(messages: Iterable[Record], attachments: Mapping[str, str]) -> list[Message]:
-    """Inspect's chat messages, as they are in a log or as `model_dump` gives them."""
+def messages_of(messages: Iterable[Record], events: Iterable[Record], attachments: Mapping[str, str]) -> list[Message]:
+    """Inspect's chat messages, as they are in a log or as `model_dump` gives them.
+
+    A sub-agent's tool calls, and those that compaction took out, are only among the events. Each is put in
+    after the call that came before it.
+    """
 
     def resolved(value: Any) -> Any:
         if isinstance(value, dict):
@@ -100,7 +107,35 @@ def messages_of(messages: Iterable[Record], attachments: Mapping[str, str]) -> l
         attachment = isinstance(value, str) and value.startswith(_ATTACHMENT)
         return attachments.get(value.removeprefix(_ATTACHMENT), value) if attachment else value
 
-    return [each for message in messages for each in _converted(resolved(message) if attachments else message)]
+    told = [each for message in messages for each in _converted(resolved(message) if attachments else message)]
+    places = {call["id"]: at for at, message in enumerate(told) for call in message.get("tool_calls", ())}
+    place = next((at for at, each in enumerate(told) if each["role"] == "assistant"), len(told)) - 1
+    missing: dict[int, list[Message]] = {}
+    for event in _tool_events(events):
+        if event["id"] in places:
+            place = places[event["id"]]
+            continue
+        error, result = event.get("error"), event.get("result")
+        reply = {"role": "tool", "tool_call_id": event["id"], "function": event["function"], "error": error}
+        pair = [
+            {"role": "assistant", "tool_calls": [event]},
+            reply | {"content": result if isinstance(result, list) else as_text(result or "")},
+        ]
+        missing.setdefault(place, []).extend(each for message in resolved(pair) for each in _converted(message))
+    return [
+        *missing.get(-1, ()),
+        *(each for at, message in enumerate(told) for each in (message, *missing.get(at, ()))),
+    ]
+
+
+def _tool_events(events: Iterable[Record]) -> Iterator[Record]:
+    """Up to where the scorers begin. In older logs a tool's own events are inside it."""
+    for event in events:
+        if event["event"] in ("span_begin", "step") and event.get("type") in ("scorers", "scorer"):
+            return
+        if event["event"] == "tool":
+            yield {key: event.get(key) for key in ("id", "function", "arguments", "result", "error")}
+        yield from _tool_events(event.get("events") or ())
 
 
 def _converted(message: Record) -> Iterator[Message]:
@@ -120,7 +155,7 @@ def _converted(message: Record) -> Iterator[Message]:
             yield called(block["id"], block["name"], block["arguments"])
             yield answered(block["id"], block.get("error") or block["result"], failed=bool(block.get("error")))
         elif block["type"] != "text":
-            yield attached(role, block["type"], block.get("data", block))
+            yield said(role, block.get("data", f"[{block['type']}]"))
         elif block["text"] or not calls:
             yield said(role, block["text"])
     yield from (called(call["id"], call["function"], call["arguments"]) for call in calls)
@@ -157,7 +192,7 @@ def _item(spec: Record, sample: Record, messages: list[Message]) -> Record:
 def _grades(item: str, scorer: str, score: Record, model: str, found: Findings) -> Iterator[Grade]:
     """A score that a person edited is no longer the grader's, so its first value is taken."""
     if history := score.get("history"):
-        if history[0].get("provenance"):
+        if len(history) == 1 or history[0].get("provenance"):
             found.skip("score", "that a person added")
             return
         found.remark("Took the grader's own value of {} that a person edited.", "score")
@@ -166,18 +201,27 @@ def _grades(item: str, scorer: str, score: Record, model: str, found: Findings) 
     if isinstance(value, list):
         found.skip("score", f"of {scorer}, whose value is a list")
         return
-    if isinstance(levels := (score.get("metadata") or {}).get("judgekit"), dict):
-        value = levels
+    metadata = score.get("metadata") or {}
+    value = metadata.get("judgekit", value)
+    panel = metadata["panel"].get("failures") or () if isinstance(metadata.get("panel"), dict) else ()
+    reasons = [score.get("reason"), metadata.get("unscored_reason"), *(each.get("reason") for each in panel)]
     for name, each in value.items() if isinstance(value, dict) else [(scorer, value)]:
         if each is None or (isinstance(each, float) and math.isnan(each)):
-            each = "error" if score.get("reason") in _GRADER_FAULTS else "unknown"
-        yield Grade(item, name, scorer, *_LETTERS.get(each, (each, None)), explanation, model=model)
+            each = "error" if any(reason in _GRADER_FAULTS for reason in reasons) else "unknown"
+        each, passed = _LETTERS.get(each, (each, None))
+        yield Grade(item, name, scorer, each, passed, explanation, model=model)
 
 
 def _grader(spec: Record, scorer: str) -> str:
     """The model behind a scorer. Inspect's own model graders fall back on the one that they are grading."""
-    options = next((each.get("options") or {} for each in spec.get("scorers") or () if each["name"] == scorer), {})
-    role = (spec.get("model_roles") or {}).get(options.get("model_role", "grader"))
+    named: dict[str, Record] = {}
+    for each in spec.get("scorers") or ():  # a scorer that is used again is NAME1, NAME2, …
+        named[next(key for n in count() if (key := f"{each['name']}{n or ''}") not in named)] = (
+            each.get("options") or {}
+        )
+    options = named.get(scorer, {})
+    role = options.get("model_role", "grader")
+    role = (spec.get("model_roles") or {}).get(role["name"] if isinstance(role, dict) else role)
     fallback = (role or spec["model"]) if scorer.startswith("model_graded") else ""
     model = options.get("model") or fallback
     model = model.get("model") if isinstance(model, dict) else model

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from judgekit.core.rubric import name_key
+from judgekit.core.transcript import as_text
 from judgekit.formats.cells import cell_text
 from judgekit.formats.logs.findings import Findings, Grade, Numbered, Record
-from judgekit.formats.messages import first_of, said
+from judgekit.formats.messages import Message, are_messages, first_of, said
 from judgekit.formats.spellings import FIELDS
 
 _SIDES = {"left": "a", "right": "b", "none": "tie"}
-_OF_A_REGION = {"start", "x", "points"}
+_OF_A_REGION = {"start", "x", "points", "chatmessage"}
 
 
 def fits(record: Record) -> bool:
@@ -23,6 +24,12 @@ def read(records: Numbered, found: Findings) -> Numbered:
         data = dict(map(_field, task["data"].items()))
         own = next((key for id_ in FIELDS["items"]["id"][:2] for key in data if name_key(key) == id_), None)
         item = cell_text(data.pop(own) if own else task["id"])
+        chats = {as_text(chat): chat for each in task.get("annotations") or () if (chat := _chat(each))}
+        if len(chats) > 1:
+            found.skip("task", "in which each annotator held another conversation")
+            continue
+        for chat in chats.values():
+            data["messages"] = [*data.get("messages", ()), *chat]
         found.grades += _labels(item, task.get("annotations") or [], found)
         for prediction in task.get("predictions") or ():
             if isinstance(prediction, dict):
@@ -36,9 +43,20 @@ def read(records: Numbered, found: Findings) -> Numbered:
 def _field(named: tuple[str, Any]) -> tuple[str, Any]:
     """What a Paragraphs tag shows is a conversation."""
     name, value = named
-    if isinstance(value, list) and value and all(isinstance(each, dict) and "author" in each for each in value):
+    if (
+        isinstance(value, list)
+        and value
+        and all(isinstance(each, dict) and {"author", "text"} <= each.keys() for each in value)
+    ):
         return "messages", [said(str(each["author"]), each["text"]) for each in value]
-    return name, value
+    return "messages" if are_messages(value) else name, value
+
+
+def _chat(annotation: Record) -> list[Message]:
+    """What was said in a Chat tag while the task was being labelled."""
+    results = () if annotation.get("was_cancelled") else annotation.get("result") or ()
+    turns = (each["value"]["chatmessage"] for each in results if each["type"] == "chatmessage")
+    return [said(each["role"], each["content"]) for each in turns]
 
 
 def _labels(item: str, annotations: list[Record], found: Findings) -> Iterator[Grade]:
@@ -53,7 +71,7 @@ def _labels(item: str, annotations: list[Record], found: Findings) -> Iterator[G
         found.skip("annotation", "that the same annotator later replaced", name in latest)
         latest[name] = annotation
     for name, annotation in latest.items():
-        texts = (each["value"]["text"] for each in annotation["result"] if each["type"] == "textarea")
+        texts = (each["value"]["text"] for each in annotation.get("result") or () if each["type"] == "textarea")
         note = "\n".join(line for text in texts for line in ([text] if isinstance(text, str) else text))
         for dimension, value, untouched in _answers(annotation, found):
             found.remark(
@@ -64,10 +82,17 @@ def _labels(item: str, annotations: list[Record], found: Findings) -> Iterator[G
 
 
 def _answers(annotation: Record, found: Findings) -> Iterator[tuple[str, Any, bool]]:
-    for result in annotation["result"]:
+    """Each with whether it is a prediction that was accepted as it stood."""
+    parent = annotation.get("prediction")
+    offered = (
+        [(each.get("from_name"), each.get("value")) for each in parent.get("result") or ()]
+        if isinstance(parent, dict)
+        else []
+    )
+    for result in annotation.get("result") or ():
         kind, value = result["type"], result.get("value") or {}
         chosen: Any = value.get(kind, ()) if kind in ("choices", "taxonomy") else [value.get(kind)]
-        if kind == "textarea":
+        if kind in ("textarea", "chatmessage"):
             continue
         if kind not in ("choices", "taxonomy", "rating", "number", "pairwise") or _OF_A_REGION & value.keys():
             found.skip("result", f"of the type {kind}, since only a grade of the whole item can be used")
@@ -76,4 +101,9 @@ def _answers(annotation: Record, found: Findings) -> Iterator[tuple[str, Any, bo
         else:
             answer = _SIDES[value["selected"]] if kind == "pairwise" else chosen[0]
             answer = answer[-1] if kind == "taxonomy" else answer
-            yield result["from_name"], answer, result.get("origin") == "prediction"
+            origin = result.get("origin")
+            yield (
+                result["from_name"],
+                answer,
+                origin == "prediction" or (not origin and (result["from_name"], value) in offered),
+            )

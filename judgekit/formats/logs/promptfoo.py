@@ -1,5 +1,6 @@
 """promptfoo's results, as JSON or JSONL."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -12,6 +13,12 @@ from judgekit.formats.logs.findings import Findings, Grade, Numbered, Record, si
 from judgekit.formats.messages import Message, answered, are_messages, as_messages, called, first_of, said
 
 _PROVIDER_FAILED = 2  # its ResultFailureReason.ERROR
+
+# Only some of its graders mark their own failures. The rest give a plain fail, with a reason that begins so.
+_GRADER_FAILED = re.compile(
+    r"API (call )?error|No output|No embedding|Error (parsing output|running Python)|Model grader produced a malformed"
+    r"|Could not (perform remote|extract JSON)|Custom function threw|(Python|Ruby) code execution failed|Webhook error"
+)
 
 
 def fits(record: Record) -> bool:
@@ -34,6 +41,7 @@ def messages_of(prompt: Any, output: Any, response: Record) -> list[Message]:
     if are_messages(metadata.get("messages")):
         asked = as_messages(metadata["messages"])
     else:
+        prompt = response.get("prompt") or metadata.get("redteamFinalPrompt") or prompt  # as it was really sent
         chat = structure(prompt) if isinstance(prompt, str) else prompt
         asked = as_messages(chat) if are_messages(chat) else [said("user", prompt)]
         for position, call in enumerate(metadata.get("toolCalls") or ()):
@@ -81,20 +89,19 @@ def _grades(item: str, grading: Record) -> Iterator[Grade]:
     seen: Counter[str] = Counter()
     components = iter(grading.get("componentResults") or ())
     for component in components:
-        if not (assertion := component.get("assertion")) or assertion["type"] == "assert-set":
+        metadata, reason = component.get("metadata") or {}, as_text(component.get("reason") or "")
+        assertion = component.get("assertion") or metadata.get("assertionSet") or {"type": "assert-set"}
+        kind, provider = assertion["type"], assertion.get("provider")
+        if kind != "assert-set":
+            for _ in islice(components, len(component.get("componentResults") or ())):
+                pass  # its parts follow it in the list
+        elif not assertion.get("metric"):
             continue
-        for _ in islice(components, len(component.get("componentResults") or ())):
-            pass  # its parts follow it in the list
-        kind, metadata, reason = (
-            assertion["type"],
-            component.get("metadata") or {},
-            as_text(component.get("reason") or ""),
-        )
         name = assertion.get("metric") or kind
         seen[name] += 1
         name += f"-{seen[name]}" if seen[name] > 1 else ""
-        model = assertion.get("provider") if isinstance(assertion.get("provider"), str) else ""
-        if metadata.get("graderError") or reason.startswith(("Python code execution failed", "Error running Python")):
+        model = str((provider.get("id") if isinstance(provider, dict) else provider) or "")
+        if metadata.get("graderError") or (not component["pass"] and _GRADER_FAILED.match(reason)):
             yield Grade(item, name, kind, "error", None, reason, model=model)
         elif isinstance(levels := metadata.get("judgekit"), dict):
             yield from (Grade(item, each, "judgekit", value, None, reason) for each, value in levels.items())

@@ -1,6 +1,7 @@
 """OpenTelemetry spans: as OTLP JSON, as Jaeger's or Tempo's export, or as the SDK's console exporter prints them."""
 
 import base64
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
@@ -12,6 +13,7 @@ from judgekit.formats.messages import first_of
 
 _RESOURCES = ("resourceSpans", "resource_spans", "batches")
 _SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
+_NAMESPACE = re.compile(r"gen_ai(\.(tool(\.call)?|input|output|request|response|operation|conversation))?|tool|error")
 
 
 def fits(record: Record) -> bool:
@@ -34,9 +36,12 @@ def seconds(time: Any) -> float:
 
 
 def attributes_of(written: Any) -> Record:
-    """From a mapping, or from OTLP's or Jaeger's list of keys and values."""
+    """From OTLP's or Jaeger's list of keys and values, or from a mapping, where a dotted name may be nested."""
     if isinstance(written, dict):
-        return written
+        found = dict(written)
+        for key in [key for key, value in written.items() if isinstance(value, dict) and _NAMESPACE.fullmatch(key)]:
+            found |= attributes_of({f"{key}.{inner}": value for inner, value in found.pop(key).items()})
+        return found
     return {each["key"]: _value(each.get("value")) for each in written or ()}
 
 

@@ -34,16 +34,21 @@ class _Story:
         """For each span, what those inside it have given."""
         self._unasked: dict[str, int] = {}
         """By id, the calls that a span ran and no reply has asked for yet."""
+        self._unshown: set[int] = set()
+        """The results that a span recorded. Each gives way to the text that the model was first shown of it."""
         self._call_ids: dict[int, str] = {}
         self._spans, self._by_id = spans, {span.id: span for span in reversed(spans) if span.id}
 
     def messages(self) -> list[Message]:
         moments: list[tuple[tuple[float, int, int], Span, list[Turn], list[Span] | None]] = []
+        exchanges = {id(span): span.exchange() for span in self._spans if span.tool is None}
         for span in self._spans:
-            asked, given = ([], []) if span.tool is not None else span.exchange()
+            asked, given = exchanges.get(id(span), ([], []))
             if asked or given or span.tool is not None:
                 above = self._ancestors(span)
-                inner = any(each.tool is not None for each in above)
+                if span.tool is not None and _absorbed(span, above):
+                    continue
+                inner = any(each.tool is not None for each in above) or _delegated([span, *above], exchanges)
                 depth, instant = len(above), span.end <= span.start
                 moments.append(((span.start, 1, depth), span, _turns(asked, inner), None))
                 moments.append(((span.end, 2 if instant else 0, -depth), span, _turns(given, inner), above))
@@ -88,8 +93,11 @@ class _Story:
             latest = turn.speaker.endswith("user") and at > last_reply
             if len(places) < seen[key] or (latest and key not in self._unanswered):
                 self._tell(turn)
-            elif turn.speaker == TOOL_RESULT and turn.text and len(places) == seen[key]:  # as the model was shown it
-                self._turns[places[-1]] = self._turns[places[-1]]._replace(text=turn.text)
+            elif turn.speaker == TOOL_RESULT and len(places) == seen[key] and places[-1] in self._unshown:
+                self._unshown.remove(places[-1])
+                self._turns[places[-1]] = self._turns[places[-1]]._replace(
+                    text=turn.text or self._turns[places[-1]].text
+                )
 
     def _reply(self, span: Span, told: list[Turn], ancestors: list[Span]) -> None:
         """A run's own span may give the last reply again, or every one."""
@@ -106,6 +114,9 @@ class _Story:
                 self._tell(turn)
                 for ancestor in ancestors:
                     self._given.setdefault(id(ancestor), Counter())[_key(turn)] += 1
+        last = next((turn for turn in reversed(self._turns) if turn.speaker == "assistant"), None)
+        if told and told[-1].speaker == "assistant" and told[-1] != last:  # a call for a title came after the answer
+            self._tell(told[-1])
 
     def _call(self, span: Span) -> None:
         arguments = "" if span.arguments is None else as_text(span.arguments)
@@ -130,7 +141,32 @@ class _Story:
     def _result(self, span: Span) -> None:
         if span.result is not None or span.failed:
             text = "" if span.result is None else as_text(span.result)
+            self._unshown.add(len(self._turns))
             self._tell(Turn(TOOL_RESULT, text, span.tool or "", span.failed, self._call_ids[id(span)]))
+
+
+def _absorbed(span: Span, ancestors: list[Span]) -> bool:
+    """A framework and a client of MCP may each have a span for one call. The outer one takes what it lacks."""
+    outer = next((each for each in ancestors if each.tool is not None), None)
+    if outer is None or outer.tool != span.tool or len({outer.call_id, span.call_id} - {""}) > 1:
+        return False
+    written = {_content(Turn(TOOL_CALL, as_text(each.arguments))) for each in (outer, span) if each.arguments}
+    if len(written) < 2:
+        outer.attributes = span.attributes | outer.attributes
+    return len(written) < 2
+
+
+def _delegated(chain: list[Span], exchanges: dict[int, tuple[list[Message], list[Message]]]) -> bool:
+    """Whether the innermost span is within an agent that another one gave a task of its own."""
+    agents = (each for each in chain[:-1] if each.attributes.get("gen_ai.operation.name") == "invoke_agent")
+    for agent in agents:
+        tasks = [
+            {turn.text for turn in turns(exchanges.get(id(each), ([], []))[0]) if turn.speaker == "user"}
+            for each in chain[chain.index(agent) :]
+        ]
+        if tasks[0] and any(tasks[1:]) and all(tasks[0].isdisjoint(outer) for outer in tasks[1:]):
+            return True
+    return False
 
 
 def _turns(messages: list[Message], inner: bool) -> list[Turn]:

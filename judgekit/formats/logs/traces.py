@@ -60,25 +60,25 @@ def _item(spans: list[Span], found: Findings) -> Record | None:
     if not (messages := transcript(spans)):
         found.skip("trace", "with no gen_ai message or tool call. Most instrumentation records them only when told to")
         return None
-    if all(message.get("tool_calls") or message["role"] == "tool" for message in messages):
-        found.remark("In {} there are only tool calls, since the messages were not recorded.", "trace")
-    ids = {span.id for span in spans}
+    if not any(message["role"] == "assistant" and message.get("content") for message in messages):
+        found.remark("In {} nothing that the assistant said was recorded under a name that judgekit knows.", "trace")
+    ids = {span.id for span in spans if span.id}
     roots = [span for span in spans if span.parent not in ids and span.tool is None]
-    outer = max(roots, key=lambda span: span.end - span.start, default=None)
+    end = max(span.end for span in spans)
+    failed = next((span for span in roots if span.failed and span.end >= end), None)
     known = {
         key: value
         for span in sorted(spans, key=lambda span: span.end)
         if span.tool is None
         for key, value in span.attributes.items()
     }
-    failed = outer is not None and outer.failed and outer.end >= max(span.end for span in spans)
     facts = {
         "case_id": first_of(known, "case_id", "caseId", "case.id", "test.case.name", "case_name"),
         "trial": known.get("trial"),
-        "seconds": known.get(ELAPSED, round(max(span.end for span in spans) - min(span.start for span in spans), 6)),
+        "seconds": known.get(ELAPSED, round(end - min(span.start for span in spans), 6)),
         "cost": first_of(known, "cost", "cost_usd"),
         "stop_reason": "error" if failed else known.get("stop_reason"),
-        "error": outer.error if outer and failed else None,
+        "error": failed.error if failed else None,
     }
     state = first_of(known, "final_state", "state")
     sides = {key: known.get(key) for key in ("tags", "category", "reference")}

@@ -15,6 +15,7 @@ from typing import Any, ClassVar, NamedTuple
 from urllib.parse import urlsplit
 
 from judgekit.core.errors import CouldNotFinish, quoted
+from judgekit.core.network import LOOPBACK
 from judgekit.judging.messages import Fault, Reply, Request, TryAgain
 from judgekit.judging.settings import Running
 from judgekit.judging.spec import Model, Prompt
@@ -22,10 +23,13 @@ from judgekit.judging.spec import Model, Prompt
 CUT_OFF = "the reply was cut off. Raise max_tokens"
 TOO_LONG = "the item is too long for the model"
 
-_TOO_LONG = re.compile(r"context.(length|window|size)|(prompt|input) is too long|request_too_large", re.IGNORECASE)
-_FILTERED = re.compile(r"content.(filter|policy)|invalid_prompt", re.IGNORECASE)
-_SPENT = re.compile(r"insufficient_quota|billing_(error|hard_limit)|credit balance|usage limits", re.IGNORECASE)
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_TOO_LONG = re.compile(
+    r"context.(length|window|size|limit)|(prompt|input) is too long|request_too_large", re.IGNORECASE
+)
+_FILTERED = re.compile(r"content.(filter|policy)|invalid_prompt|(bio|cyber)_policy", re.IGNORECASE)
+_SPENT = re.compile(
+    r"insufficient_quota|billing_(error|hard_limit|not_active)|credit.balance|usage.limit|spend_limit", re.IGNORECASE
+)
 
 # No server's context is smaller, so a lower count of input tokens is no sign of a cut.
 _SMALLEST_CONTEXT = 2000
@@ -155,7 +159,7 @@ class Service(ABC):
         """The provider's own key goes to the provider or to this machine, and to no other server unless it is named."""
         host = urlsplit(model.base_url).hostname if model.base_url else self.host
         usual = next((name for name in self.key_variables if os.environ.get(name)), self.key_variables[0])
-        variable = named or (usual if host in (self.host, *_LOOPBACK) else "")
+        variable = named or (usual if host in (self.host, *LOOPBACK) else "")
         key = os.environ.get(variable, "").strip()
         if not key and (named or host == self.host):
             raise CouldNotFinish(f"There is no key for {model.name}: set {variable}")

@@ -21,7 +21,7 @@ from judgekit.formats.records import joined
 from judgekit.formats.sources import Source, read_parts
 from judgekit.formats.spellings import FIELDS
 from judgekit.formats.study import grades_in
-from judgekit.formats.table import Table, mapped, objects
+from judgekit.formats.table import Table, mapped, objects, without_totals
 from judgekit.formats.verdicts import as_verdicts
 from judgekit.project.folder import Project
 from judgekit.project.importing.common import Options, Receipt
@@ -47,6 +47,9 @@ class FileImport:
         what, found = self._options.what, self._found
         parts = self._parts(found, "importing")
         first = next(parts)
+        if first.unit == "row" and (named := self._named_in(first)):
+            first, notices = without_totals(first, named)
+            self._receipt.notices += notices
         roles = [_ROLES[what]] if what in _ROLES else [] if what else self._roles_in(first)
         if found.format or what == "items" or (not what and self._has_text(first)):
             self._with_items(first, parts, roles)
@@ -88,8 +91,10 @@ class FileImport:
         return bool(columns.keys() & _TEXTS) or name_key(columns.get("output", "answer")) != "answer"
 
     def _columns(self, table: Table) -> dict[str, str]:
-        named = [column_named(table, name) for name in chain(*self._named.values())]
-        return self._options.headers.match(table, "items", taken=named)
+        return self._options.headers.match(table, "items", taken=self._named_in(table))
+
+    def _named_in(self, table: Table) -> list[str]:
+        return [column_named(table, name) for name in chain(*self._named.values())]
 
     def _with_items(self, first: Table, parts: Iterator[Table], roles: list[Role]) -> None:
         options, found, place = self._options, self._found, 0
@@ -126,9 +131,7 @@ class FileImport:
         if "id" in columns:
             ids = table.text(columns["id"])
         else:
-            ids = content_ids(
-                table.without([column_named(table, name) for name in chain(*self._named.values())]), columns
-            )
+            ids = content_ids(table.without(self._named_in(table)), columns)
             self._receipt.notices.append("There are no ids, so each item's is made from its text.")
         spent = [name for name in table.header if name in columns.values() or name_key(name) in FIELDS["items"]["id"]]
         rest = table.without(spent)
