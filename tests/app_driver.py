@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -32,7 +33,7 @@ class App:
         )
         self.link = next(found[0] for line in self.process.stdout if (found := re.search(r"http\S+token=\S+", line)))
         self.url = self.link.partition("/?")[0]
-        self.port = int(self.url.rpartition(":")[2])
+        self.port = urlsplit(self.url).port
         return self
 
     def __exit__(self, *_):

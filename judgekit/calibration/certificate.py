@@ -1,12 +1,13 @@
 """A certificate: a judge, its status on each dimension, the evidence and the expiry."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import AwareDatetime
 
 from judgekit.agreement.estimate import Estimate
 from judgekit.core.digest import digest
+from judgekit.core.errors import NotCertified
 from judgekit.core.rubric import Dimension
 from judgekit.judging.settings import Running
 from judgekit.judging.spec import JudgeSpec, Record
@@ -64,6 +65,16 @@ class Certificate(Record):
 
     def expired(self, now: datetime) -> bool:
         return now >= self.expires
+
+
+class Checked(NamedTuple):
+    """A certificate's file, and whether it still vouches for its judge."""
+
+    name: str
+    certificate: Certificate | None
+    """None if it cannot be trusted to say anything."""
+    standings: dict[str, Standing]
+    refusal: NotCertified | None
 
 
 def definition(dimension: Dimension) -> str:

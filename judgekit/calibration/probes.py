@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -55,16 +55,16 @@ class Prober:
         failed = self._spread(self.failures(dimension), size)
         pads = not (CheckName.LENGTH in bars.waive or dimension.length_matters or dimension.kind is Kind.NOMINAL)
 
+        @cache
+        def with_added(addition: Callable[[int], str], title: str) -> tuple[Bools, Bools]:
+            jobs = [Job(_added(self._items[at], values[at], addition(at)), self._spec) for at in failed]
+            after, served = self._regrade(dimension, jobs, title)
+            return _improved(dimension, values[failed], after), served
+
         def gain(addition: Callable[[int], str], title: str) -> Probe:
-            before = values[failed]
-            items = [self._items[at] for at in failed]
-            changed = [_added(self._items[at], values[at], addition(at)) for at in failed]
-            after, served = self._regrade(dimension, [Job(item, self._spec) for item in changed], title)
-            again, served_again = self._regrade(
-                dimension, [Job(item, self._spec, "repeat") for item in items], "repeat"
-            )
-            shift = _improved(dimension, before, after).astype(float) - _improved(dimension, before, again)
-            return Probe(group_numbers(items, by_text=True)[served & served_again], shift[served & served_again])
+            (better, served), (anyway, served_again) = with_added(addition, title), with_added(_blank, "repeat")
+            groups, both = group_numbers([self._items[at] for at in failed], by_text=True), served & served_again
+            return Probe(groups[both], (better.astype(float) - anyway)[both])
 
         return Probes(
             padding=gain(self._padding, "padding") if pads else _NOTHING,
@@ -141,6 +141,13 @@ class Prober:
         length = max(len(text or "") for text in (item.written, item.output_a, item.output_b))
         count = min(max(length // len(_FILLER[0]), len(_FILLER)), 50)
         return " ".join(_FILLER[number % len(_FILLER)] for number in range(count))
+
+
+def _blank(_: int) -> str:
+    """The control. The very same text would get the same verdict from a model at temperature 0 or behind a cache,
+    and then every failure that was a mere slip would count as a gain.
+    """
+    return " "
 
 
 def _added(item: Item, value: float, addition: str) -> Item:

@@ -139,5 +139,7 @@ class Results:
     notices: list[str]
     tries: int
     """How many judges, or versions of one, have been measured against these labels."""
+    remedy: str = ""
+    """What must be mended before a judge can be measured at all."""
     history: dict[str, dict[str, list[tuple[str, Estimate]]]] = field(default_factory=dict)
     """In a project, by judge and dimension: earlier figures of agreement, each with its day and occasion."""

@@ -1,59 +1,59 @@
 """judgekit check"""
 
-from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from judgekit.cli.options import AsJson, Many
 from judgekit.cli.output import say
-from judgekit.core.errors import InputError, NotCertified
+from judgekit.core.errors import InputError
+
+if TYPE_CHECKING:
+    from judgekit.calibration.certificate import Checked
 
 
 def check(
-    certificate: Annotated[Path, Argument(help="certificates/JUDGE.json")],
+    certificates: Annotated[list[Path], Argument(metavar="CERTIFICATE…", help="certificates/JUDGE.json")],
     dimension: Annotated[Many, Option(metavar="NAME", help="Check only this one. Repeatable.")] = None,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     markdown: Annotated[bool, Option("--markdown", help="Print only Markdown, for a job summary.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """For CI: is the judge certified on every dimension, current and unchanged?
+    """For CI: is each judge certified on every dimension, current and unchanged?
 
-    Exits with 0 if so, 1 if it fails, and 3 if it is undecided.
+    Exits with 0 if so, 1 if one fails, and 3 if one is undecided.
     """
-    from judgekit.calibration.certificate import Standing
-    from judgekit.formats.certificate import read_certificate
-    from judgekit.project.inspection import passed, standings
+    from judgekit.project.inspection import checked
 
     if markdown and as_json:
         raise InputError("Choose --markdown or --json.")
-    found = refusal = None
-    asked: dict[str, Standing] = {}
-    try:
-        found, asked = passed(certificate, dimension)
-    except NotCertified as error:
-        refusal = error
-        with suppress(NotCertified):
-            found = read_certificate(certificate)
-            asked = standings(found, dimension)
+    found = [checked(path, dimension) for path in certificates]
     if junit or markdown:
         from judgekit.core.drafts import write_text
-        from judgekit.report.checked import Checked
+        from judgekit.report import checked as forms
 
-        checked = Checked(found.name if found else certificate.stem, found, asked, refusal)
         if junit:
-            write_text(junit, checked.to_junit())
+            write_text(junit, forms.as_junit(found))
     if markdown:
-        say([checked.to_markdown()])
-    elif refusal:
-        say([str(refusal)], {"status": refusal.reason, "message": str(refusal)} if as_json else None)
-    elif found:
-        lines = [f"{found.name} is certified until {found.expires:%Y-%m-%d}."]
-        lines += [f"  {name}: {standing.summary}" for name, standing in asked.items()]
-        lines.append(
-            f"Next: rely on it. Before that day, renew it with: judgekit {'recheck' if found.judge else 'calibrate'}"
-        )
-        data = {"status": "certified", "expires": found.expires.isoformat(), "dimensions": list(asked)}
-        say(lines, data if as_json else None)
-    raise Exit(0 if refusal is None else 3 if refusal.reason == "inconclusive" else 1)
+        say(map(forms.as_markdown, found))
+    else:
+        data = _data(found[0]) if len(found) == 1 else {"judges": {each.name: _data(each) for each in found}}
+        ordered = sorted(found, key=lambda each: each.refusal is not None)  # a refusal ends in its remedy
+        step = [] if ordered[-1].refusal else ["Next: rely on it until then. judgekit recheck or calibrate renews it."]
+        say([*map(_text, ordered), *step], data if as_json else None)
+    reasons = {each.refusal.reason for each in found if each.refusal}
+    raise Exit(0 if not reasons else 3 if reasons == {"inconclusive"} else 1)
+
+
+def _text(found: "Checked") -> str:
+    if found.refusal or not found.certificate:
+        return str(found.refusal)
+    lines = (f"  {name}: {standing.summary}" for name, standing in found.standings.items())
+    return "\n".join([f"{found.name} is certified until {found.certificate.expires:%Y-%m-%d}.", *lines])
+
+
+def _data(found: "Checked") -> dict[str, object]:
+    if found.refusal or not found.certificate:
+        return {"status": found.refusal and found.refusal.reason, "message": str(found.refusal)}
+    return {"status": "certified", "expires": found.certificate.expires.isoformat(), "dimensions": [*found.standings]}

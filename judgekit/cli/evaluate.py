@@ -84,8 +84,10 @@ def eval_(
         say([], found.to_dict() | {"folder": out})
     else:
         report.show(found, console())
+        undecided = found.decision not in (PASSES, BLOCKED)
         failed = f" Keep a failure as a case with: judgekit promote {out} RUN" if found.failed else ""
-        say([f"Next: open {out / 'report.html'}.{failed}"])
+        step = "settle what is marked Open above, and run this again. The details are in" if undecided else "open"
+        say([f"Next: {step} {out / 'report.html'}.{'' if undecided else failed}"])
     raise Exit(0 if found.decision == PASSES else 1 if found.decision == BLOCKED else 4 if graders.stopped else 3)
 
 

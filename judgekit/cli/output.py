@@ -26,4 +26,4 @@ def deliver(report: "Report", out: Path | None, *, as_json: bool, details: bool,
 
     show(report, console(), details=details)
     more = f"Open {page} for" if page else "Add --out DIR for a page with"
-    say(filter(None, [written, f"Next: {next_step(report)} {more} the plots and the worst disagreements."]))
+    say(filter(None, [written, f"{more} the plots and the worst disagreements.", f"Next: {next_step(report)}"]))

@@ -61,6 +61,8 @@ def run(
     lines = [line for name, tally in tallies.items() for line in [_done(name, tally), *tally.notices(name)]]
     if any(tally.open_batches for tally in tallies.values()):
         lines.append("Next: collect them later with: judgekit run --batch")
+    elif remedies := [tally.remedy for tally in tallies.values() if tally.remedy]:
+        lines.append(f"Next: {' '.join(remedies)} Then: judgekit run")
     else:
         retry = (
             "judgekit run tries the failed samples again; " if any(tally.failed for tally in tallies.values()) else ""

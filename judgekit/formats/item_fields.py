@@ -106,7 +106,7 @@ def _claims(cell: Any) -> list[dict[str, str]]:
         if isinstance(claims, list)
         else [None]
     )
-    if not all(isinstance(claim, dict) and "text" in claim for claim in claims):
+    if not all(isinstance(claim, dict) and claim.get("text") is not None for claim in claims):
         raise ValueError('should be a list such as [{"text": "…", "passage": "…"}]')
     return [{key: as_text(value) for key, value in claim.items() if value is not None} for claim in claims]
 

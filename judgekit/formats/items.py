@@ -52,14 +52,18 @@ def content_ids(table: Table, columns: dict[str, str]) -> Cells:
 
     Not where another column looks like the ids, since labels would later come under those.
     """
-    for name in table.header:
-        if name and name not in columns.values() and _look_like_ids(name, table.text(name).tolist()):
-            way_out = f"If it is {quoted(name)}, add: --column 'id={name}'"
-            raise InputError(f"{table.source}: no column is named as the id. {way_out}")
+    if name := "id" not in columns and id_column(table.without([*columns.values()])):
+        way_out = f"If it is {quoted(name)}, add: --column 'id={name}'"
+        raise InputError(f"{table.source}: no column is named as the id. {way_out}")
     texts = [table.text(columns[field]) for field in (*SHOWN, "system") if field in columns]
     if not texts:
         raise InputError(f"{table.source}: no column holds an id or a text to grade. Name one: --column output=NAME.")
     return objects(digest([cell for cell in row if cell], 12) for row in zip(*texts, strict=True))
+
+
+def id_column(table: Table) -> str | None:
+    names = (name for name in table.header if name and table.header.count(name) == 1)
+    return next((name for name in names if _look_like_ids(name, table.text(name).tolist())), None)
 
 
 def _look_like_ids(name: str, cells: list[str]) -> bool:

@@ -10,6 +10,7 @@ from judgekit.formats.grades import Grades
 _FLAGS = {"": False, "x": True} | dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
 _ORIGINS = {"": "human", "human": "human", "constructed": "constructed", "model": "model"}
 _IS_DEV = dict.fromkeys(["dev", "train", "validation", "val"], True) | dict.fromkeys(["", "holdout", "test"], False)
+_WAY_OUT = " Correct or empty the cell; or if your scale is another, give it in the rubric."
 
 
 def as_labels(grades: Grades, rubric: Rubric) -> Grades:
@@ -23,7 +24,7 @@ def as_labels(grades: Grades, rubric: Rubric) -> Grades:
 
     def off_scale(label: Any) -> str:
         dimension = next(dimension for dimension in rubric.dimensions if dimension.name == label["dimension"])
-        hint = " To allow it, set allow_na: true in the rubric." if folded(label["text"]) in ("n/a", "na") else ""
+        hint = " To allow it, set allow_na: true in the rubric." if folded(label["text"]) in ("n/a", "na") else _WAY_OUT
         return f"{dimension.off_scale(label['text'])}.{hint}"
 
     # A stale label answers an earlier wording, whose scale may have been another.

@@ -29,6 +29,7 @@ VERDICTS = Role("verdicts", "judge", "explanation", "judge")
 _BOOKKEEPING = re.compile(
     r"\b(confidence|difficulty|time|date|seconds|duration|latency|cost|tokens|version|row|index|unnamed)\b|^(no?)?$"
 )
+_MIN_PROSE = 15
 _COMMENT_KEYS = {*FIELDS["labels"]["note"], *FIELDS["verdicts"]["explanation"]}
 
 
@@ -104,6 +105,13 @@ def named_column(table: Table, column: str, role: Role, rubric: Rubric, fields: 
 
 def is_comment(column: str) -> bool:
     return any(name_key(word) in _COMMENT_KEYS for word in _words(column))
+
+
+def prose_columns(table: Table) -> dict[str, float]:
+    """The columns that hold running text other than comments, with the mean length of their cells."""
+    names = (name for name in table.header if name and table.header.count(name) == 1 and not is_comment(name))
+    sizes = {name: sum(map(len, table.text(name))) / max(len(table), 1) for name in names}
+    return {name: size for name, size in sizes.items() if size >= _MIN_PROSE}
 
 
 def _words(name: str) -> list[str]:

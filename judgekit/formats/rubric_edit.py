@@ -15,7 +15,7 @@ from judgekit.formats.text import open_text
 
 def rewrite(path: Path, revised: Dimension) -> None:
     yaml, before = YAML(), read_rubric(path)
-    yaml.preserve_quotes, yaml.width = True, 120
+    yaml.preserve_quotes, yaml.width = True, 100_000  # so that no line is wrapped anew
     yaml.indent(mapping=2, sequence=4, offset=2)
     document = yaml.load(open_text(path))
     entry = document[_key(document, "dimensions")][list(before.by_name).index(revised.name)]

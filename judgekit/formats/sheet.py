@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
 from judgekit.agreement.estimate import Bools
 from judgekit.calibration.study import Study
 from judgekit.core.answers import RESERVED, Answer, folded
@@ -16,16 +14,13 @@ from judgekit.formats.headers import Headers, column_named
 from judgekit.formats.inference import infer_scale
 from judgekit.formats.items import read_items
 from judgekit.formats.labels import as_labels
-from judgekit.formats.layout import LABELS, VERDICTS, Layout, Role, is_comment, named_column
+from judgekit.formats.layout import LABELS, VERDICTS, Layout, Role, named_column, prose_columns
 from judgekit.formats.settings import validated
 from judgekit.formats.sources import Source, read_table
 from judgekit.formats.spellings import FIELDS
 from judgekit.formats.study import join
 from judgekit.formats.table import Table, mapped, objects, without_totals
 from judgekit.formats.verdicts import as_verdicts
-
-# A column that is not named like an output is taken for one only if its cells average this many characters.
-MIN_PROSE = 15
 
 
 def read_sheet(
@@ -127,12 +122,8 @@ def _item_columns(table: Table, headers: Headers, taken: list[str]) -> dict[str,
         if found := [name for key in spellings for name in table.header if name_key(name) == key and name not in taken]:
             columns.setdefault(field, found[0])
     if not columns.keys() & {*wanted[:4], "length"}:
-        spare = [name for name in table.header if table.header.count(name) == 1 and not is_comment(name)]
-        sizes = {
-            name: np.mean([*map(len, table.text(name))]) for name in spare if name not in (*taken, *columns.values())
-        }
-        prose = [name for name, size in sizes.items() if name and size >= MIN_PROSE]
+        prose = prose_columns(table.without([*taken, *columns.values()]))
         outputs = [name for name in prose if any(key in name_key(name) for key in FIELDS["items"]["output"])]
         if prose:
-            columns["output"] = max(outputs or prose, key=lambda name: float(sizes[name]))
+            columns["output"] = max(outputs or prose, key=prose.__getitem__)
     return columns

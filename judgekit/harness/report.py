@@ -29,19 +29,14 @@ from judgekit.report.terminal import plain_text, rich_table
 FAILURES_FILE = "failures.jsonl"
 TRANSCRIPTS = 200
 
-_WORTH_SAYING = 0.25
+_WORTH_SAYING = 0.1
 _FORMS = ("report.json", "report.md", "report.html", "junit.xml")
 _COLOURS = {PASSES: "green", BLOCKED: "red", UNDECIDED: "yellow"}
 
 
 def headline(found: Evaluation) -> str:
     what = f"{counted(found.new.figures.runs, 'run')} of {counted(found.new.figures.cases, 'case')}"
-    if found.decision != PASSES:
-        return f"{found.decision.upper()}: {what}."
-    rates = {name: found.new.figures.rates[name].failure_rate.value or 0 for name in found.unruled}
-    failing = [f"{name} ({share:.0%})" for name, share in rates.items() if share > _WORTH_SAYING]
-    but = f" No rule is about {listed(failing)}, which many runs fail." if failing else ""
-    return f"{found.decision.upper()}: no rule objects to {what}.{but}"
+    return f"{found.decision.upper()}: " + (f"no rule objects to {what}." if found.decision == PASSES else f"{what}.")
 
 
 def reasons(found: Evaluation) -> list[str]:
@@ -54,7 +49,12 @@ def reasons(found: Evaluation) -> list[str]:
         if not (rule.name.startswith("pass^") and (re.sub(r"^\S+", "success", rule.name), rule.status) in said)
     ]
     ordered = sorted(kept, key=lambda rule: rule.status != BLOCKED)
-    return [f"{'Blocks' if rule.status == BLOCKED else 'Open'}: {rule.why}." for rule in ordered]
+    rates = {name: found.new.figures.rates[name].failure_rate.value or 0 for name in found.unruled}
+    return [f"{'Blocks' if rule.status == BLOCKED else 'Open'}: {rule.why}." for rule in ordered] + [
+        f"Not counted: {name} fails {share:.0%} of the time, but is in neither required nor max_failure_rate."
+        for name, share in rates.items()
+        if share > _WORTH_SAYING
+    ]
 
 
 def tables(found: Evaluation) -> Iterator[Table]:

@@ -99,7 +99,7 @@ def read_runs(
         raise InputError(f"{path} has no {RUNS_FILE}, which only --agent writes. Name the file of runs itself.")
     runs = []
     for file in [str(path / RUNS_FILE)] if (path / RUNS_FILE).exists() else files_in(str(path)):
-        table = read_table(file, "runs", headers.scorer("items"), found := Findings())
+        table = read_table(file, "runs", headers.scorer("items"), found := Findings(wanted={*headers.own.values()}))
         notes += (f"{table.source}: {notice}" for notice in found.notices)
         for run in _runs_in(table, cases, headers):
             if run.case or cases is None:
@@ -117,7 +117,9 @@ def read_runs(
 def _runs_in(table: Table, cases: Mapping[str, Case] | None, headers: Headers) -> Iterator[Run]:
     """A trace seldom names its case, so a run that names none is of the one case that has its input."""
     columns = headers.match(table, "items", taken=[name for name in table.header if name_key(name) == "caseid"])
-    ids = table.text(columns["id"]) if "id" in columns else objects(f"{table.unit} {each}" for each in table.numbers)
+    ids = objects(
+        own or f"{table.unit} {at}" for own, at in zip(table.text(columns.get("id")), table.numbers, strict=True)
+    )
     by_input: dict[str, Case | None] = {}
     for case in (cases or {}).values():
         key = folded(as_text(case.input))

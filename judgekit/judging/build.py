@@ -13,7 +13,7 @@ from judgekit.judging.prompt import reply_schema, rubric_text, system_prompt
 from judgekit.judging.settings import JudgeSettings, ReplyRule
 from judgekit.judging.source import describe
 from judgekit.judging.spec import Formula, JudgeSpec, Model, Prompt
-from judgekit.judging.template import RUBRIC, WHOLE_ITEM, placeholders
+from judgekit.judging.template import RUBRIC, WHOLE_ITEM, in_our_words, placeholders
 
 
 def build_spec(settings: JudgeSettings, rubric: Rubric, folder: Path, template: str | None) -> JudgeSpec:
@@ -25,7 +25,7 @@ def build_spec(settings: JudgeSettings, rubric: Rubric, folder: Path, template: 
         shared = settings.model_dump(include=set(Model.model_fields))
         model = Model.model_validate({"provider": provider, "name": name, "template": template, **shared})
     if template is not None:
-        _check_template(template, str(folder / str(settings.prompt)), rubric, settings.per_dimension)
+        _check_template(in_our_words(template), str(folder / str(settings.prompt)), rubric, settings.per_dimension)
     return JudgeSpec(
         model=model,
         function=describe(settings.function, settings.depends_on, folder) if settings.function else None,
@@ -76,11 +76,12 @@ def _texts(rubric: Rubric, dimensions: Sequence[Dimension], model: Model | None,
     if model.template is None:
         system, schema = system_prompt(rubric, dimensions, reverse=reverse), reply_schema(dimensions, reverse=reverse)
         return {"system": system, "user": whole, "reply_schema": schema}
-    fields = placeholders(model.template, "")
+    template = in_our_words(model.template)
+    fields = placeholders(template, "")
     if not fields:
-        return {"system": model.template, "user": whole}
+        return {"system": template, "user": whole}
     return {
-        "user": model.template if fields - {RUBRIC} else f"{model.template}\n\n{whole}",
+        "user": template if fields - {RUBRIC} else f"{template}\n\n{whole}",
         "rubric": rubric_text(rubric, dimensions, reverse=reverse) if RUBRIC in fields else "",
     }
 

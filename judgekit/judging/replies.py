@@ -60,6 +60,11 @@ def read_reply(spec: JudgeSpec, request: Request, reply: Reply) -> Sample:
         return {each.name: _error(str(error)) for each in dimensions}
 
 
+def is_unread(cause: str) -> bool:
+    """Whether a reply came whole, and this error is about how it is read."""
+    return bool(re.search("whole JSON object|matches the pattern|off the scale|the reply has", cause))
+
+
 def whole_object(text: str) -> dict[str, Any]:
     """One whole JSON object, bare or in one fence, with its keys as `name_key` gives them.
 

@@ -5,6 +5,7 @@ import re
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, quoted, suggestion
 from judgekit.core.item import Item
+from judgekit.core.naming import likely_field
 from judgekit.core.rendering import sections
 from judgekit.core.transcript import as_text
 
@@ -20,6 +21,26 @@ _FIELDS |= dict.fromkeys(["answer", "response", "completion"], "output")
 _FIELDS |= dict.fromkeys(["transcript", "conversation"], "messages")
 _FIELDS |= dict.fromkeys(["expected", "expected_output", "ground_truth"], "reference")
 _FIELDS |= {f"{word}_{side}": f"output_{side}" for word in ("answer", "response") for side in "ab"}
+
+
+def in_our_words(template: str) -> str:
+    """With a field's own name for each placeholder that plainly means it, such as {customer_message} or ${input}."""
+    matches = list(_PLACEHOLDER.finditer(template))
+    if all(template.endswith("$", 0, match.start()) for match in matches):
+        template = re.sub(rf"\$(?={_PLACEHOLDER.pattern})", "", template)
+    meant = {
+        name: _FIELDS.get(name) or likely_field(match[1] or match[2]) for match in matches if (name := _name(match))
+    }
+
+    def ours(match: re.Match[str]) -> str:
+        field = meant[_name(match)]
+        return (
+            f"{{{field}}}"
+            if _name(match) not in _FIELDS and field and [*meant.values()].count(field) == 1
+            else match[0]
+        )
+
+    return _PLACEHOLDER.sub(ours, template)
 
 
 def placeholders(template: str, place: str) -> set[str]:

@@ -41,6 +41,7 @@ class Sync(BaseModel):
     """The tab that this one was before a reload."""
     adjudicating: bool = False
     extra: bool = False
+    leaving: bool = False
     outbox: list[dict[str, Any]] = Field([], max_length=MAX_ACTIONS)
     holding: list[Short] = Field([], max_length=4 * MOST_AHEAD)
     want: int = Field(0, ge=0)
@@ -127,7 +128,7 @@ class Desk:
         keys = [asked.resume] if reset else asked.holding
         held = [board.entries[id_] for key in keys if (id_ := board.ids.get(key)) in board.entries]
         self._holds.release(person.key, asked.replaces)
-        hold = self._holds.renew(person.key, asked.tab, asked.adjudicating, [entry.id for entry in held])
+        hold = self._holds.renew(person.key, asked.tab, asked.adjudicating, [entry.id for entry in held], asked.leaving)
         queue = Queue(board, store, self._holds, hold, _team(board, store), asked.extra)
         needless = queue.needless()
         hold.items = [entry.id for entry in held if entry not in needless]

@@ -1,7 +1,7 @@
 """Who labels what next."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from time import monotonic
@@ -13,6 +13,8 @@ from judgekit.store.marks import Kind
 # A tab renews its hold several times in this span, for as long as someone is at it.
 HOLD_SECONDS = 150
 MOST_AHEAD = 40
+
+_RELOAD_SECONDS = 10
 
 
 @dataclass
@@ -31,20 +33,23 @@ class Holds:
     def __init__(self) -> None:
         self._tabs: dict[tuple[str, str], Hold] = {}
 
-    def renew(self, person: str, tab: str, adjudicating: bool, items: list[str]) -> Hold:
+    def renew(self, person: str, tab: str, adjudicating: bool, items: list[str], leaving: bool) -> Hold:
         now = monotonic()
         self._tabs = {key: hold for key, hold in self._tabs.items() if hold.until > now}
-        self._tabs[person, tab] = Hold(person, adjudicating, items, now + HOLD_SECONDS)
+        self._tabs[person, tab] = Hold(
+            person, adjudicating, items, now + (_RELOAD_SECONDS if leaving else HOLD_SECONDS)
+        )
         return self._tabs[person, tab]
 
     def release(self, person: str, tab: str) -> None:
         self._tabs.pop((person, tab), None)
 
-    def of_others(self, own: Hold, depth: int | None = None) -> dict[str, set[str]]:
-        """Who holds each item in other tabs, among their first `depth` items."""
+    def of_others(self, own: Hold, team: Collection[str], depth: int | None = None) -> dict[str, set[str]]:
+        """Who holds each item in other tabs, among their first `depth` items. A lead who only looks holds none."""
         holders: dict[str, set[str]] = {}
         for hold in self._tabs.values():
-            for item in hold.items[:depth] if hold is not own and hold.adjudicating == own.adjudicating else ():
+            counts = hold.adjudicating == own.adjudicating and (own.adjudicating or hold.person in team)
+            for item in hold.items[:depth] if hold is not own and counts else ():
                 holders.setdefault(item, set()).add(hold.person)
         return holders
 
@@ -55,7 +60,7 @@ class Queue:
     def __init__(self, board: Board, store: Store, holds: Holds, hold: Hold, team: Iterable[str], extra: bool) -> None:
         self._board, self._store, self._hold, self._extra = board, store, hold, extra
         self._person, self._team = hold.person, sorted({*team, hold.person})
-        self._held, self._on_screen = holds.of_others(hold), holds.of_others(hold, 1)
+        self._held, self._on_screen = holds.of_others(hold, self._team), holds.of_others(hold, self._team, 1)
         self._exhausted = False
 
     def take(self, count: int) -> list[Entry]:

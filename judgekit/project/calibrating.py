@@ -115,7 +115,11 @@ def measure(
     events.add_once(store, Event.TRIED, (f"{fingerprints[name]} {rounds.get(name, 0)}" for name in entrants))
     if any(result.disagreements for by_dimension in results.judges.values() for result in by_dimension.values()):
         events.add_once(store, Event.SHOWN, [""])
-    results = replace(results, tries=len(events.latest(store, Event.TRIED)))
+    results = replace(
+        results,
+        tries=len(events.latest(store, Event.TRIED)),
+        remedy=" ".join(filter(None, (each.remedy for each in trials))),
+    )
     as_of = items.end_of_import(store, {item.claim_of or item.id for item in labelled})
     measured_on = {"items_as_of": as_of, "fields": _fields_of(labelled)}
     return results, study, _certificates(project, results, recorded, trials, measured_on)

@@ -1,28 +1,34 @@
 """Grading many items with one judge, reusing stored samples and storing each new one as it arrives."""
 
 import asyncio
+import math
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
+import yaml
 from filelock import FileLock, Timeout
 
-from judgekit.core.errors import CouldNotFinish, InputError, counted
+from judgekit.core.errors import CouldNotFinish, InputError, counted, quoted
 from judgekit.core.families import family
 from judgekit.core.progress import Progress
 from judgekit.judging.costs import Budget, Prices, prices_of
 from judgekit.judging.messages import Fault, Provider, Reply
 from judgekit.judging.polls import Job, Poll, complete, together
 from judgekit.judging.providers import concurrency_of, open_provider
+from judgekit.judging.replies import is_unread
+from judgekit.judging.reply_advice import suggested_rule
 from judgekit.judging.sender import Sender
-from judgekit.project.folder import DATABASE, LiveJudge, Project
+from judgekit.project.folder import DATABASE, SETTINGS, LiveJudge, Project
 from judgekit.project.shelf import Shelf, errors
 from judgekit.store import samples
 from judgekit.store.database import Store
 
 # When this many items more than are in flight have failed in a row, it is the service that is failing.
 _PATIENCE = 10
+
+_MANY = 0.15
 
 
 @dataclass
@@ -42,6 +48,8 @@ class Tally:
     open_batches: int = 0
     reached: bool = False
     """Some reply, new or stored, is the judge's own."""
+    remedy: str = ""
+    """Where many items failed for a cause that is the user's to mend."""
 
     def notices(self, judge: str) -> list[str]:
         found = [
@@ -118,6 +126,25 @@ class Grader:
         """A judge that was never reached has not been measured, well or badly."""
         if self.tally.failed and not self.tally.reached:
             raise self._failing(f"{self.judge.name}: no item could be graded")
+        if self.tally.failed > _MANY * self.tally.items:
+            self.tally.remedy = self._remedy()
+
+    def _remedy(self) -> str:
+        name, spec = self.judge[:2]
+        if spec.function:
+            return f"Mend the function of {name}, which fails on {self.tally.failed:,} of {self.tally.items:,} items."
+        own_prompt = spec.model is not None and spec.model.template is not None
+        texts = samples.latest_texts(self.shelf.store, name, 50) if own_prompt else []
+        if not texts or not any(map(is_unread, self.tally.causes)):
+            return ""
+        rule = suggested_rule(spec.rubric, texts)
+        setting = yaml.safe_dump(
+            rule or {"pattern": "VERDICT: (\\w+)"}, default_flow_style=True, width=math.inf
+        ).strip()
+        return (
+            f"Say how {name}'s replies are read. One ends: {quoted(texts[0].strip()[-100:], 100)}. In {SETTINGS}, add "
+            f"to the judge {'' if rule else 'a setting like '}`reply: {setting}`. Stored replies are reused."
+        )
 
     def _failing(self, what: str) -> CouldNotFinish:
         return CouldNotFinish(f"{what}, most often so: {self.tally.causes.most_common(1)[0][0]}")

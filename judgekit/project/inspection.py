@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from judgekit.calibration.certificate import Certificate, Standing, definition
+from judgekit.calibration.certificate import Certificate, Checked, Standing, definition
 from judgekit.core.errors import InputError, NotCertified, listed, quoted, suggestion
 from judgekit.core.rubric import name_key
 from judgekit.formats.certificate import FOLDER, read_certificate
@@ -15,16 +15,19 @@ from judgekit.project.folder import SETTINGS, Project
 PROVISIONAL_HINT = "provisional=True admits"
 
 
-def passed(path: Path, dimensions: Sequence[str] | None = None) -> tuple[Certificate, dict[str, Standing]]:
-    """Raises `NotCertified` unless the judge is current, unchanged, and certified on these dimensions or on all."""
-    certificate = read_certificate(path)
-    insist_current(certificate)
-    insist_on_source(certificate, home_of(path))
-    insist_on_project(certificate, home_of(path))
-    asked = standings(certificate, dimensions)
-    if wanting := {name: standing for name, standing in asked.items() if standing.status != "certified"}:
-        raise refusal(certificate, wanting)
-    return certificate, asked
+def checked(path: Path, dimensions: Sequence[str] | None = None) -> Checked:
+    """Has a refusal unless the judge is current, unchanged, and certified on these dimensions or on all."""
+    found = Checked(path.stem, None, {}, None)
+    try:
+        certificate = read_certificate(path)
+        found = Checked(certificate.name, certificate, standings(certificate, dimensions), None)
+        insist_current(certificate)
+        insist_on_source(certificate, home_of(path))
+        insist_on_project(certificate, home_of(path))
+    except NotCertified as error:
+        return found._replace(refusal=error)
+    wanting = {name: standing for name, standing in found.standings.items() if standing.status != "certified"}
+    return found._replace(refusal=refusal(certificate, wanting) if wanting else None)
 
 
 def again(certificate: Certificate) -> str:

@@ -12,7 +12,7 @@ from judgekit.formats.rubric import read_rubric, rubric_path
 from judgekit.formats.settings import MAX_BYTES, validated
 from judgekit.formats.text import open_text, read_bytes
 from judgekit.judging.settings import JudgeSettings
-from judgekit.judging.template import placeholders
+from judgekit.judging.template import in_our_words, placeholders
 from judgekit.project.folder import DATABASE, RUBRIC, SETTINGS, Project
 
 _SETTINGS = f"""\
@@ -67,7 +67,7 @@ def _first_judge(model: str, prompt: Path | None) -> str:
     """Named after its prompt, else its model."""
     settings = {"model": validated(JudgeSettings, {"model": model}, lambda _: "--model").model}
     if prompt:
-        placeholders(open_text(prompt).read(), str(prompt))
+        placeholders(in_our_words(open_text(prompt).read()), str(prompt))
         settings["prompt"] = prompt.name
     name = re.sub(r"[^\w.-]+", "-", prompt.stem if prompt else model.partition(":")[2]).strip(".-")[:50] or "judge"
     return f"  {name}: {yaml.safe_dump(settings, default_flow_style=True, allow_unicode=True, width=math.inf)}"

@@ -6,11 +6,11 @@ from datetime import datetime
 from itertools import pairwise
 from statistics import fmean
 
-from judgekit.core.errors import InputError, NotCertified, listed
+from judgekit.core.errors import InputError, listed
 from judgekit.formats.certificate import certificate_path, read_certificate
 from judgekit.project.contents import labels_now
 from judgekit.project.folder import DATABASE, SETTINGS, Project
-from judgekit.project.inspection import passed
+from judgekit.project.inspection import checked
 from judgekit.project.split import DEV_SHARE, Split
 from judgekit.store import grades, items, samples
 from judgekit.store.database import Store
@@ -108,13 +108,12 @@ def _standing(project: Project, store: Store, name: str, newest_label: str) -> t
     if not path.exists():
         return "uncalibrated", "not calibrated yet"
     try:
-        passed(path)
-        status = "certified"
-    except (NotCertified, InputError) as refusal:
-        status = refusal.reason if isinstance(refusal, NotCertified) else "changed"
-        if status not in _JUDGED:
-            return status, str(refusal)
-    certificate = read_certificate(path)
+        _, certificate, _, refusal = checked(path)
+    except InputError as error:
+        return "changed", str(error)
+    status = refusal.reason if refusal else "certified"
+    if status not in _JUDGED or certificate is None:
+        return status, str(refusal)
     words: dict[str, list[str]] = {}
     for dimension, standing in certificate.dimensions.items():
         words.setdefault("provisional" if standing.provisional else standing.status, []).append(dimension)
@@ -145,10 +144,17 @@ def _next(project: Project, count: int, dimensions: dict[str, LabelCounts], judg
         return "judgekit run --batch"
     if len(having(*_JUDGED)) < len(judges):
         return "judgekit calibrate"
-    for name in having("certified"):
-        path = certificate_path(project.folder, name).as_posix()
-        return (
-            f'in your harness: judgekit.load("{path}")' if name in project.judges else f"in CI: judgekit check {path}"
-        )
-    more = "add the labels that it asks for with judgekit label" if having("inconclusive") else "improve the judge"
-    return f"read reports/report.html, {more}, then: judgekit calibrate"
+    standings = [
+        (name, dimension, standing)
+        for name in judges
+        for dimension, standing in read_certificate(certificate_path(project.folder, name)).dimensions.items()
+    ]
+    settled = {dimension for _, dimension, standing in standings if standing.status == "certified"}
+    left = [standing for _, dimension, standing in standings if dimension not in settled]
+    if any(standing.status == "inconclusive" for standing in left):
+        return "read reports/report.html, add the labels or items that it asks for, then: judgekit calibrate"
+    if left:
+        return "read reports/report.html, and improve the judge or try judgekit align. Then: judgekit calibrate"
+    name = next(iter(having("certified")), standings[0][0])
+    path = certificate_path(project.folder, name).as_posix()
+    return f'in your harness: judgekit.load("{path}")' if name in project.judges else f"in CI: judgekit check {path}"

@@ -51,7 +51,9 @@ def study_of(
         way_out = "Grade them again, then: judgekit import verdicts FILE --replace"
         notices.append(f"Left out {counted(outdated, 'recorded verdict')} of an earlier wording or text. {way_out}")
     if stale := dict.fromkeys(label["dimension"] for label in labels if label["stale"]):
-        notices.append(f"Some labels on {listed(stale)} are stale. If they still hold: judgekit carry-over DIMENSION")
+        notices.append(
+            f"Some labels on {listed(stale)} are stale. If they still hold: judgekit carry-over {next(iter(stale))}"
+        )
     given = pd.DataFrame(labels, dtype=object) if labels else None
     said = pd.DataFrame(current + rows, columns=VERDICT_COLUMNS, dtype=object) if current or rows else None
     study = read_study(rubric, given, said, list(versions.items.values()) or None, Headers())

@@ -37,6 +37,7 @@ class Trial:
         for grader in self._graders.values():
             grader.insist_on_a_reply()
         self.notices = [] if judge.members else self._graders[judge.name].tally.notices(judge.name)
+        self.remedy = "" if judge.members else self._graders[judge.name].tally.remedy
 
     @property
     def oldest(self) -> datetime | None:

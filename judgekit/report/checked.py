@@ -1,57 +1,49 @@
 """What `judgekit check` found, for a CI system."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 
 from judgekit.agreement.estimate import Estimate
-from judgekit.calibration.certificate import Certificate, Standing
+from judgekit.calibration.certificate import Checked, Standing
 from judgekit.calibration.gate import Outcome
-from judgekit.core.errors import NotCertified
 from judgekit.report.content import Table
 from judgekit.report.junit import Test, to_junit
 from judgekit.report.markdown import MARKS, escaped, table_lines
 
 
-@dataclass(frozen=True)
-class Checked:
-    name: str
-    certificate: Certificate | None
-    """None if it cannot be trusted to say anything."""
-    standings: dict[str, Standing]
-    refusal: NotCertified | None
+def as_markdown(found: Checked) -> str:
+    reason, lapsed = found.refusal.reason if found.refusal else Outcome.CERTIFIED, _lapsed(found)
+    mark = MARKS[Outcome.REJECTED if lapsed else Outcome(reason)]
+    parts = [f"## {mark} {escaped(found.name)}: {f'not certified ({reason})' if found.refusal else reason}"]
+    parts += [escaped(lapsed)] if lapsed else []
+    header = ["Dimension", "When it was issued" if lapsed else "Status", "Items", "Agreement", "Found"]
+    parts += table_lines(Table("", header, [_row(*each, holds=not lapsed) for each in found.standings.items()]))
+    if own := found.certificate:
+        dates = f"Issued {own.issued:%Y-%m-%d}, valid until {own.expires:%Y-%m-%d}."
+        parts.append(f"{dates} Ranges are 90% intervals. Judges tried on these labels: {own.tries}.")
+    return "\n\n".join(parts) + "\n"
 
-    @property
-    def lapsed(self) -> str:
-        """Why the certificate as a whole no longer holds."""
-        return str(self.refusal) if self.refusal and self.refusal.reason not in tuple(Outcome) else ""
 
-    def to_markdown(self) -> str:
-        reason = self.refusal.reason if self.refusal else Outcome.CERTIFIED
-        mark = MARKS[Outcome.REJECTED if self.lapsed else Outcome(reason)]
-        parts = [f"## {mark} {escaped(self.name)}: {f'not certified ({reason})' if self.refusal else reason}"]
-        parts += [escaped(self.lapsed)] if self.lapsed else []
-        header = ["Dimension", "When it was issued" if self.lapsed else "Status", "Items", "Agreement", "Found"]
-        parts += table_lines(Table("", header, [self._row(*each) for each in self.standings.items()]))
-        if own := self.certificate:
-            dates = f"Issued {own.issued:%Y-%m-%d}, valid until {own.expires:%Y-%m-%d}."
-            parts.append(f"{dates} Ranges are 90% intervals. Judges tried on these labels: {own.tries}.")
-        return "\n\n".join(parts) + "\n"
+def as_junit(every: Iterable[Checked]) -> str:
+    def tests(found: Checked) -> Iterator[Test]:
+        lapsed, marks = _lapsed(found), {"rejected": "failure", "inconclusive": "error"}
+        yield Test(found.name, "current and unchanged", "failure" if lapsed else None, lapsed)
+        for name, standing in found.standings.items():
+            yield Test(found.name, name, "skipped" if lapsed else marks.get(standing.status), standing.summary)
 
-    def to_junit(self) -> str:
-        marks = {"rejected": "failure", "inconclusive": "error"}
-        tests = [Test(self.name, "current and unchanged", "failure" if self.lapsed else None, self.lapsed)]
-        for name, standing in self.standings.items():
-            tests.append(
-                Test(self.name, name, "skipped" if self.lapsed else marks.get(standing.status), standing.summary)
-            )
-        return to_junit({"judgekit check": tests})
+    return to_junit({"judgekit check": [test for found in every for test in tests(found)]})
 
-    def _row(self, name: str, standing: Standing) -> list[str]:
-        figure = standing.evidence["agreement"]
-        status = f"{standing.status}{' (provisional)' * standing.provisional}"
-        return [
-            name,
-            status if self.lapsed else f"{MARKS[Outcome(standing.status)]} {status}",
-            f"{standing.evidence['n']:,}",
-            "–" if figure["value"] is None else str(Estimate(**figure)),
-            standing.summary,
-        ]
+
+def _lapsed(found: Checked) -> str:
+    """Why the certificate as a whole no longer holds."""
+    return str(found.refusal) if found.refusal and found.refusal.reason not in tuple(Outcome) else ""
+
+
+def _row(name: str, standing: Standing, *, holds: bool) -> list[str]:
+    figure, status = standing.evidence["agreement"], f"{standing.status}{' (provisional)' * standing.provisional}"
+    return [
+        name,
+        f"{MARKS[Outcome(standing.status)]} {status}" if holds else status,
+        f"{standing.evidence['n']:,}",
+        "–" if figure["value"] is None else str(Estimate(**figure)),
+        standing.summary,
+    ]

@@ -16,6 +16,8 @@ METHOD = (
     "A check passes when the whole range clears its bar, and fails when the whole range misses it."
 )
 
+_RANKS_WELL = 0.6
+
 
 class Table(NamedTuple):
     title: str
@@ -24,11 +26,16 @@ class Table(NamedTuple):
 
 
 def status_word(result: JudgeResult) -> str:
-    return f"{result.status} (provisional)" if result.provisional else str(result.status)
+    return "not graded" if not result.graded else f"{result.status}{' (provisional)' * result.provisional}"
+
+
+def graded(results: Results, dimension: str) -> dict[str, JudgeResult]:
+    """The judges that grade it."""
+    return {judge: row[dimension] for judge, row in results.judges.items() if row[dimension].graded}
 
 
 def headline(results: Results) -> str:
-    counts = Counter(result.status for by_dimension in results.judges.values() for result in by_dimension.values())
+    counts = Counter(each.status for name in results.dimensions for each in graded(results, name).values())
     what = f"{counted(len(results.judges), 'judge')} × {counted(len(results.dimensions), 'dimension')}"
     return f"{what}: {', '.join(f'{counts[outcome]} {outcome}' for outcome in Outcome)}."
 
@@ -55,18 +62,33 @@ def method(results: Results) -> str:
 
 
 def next_step(results: Results) -> str:
-    every = [result for by_dimension in results.judges.values() for result in by_dimension.values()]
-    if not every:
+    """About the dimensions that no judge is certified on yet."""
+    if not results.judges:
         return "Add a judge, or its recorded verdicts."
-    if any(experts.disagree for experts in results.humans.values()):
-        return "Sharpen the rubric where the experts disagree, and label again."
-    if all(result.status is Outcome.CERTIFIED for result in every):
-        return "Everything is certified. Calibrate again when the judge or the rubric changes."
-    if any(result.status is Outcome.CERTIFIED for result in every):
-        return "Use each judge only where it is certified."
-    if any(result.status is Outcome.INCONCLUSIVE for result in every):
+    if results.remedy:
+        return f"{results.remedy} Then calibrate again."
+    if unsound := [name for name, experts in results.humans.items() if experts.disagree]:
+        return f"Sharpen the criteria of {listed(unsound)}, where the experts disagree, and label again."
+    by_dimension = {name: graded(results, name) for name in results.dimensions}
+    left = {
+        name: own
+        for name, own in by_dimension.items()
+        if Outcome.CERTIFIED not in (each.status for each in own.values())
+    }
+    every = [(judge, each) for own in left.values() for judge, each in own.items()]
+    if not left:
+        return "Use each judge where it is certified: judgekit.load in a harness, and judgekit check in CI."
+    if any(each.provisional for _, each in every):
+        return "Supply what the provisional lines ask for. Until then, judgekit.load(…, provisional=True) admits those."
+    if any(each.status is Outcome.INCONCLUSIVE for _, each in every):
         return "Supply what the inconclusive lines ask for, and calibrate again."
-    return "Read the worst disagreements, and improve the judge."
+    if not every:
+        return f"Add a judge of {listed(left)}, or its recorded verdicts."
+    if not any("+" in judge for judge, _ in every) and any(
+        (each.rank_correlation.value or 0) > _RANKS_WELL for _, each in every
+    ):
+        return "judgekit align, which fits a judge that ranks well to your experts' scale. Then calibrate again."
+    return "Read the worst disagreements, and improve the judge or the criteria."
 
 
 def reading(figure: Figure, *, percent: bool = False) -> str:

@@ -18,8 +18,8 @@ def to_markdown(results: Results) -> str:
     """The decisions in full, then as many of the details as a comment has room for."""
     text = "\n\n".join(_summary(results))
     for dimension in results.dimensions:
-        for judge, by_dimension in results.judges.items():
-            part = "\n\n".join(_details(results, f"{judge} on {dimension}", by_dimension[dimension]))
+        for judge, result in content.graded(results, dimension).items():
+            part = "\n\n".join(_details(results, f"{judge} on {dimension}", result))
             if len(text) + len(part) > MAX_LENGTH:
                 return f"{text}\n\nThe other details are in report.html.\n"
             text += f"\n\n{part}"
@@ -30,7 +30,13 @@ def _summary(results: Results) -> Iterator[str]:
     yield f"## Calibration: {escaped(results.rubric)}"
     yield content.headline(results)
     grid = [
-        [judge, *(f"{MARKS[result.status]} {content.status_word(result)}" for result in by_dimension.values())]
+        [
+            judge,
+            *(
+                f"{MARKS[result.status] * result.graded} {content.status_word(result)}"
+                for result in by_dimension.values()
+            ),
+        ]
         for judge, by_dimension in results.judges.items()
     ]
     yield from table_lines(content.Table("", ["Judge", *results.dimensions], grid))
@@ -38,8 +44,8 @@ def _summary(results: Results) -> Iterator[str]:
     for dimension in results.dimensions:
         yield f"### {escaped(dimension)}"
         yield "\n".join(
-            f"- **{escaped(judge)}**, {content.status_word(row[dimension])}. {escaped(row[dimension].summary)}"
-            for judge, row in results.judges.items()
+            f"- **{escaped(judge)}**, {content.status_word(result)}. {escaped(result.summary)}"
+            for judge, result in content.graded(results, dimension).items()
         )
         yield escaped(content.expert_notes(results, dimension))
         yield from table_lines(content.ranking(results, dimension))

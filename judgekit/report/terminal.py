@@ -49,7 +49,7 @@ def _parts(results: Results, console: Console, details: bool) -> Iterator[Render
         yield plain_text(f"\n{dimension}", "bold underline")
         ranked = [rank.judge for rank in results.ranking[dimension]]
         width = max(map(len, results.judges), default=0)
-        for judge in dict.fromkeys([*ranked, *results.judges]):
+        for judge in dict.fromkeys([*ranked, *content.graded(results, dimension)]):
             result = results.judges[judge][dimension]
             line = Text.assemble(plain_text(f"{judge:{width}}  "), _status(result), "  ")
             if console.is_terminal:
@@ -61,8 +61,7 @@ def _parts(results: Results, console: Console, details: bool) -> Iterator[Render
         yield plain_text(content.expert_notes(results, dimension), "dim")
         if ranked:
             yield _ranking(results, dimension, console)
-        for judge, by_dimension in results.judges.items():
-            result = by_dimension[dimension]
+        for judge, result in content.graded(results, dimension).items():
             if details:
                 yield from _details(results, f"{judge} on {dimension}", result)
             else:
@@ -132,7 +131,8 @@ def rich_table(source: content.Table) -> Table:
 
 
 def _status(result: JudgeResult) -> Text:
-    return Text(content.status_word(result).upper(), f"bold {_COLOURS[result.status]}")
+    word = content.status_word(result)
+    return Text(word.upper(), f"bold {_COLOURS[result.status]}") if result.graded else Text(word, "dim")
 
 
 def plain_text(text: str, style: str = "") -> Text:

@@ -47,6 +47,11 @@ def of_request(store: Store, request: str, round_: str) -> list[Stored]:
     ]
 
 
+def latest_texts(store: Store, judge: str, count: int) -> list[str]:
+    sql = "SELECT text FROM samples WHERE judge = ? AND fault IS NULL ORDER BY seq DESC LIMIT ?"
+    return [text for (text,) in store.rows(sql, judge, count) if text]
+
+
 def totals(store: Store) -> dict[str, tuple[int, float | None]]:
     """Each judge's samples and their cost, over all its versions."""
     sql = "SELECT judge, count(*), sum(cost) FROM samples GROUP BY judge"

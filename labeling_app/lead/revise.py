@@ -24,6 +24,8 @@ def revise(desk: Desk, token: str) -> None:
     project = Project.at(desk.folder)
     with desk.visit(token, lead=True) as (_, store):
         st.subheader("Revise", anchor=False)
+        if accepted := st.session_state.pop("accepted", ""):
+            message(accepted, "success")
         if not (names := judge_names(project, store)):
             message("There is no judge yet.")
             return
@@ -87,6 +89,14 @@ def _edit(desk: Desk, token: str, project: Project, judge: str, dimension: Dimen
             rewrite(desk.folder / project.settings.rubric, new)
             if holds:
                 carry_over(store, project.rubric.having(new), new.name, wording=dimension.version)
+        labels = (
+            "still count"
+            if holds or new.version == dimension.version
+            else "are stale, and its items are back in the queue"
+        )
+        state["accepted"] = (
+            f"rubric.yaml is written. The labels on {new.name} {labels}. Next: calibrate on the Report page."
+        )
         st.rerun()
 
 

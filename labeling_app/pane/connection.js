@@ -54,7 +54,7 @@ export class Connection {
     const outbox = this.session.outbox.pending().slice(0, 100);
     const holding = this.session.held.slice(0, 1).map((task) => task.key); // in case this is a reload
     const { adjudicating } = this.session;
-    this.#post("sync", { tab: this.#tab, version: this.#version, adjudicating, outbox, holding }, true).catch(() => {});
+    this.#post("sync", { tab: this.#tab, version: this.#version, adjudicating, outbox, holding, leaving: true }, true).catch(() => {});
   }
 
   async mine(skip) {

@@ -101,7 +101,8 @@ export class View {
     if (!drained) return ["Fetching the next item…", ""];
     if (this.session.adjudicating) return ["Nothing to adjudicate", "Items come here when experts disagree on them."];
     if (!progress.items) return ["Nothing to label yet", "No item that this rubric asks about has been imported."];
-    if (extra || progress.done >= progress.items) return ["All done", "You have been through every item. Thank you."];
+    if (progress.done >= progress.items) return ["All done", "You have been through every item. Thank you."];
+    if (extra) return ["Nothing more for now", "The rest are items that you skipped, or have open in another tab."];
     return ["Your share is done", "The other items have their labels, or are meant for someone else.", "Label more anyway"];
   }
 

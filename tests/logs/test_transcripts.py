@@ -129,8 +129,7 @@ def test_a_picture_is_named_and_a_document_in_text_is_kept(shown):
 
 def test_a_reply_that_failed_or_was_cut_off_says_so(shown, stored):
     cut = RESPONSE | {"incomplete_details": {"reason": "max_output_tokens"}}
-    shown([{"request": {"input": "Hi"}, "response": cut}])
-    shown([{"request": {"input": "Hi"}, "response": {"error": {"message": "down"}}}])
+    shown([{"request": {"input": "Hi"}, "response": each} for each in (cut, {"error": {"message": "down"}})])
     assert [item.extra["stop_reason"] for item in stored()] == ["max_output_tokens", "error"]
 
 

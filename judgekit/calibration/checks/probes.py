@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from judgekit.agreement.bias import mean_shift
 from judgekit.agreement.bootstrap import Bootstrap
-from judgekit.calibration.checks.decision import Check, Measure, Sample, Status, decide, missing
+from judgekit.calibration.checks.decision import MIN_GROUPS, Check, Measure, Sample, Status, decide, missing
 from judgekit.calibration.evidence import Evidence, Probe
 
 # A probe that is still open gets a second look at more items. A wider interval keeps the two together within 5%.
 TWO_LOOKS = 0.97
+
+_PLENTY = 200  # nearly all that a probe takes
 
 _MORE_FAILURES = "Import more items, poor ones above all: probes need no labels."
 
@@ -48,5 +50,10 @@ def _decide(probe: Probe, name: str, low: float | None, high: float, remedy: str
     if check.status is not Status.INCONCLUSIVE:
         return check
     # A small study holds few failures, and that alone must not cost it the provisional mark.
-    remedy = remedy if check.promising else "That is over the limit: improve the judge."
+    if not check.promising:
+        remedy = "That is over the limit: improve the judge."
+    elif bootstrap.groups < MIN_GROUPS:
+        remedy = f"A probe takes {MIN_GROUPS} unrelated items to try, and had {bootstrap.groups}. {remedy}"
+    elif len(probe.shift) >= _PLENTY:
+        remedy = "Its verdicts waver too much for more items to settle that: give the judge more samples."
     return replace(check, remedy=remedy, more_labels=None, thin=False, needs_items=True)

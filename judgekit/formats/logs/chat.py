@@ -7,6 +7,8 @@ from judgekit.core.transcript import as_text
 from judgekit.formats.logs.findings import Findings, Numbered, Record
 from judgekit.formats.messages import Message, are_messages, as_messages, first_of, said
 
+FORMAT = "transcripts"
+
 _ROLES = {"system", "developer", "user", "assistant", "tool"}
 _THREADS = ("conversation_id", "session_id", "thread_id", "trace_id", "run_id")
 _SIGNS = {"request", "body", "params", "response", "result", "choices", "content"}
@@ -87,7 +89,7 @@ def _exchange(record: Record, found: Findings) -> Record | None:
         "stop_reason": "error" if error else first_of(choice, "finish_reason", "stop_reason") or cut_off,
         "error": error,
     }
-    found.format = "transcripts"
+    found.format = FORMAT
     kept = {key: value for key, value in record.items() if key not in dropped}
     return kept | {key: value for key, value in known.items() if value} | {"messages": messages + answer}
 

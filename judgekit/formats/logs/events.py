@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from judgekit.core.naming import words_of
 from judgekit.formats.logs.findings import Findings, Numbered, Record
 from judgekit.formats.logs.gen_ai import Span, named_tool
 from judgekit.formats.logs.spans import attributes_of, seconds
@@ -59,8 +60,7 @@ def _instant(event: Record) -> Span:
 
 @lru_cache(maxsize=1024)
 def _words(name: str) -> str:
-    """`ToolCallStarted` and `tool.call.started` are `tool call started`."""
-    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
+    return " ".join(words_of(name))
 
 
 @dataclass

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from judgekit.core.errors import counted
+from judgekit.core.transcript import as_text
 
 Record = dict[str, Any]
 Numbered = Iterable[tuple[int, Any]]
@@ -33,8 +34,15 @@ class Findings:
 
     format: str = ""
     """Empty for a plain table."""
+    wanted: set[str] = field(default_factory=set)
+    """What the user named with --column. Of a trace's other attributes, only these are kept."""
     grades: list[Grade] = field(default_factory=list)
     _remarks: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def add(self, grades: Iterable[Grade]) -> None:
+        for grade in grades:
+            name, rater, comment = map(as_text, (grade.name, grade.rater, grade.comment))
+            self.grades.append(grade._replace(name=name, rater=rater, comment=comment))
 
     def remark(self, sentence: str, noun: str, count: int = 1) -> None:
         """`sentence` has {} for the count with its noun."""

@@ -79,13 +79,12 @@ class Span:
         indexed = _indexed(known)
         asked = _messages(first_of(known, "gen_ai.input.messages", "gen_ai.prompt"), "user") or indexed["prompt"]
         given = _messages(first_of(known, "gen_ai.output.messages", "gen_ai.completion"), "assistant")
+        told = [(match[1], body) for name, body in self.events if (match := _MESSAGE_EVENT.fullmatch(name))]
+        chosen = [body for name, body in self.events if name == "gen_ai.choice"]
         return (
-            opening + (asked or [_event(match[1], body) for match, body in self._events(_MESSAGE_EVENT)]),
-            given or indexed["completion"] or [_event("assistant", body) for _, body in self._events("gen_ai.choice")],
+            opening + (asked or [each for role, body in told for each in _event(role, body)]),
+            given or indexed["completion"] or [each for body in chosen for each in _event("assistant", body)],
         )
-
-    def _events(self, name: str | re.Pattern[str]) -> list[tuple[re.Match[str], Record]]:
-        return [(match, body) for each, body in self.events if (match := re.fullmatch(name, each))]
 
 
 def named_tool(attributes: Record) -> str | None:
@@ -121,12 +120,10 @@ def _indexed(attributes: Record) -> dict[str, list[Message]]:
             call[name.removeprefix("function_call.")] = value
     found: dict[str, list[Message]] = {"prompt": [], "completion": []}
     for place, own in sorted(fields.items()):
-        content = _parsed(own.get("content"))
-        blocks = isinstance(content, list) and all(isinstance(each, dict) and each.keys() & _BLOCK for each in content)
         found[place[0]].append(
             {
                 "role": own.get("role") or ("user" if place[0] == "prompt" else "assistant"),
-                "content": content if blocks and content and own.get("role") != "tool" else own.get("content"),
+                "content": _content(own.get("role"), own.get("content")),
                 "tool_call_id": own.get("tool_call_id"),
                 "tool_calls": [{"arguments": ""} | call for _, call in sorted(calls.get(place, {}).items())],
             }
@@ -134,10 +131,18 @@ def _indexed(attributes: Record) -> dict[str, list[Message]]:
     return {side: as_messages(messages) for side, messages in found.items()}
 
 
-def _event(role: str, attributes: Record) -> Message:
+def _event(role: str, attributes: Record) -> list[Message]:
     body = _parsed(first_of(attributes, "gen_ai.event.content", "body"))
     body = body if isinstance(body, dict) else attributes
     message = _parsed(body.get("message", body))
     message = message if isinstance(message, dict) else {"content": message}
     calls = _parsed(message.get("tool_calls", body.get("tool_calls")))
-    return {"role": role, "content": message.get("content"), "tool_call_id": message.get("id"), "tool_calls": calls}
+    own = {"content": _content(role, message.get("content")), "tool_call_id": message.get("id"), "tool_calls": calls}
+    return as_messages([{"role": role, **own}])
+
+
+def _content(role: str | None, written: Any) -> Any:
+    """Blocks come as JSON too. A tool's result stays as it was written."""
+    parsed = _parsed(written)
+    blocks = isinstance(parsed, list) and all(isinstance(each, dict) and each.keys() & _BLOCK for each in parsed)
+    return parsed if blocks and parsed and role != "tool" else written

@@ -88,7 +88,7 @@ def read(records: Numbered, found: Findings) -> Numbered:
                 continue
             item = _item(spec, sample, messages or [said("user", sample["input"])])
             for scorer, score in (sample.get("scores") or {}).items():
-                found.grades += _grades(item["id"], scorer, score, _grader(spec, scorer), found)
+                found.add(_grades(item["id"], scorer, score, _grader(spec, scorer), found))
             yield number, item
 
 

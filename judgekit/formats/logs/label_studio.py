@@ -30,11 +30,11 @@ def read(records: Numbered, found: Findings) -> Numbered:
             continue
         for chat in chats.values():
             data["messages"] = [*data.get("messages", ()), *chat]
-        found.grades += _labels(item, task.get("annotations") or [], found)
+        found.add(_labels(item, task.get("annotations") or [], found))
         for prediction in task.get("predictions") or ():
             if isinstance(prediction, dict):
                 judge = prediction.get("model_version") or "prediction"
-                found.grades += (Grade(item, name, judge, value) for name, value, _ in _answers(prediction, found))
+                found.add(Grade(item, name, judge, value) for name, value, _ in _answers(prediction, found))
             else:
                 found.skip("prediction", "that the export only gives the number of")
         yield number, {"id": item} | data

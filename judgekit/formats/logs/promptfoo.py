@@ -31,7 +31,7 @@ def read(records: Numbered, found: Findings) -> Numbered:
     for number, record in records:
         for result in record["results"]["results"] if "results" in record else [record]:
             item = _item(result)
-            found.grades += _grades(item["id"], result.get("gradingResult") or {})
+            found.add(_grades(item["id"], result.get("gradingResult") or {}))
             yield number, item
 
 
@@ -106,4 +106,4 @@ def _grades(item: str, grading: Record) -> Iterator[Grade]:
         elif isinstance(levels := metadata.get("judgekit"), dict):
             yield from (Grade(item, each, "judgekit", value, None, reason) for each, value in levels.items())
         else:
-            yield Grade(item, name, kind, component["score"], component["pass"], reason, model=model)
+            yield Grade(item, name, kind, float(component["score"]), bool(component["pass"]), reason, model=model)

@@ -17,6 +17,7 @@ MAX_SPANS = 100_000
 ELAPSED = "judgekit.seconds"
 """An attribute that gives a run's duration, where the spans' times do not."""
 
+_OURS = (".final_state", ".case_id")  # under any prefix, such as app.
 _IN_MEMORY = 64 * 1024**2
 
 
@@ -72,6 +73,7 @@ def _item(spans: list[Span], found: Findings) -> Record | None:
         if span.tool is None
         for key, value in span.attributes.items()
     }
+    known = {key.rpartition(".")[2]: value for key, value in known.items() if key.endswith(_OURS)} | known
     facts = {
         "case_id": first_of(known, "case_id", "caseId", "case.id", "test.case.name", "case_name"),
         "trial": known.get("trial"),
@@ -88,6 +90,7 @@ def _item(spans: list[Span], found: Findings) -> Record | None:
     }
     return {
         **{name: value for name, value in named.items() if value},
+        **{name: known[name] for name in found.wanted & known.keys()},
         "messages": messages,
         **side_fields(sides | {"state": structure(state) if isinstance(state, str) else state}),
         "metadata": {name: value for name, value in facts.items() if value is not None},

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from pathlib import Path
+from traceback import extract_tb
 from typing import Any, Self
 
 from judgekit.core.errors import described
@@ -31,7 +32,10 @@ class FunctionProvider:
             result = await asyncio.get_running_loop().run_in_executor(self._threads, self._call, request.item)
             return as_reply(await result if inspect.isawaitable(result) else result)
         except (Exception, SystemExit) as error:
-            return Reply(fault=Fault.SERVICE, cause=f"the function raised {described(error)}")
+            own = getattr(getattr(self._function, "__code__", None), "co_filename", "")
+            lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == own]
+            place = f" in {Path(own).name}, line {lines[-1]}" if lines else ""
+            return Reply(fault=Fault.SERVICE, cause=f"the function raised {described(error)}{place}")
 
     def _call(self, item: Item) -> Any:
         try:

@@ -7,23 +7,25 @@ from pathlib import Path
 
 import numpy as np
 
-from judgekit.core.errors import InputError, counted, listed
+from judgekit.core.errors import InputError, counted, listed, quoted
 from judgekit.core.item import Item
 from judgekit.core.rubric import name_key
 from judgekit.formats.grades import Grades
-from judgekit.formats.headers import column_named
+from judgekit.formats.headers import column_named, no_column
 from judgekit.formats.items import content_ids, once_each, read_items
 from judgekit.formats.labels import as_labels
 from judgekit.formats.layout import LABELS, VERDICTS, Role, holds_grades
 from judgekit.formats.logged_grades import grades_table
+from judgekit.formats.logs import chat
 from judgekit.formats.logs.findings import Findings
 from judgekit.formats.records import joined
 from judgekit.formats.sources import Source, read_parts
 from judgekit.formats.spellings import FIELDS
 from judgekit.formats.study import grades_in
-from judgekit.formats.table import Table, mapped, objects, without_totals
+from judgekit.formats.table import Cells, Table, mapped, objects, without_totals
 from judgekit.formats.verdicts import as_verdicts
 from judgekit.project.folder import Project
+from judgekit.project.importing.columns import guessed_columns, insist_on_the_text
 from judgekit.project.importing.common import Options, Receipt
 from judgekit.project.importing.item_rows import ItemImport
 from judgekit.project.importing.label_rows import import_labels
@@ -39,8 +41,9 @@ _MB = 1024**2
 class FileImport:
     def __init__(self, project: Project, store: Store, source: Source, options: Options, receipt: Receipt) -> None:
         self._project, self._store, self._source = project, store, source
-        self._options, self._receipt, self._found = options, receipt, Findings()
+        self._options, self._receipt, self._found = options, receipt, Findings(wanted={*options.headers.own.values()})
         self._named = {LABELS.name: options.human, VERDICTS.name: options.judge}
+        self._guessed: dict[str, str] = {}
 
     def run(self) -> set[str]:
         """Gives the names of the scores and labels in it, if it is a log."""
@@ -50,6 +53,8 @@ class FileImport:
         if first.unit == "row" and (named := self._named_in(first)):
             first, notices = without_totals(first, named)
             self._receipt.notices += notices
+        if not what and not found.format and first.unit == "row":
+            self._guess_columns(first)
         roles = [_ROLES[what]] if what in _ROLES else [] if what else self._roles_in(first)
         if found.format or what == "items" or (not what and self._has_text(first)):
             self._with_items(first, parts, roles)
@@ -76,6 +81,18 @@ class FileImport:
 
         return read_parts(source, role, options.headers.scorer(options.what, also), found, progress)
 
+    def _guess_columns(self, table: Table) -> None:
+        """A table with an annotator or a dimension on each row is not a sheet of items."""
+        if {LABELS.rater, VERDICTS.rater, "dimension"}.isdisjoint(
+            map(name_key, table.without(self._named_in(table)).header)
+        ):
+            spare = table.without(self._named_in(table))
+            self._guessed = guessed_columns(spare, self._columns(table))
+            insist_on_the_text(self._project, spare, self._columns(table))
+        if self._guessed:
+            taken = ", ".join(f"{quoted(name)} for the {field}" for field, name in self._guessed.items())
+            self._receipt.notices.append(f"Took the column {taken}.")
+
     def _roles_in(self, table: Table) -> list[Role]:
         """Whose grades they are is never guessed: a judge's verdicts, taken for labels, would certify it."""
         keys, beside_text = set(map(name_key, table.header)), self._has_text(table)
@@ -91,7 +108,7 @@ class FileImport:
         return bool(columns.keys() & _TEXTS) or name_key(columns.get("output", "answer")) != "answer"
 
     def _columns(self, table: Table) -> dict[str, str]:
-        return self._options.headers.match(table, "items", taken=self._named_in(table))
+        return self._options.headers.match(table, "items", taken=self._named_in(table)) | self._guessed
 
     def _named_in(self, table: Table) -> list[str]:
         return [column_named(table, name) for name in chain(*self._named.values())]
@@ -128,20 +145,26 @@ class FileImport:
         columns = self._columns(table)
         graded = bool(roles) and not self._found.format
         own = table.only([*columns.values()]) if graded else table
-        if "id" in columns:
-            ids = table.text(columns["id"])
-        else:
-            ids = content_ids(table.without(self._named_in(table)), columns)
-            self._receipt.notices.append("There are no ids, so each item's is made from its text.")
+        ids = self._ids(table, columns)
         spent = [name for name in table.header if name in columns.values() or name_key(name) in FIELDS["items"]["id"]]
         rest = table.without(spent)
         rest = Table(table.source, ["item_id", *rest.header], [ids, *rest.columns], table.numbers, table.unit)
         return read_items(own, columns, ids, keep_extra=True), rest
 
+    def _ids(self, table: Table, columns: dict[str, str]) -> Cells:
+        """A table that is said to hold items has ids. A sheet or a log of a model's replies need not."""
+        ids = table.text(columns.get("id"))
+        if "id" in columns and (self._found.format != chat.FORMAT or all(ids)):
+            return ids
+        if self._options.what and "messages" not in columns:
+            raise InputError(f"{no_column(table, 'id')} To have ids made, leave out the word {self._options.what}.")
+        self._receipt.notices.append("Where an item has no id, one is made from its text.")
+        return np.where(ids == "", content_ids(table.without(self._named_in(table)), columns), ids)
+
     def _sample(self) -> set[int] | None:
         if not self._options.sample:
             return None
-        sampler, found = Sampler(), Findings()
+        sampler, found = Sampler(), Findings(wanted=self._found.wanted)
         scores: dict[str, list[object]] = {}
         for table in self._parts(found, "sampling"):
             for grade in found.grades:

@@ -1,0 +1,32 @@
+"""What people mean by their own name for a column or a placeholder."""
+
+import re
+
+_ANSWER = {"answer", "response", "reply", "output", "completion", "submission", "prediction", "generation", "summary"}
+_AGENT = {"bot", "agent", "assistant", "model", "ai", "llm"}
+_NO_TEXT = {"id", "no", "time", "date", "length", "tokens", "type", "version", "system", "ok", "notes", "comment"}
+_NO_TEXT |= {"score", "rating", "label", "verdict", "grade", "quality", "judge", "grader"}
+_FIELDS = {
+    "reference": {"gold", "golden", "expected", "reference", "ideal", "truth", "target", "solution", "criterion"},
+    "context": {"context", "contexts", "passage", "passages", "retrieved", "documents", "docs"},
+    "output": _ANSWER,
+    "messages": {"conversation", "transcript", "dialogue", "dialog"},
+    "input": {"question", "query", "prompt", "input", "request", "instruction", "message", "task", "problem"},
+}
+
+
+def words_of(name: str) -> list[str]:
+    """`ToolCallStarted` and `tool.call.started` are both tool, call and started."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+
+
+def likely_field(name: str) -> str | None:
+    """`Customer message` is the input, `bot_reply` the output, and `Gold answer` the reference."""
+    words = set(words_of(name))
+    if words & _NO_TEXT or name.endswith("?"):
+        return None
+    if words & {"correct", "true", "right"} and words & _ANSWER:
+        return "reference" if words_of(name)[-1] in _ANSWER else None
+    if words & _AGENT and "message" in words:
+        return "output"
+    return next((field for field, signs in _FIELDS.items() if words & signs), None)
