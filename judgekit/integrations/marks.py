@@ -109,9 +109,8 @@ def insist_on_a_pass_mark(marker: Marker) -> None:
 
 
 def _mark(verdict: Verdict) -> Mark:
-    word = ERROR if verdict.error else UNKNOWN if verdict.unknown else NOT_APPLICABLE
     reason = ("(Provisional) " if verdict.provisional else "") + (verdict.error or verdict.explanation)
-    return Mark(word if verdict.value is None else str(verdict.value), reason, verdict.score, verdict.passed)
+    return Mark(verdict.word, reason, verdict.score, verdict.passed)
 
 
 def _over_claims(claims: list[tuple[Item, Mark]]) -> Mark:

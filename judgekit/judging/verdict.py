@@ -1,17 +1,19 @@
 """What a harness gets back for one item and dimension."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
 from judgekit.core.answers import Answer
-from judgekit.core.rubric import Dimension
+from judgekit.core.rubric import Dimension, Rubric
 from judgekit.core.scale import Kind
 from judgekit.judging.polls import Poll
 from judgekit.judging.replies import Reading
 from judgekit.judging.voting import Verdicts, across_orders, vote_each
 
 Value = str | int | float
+
+VOTED_TOGETHER = 256  # voting on one item takes about as long as on this many
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,12 @@ class Verdict:
     score: float | None = None
     """The value's place on a binary or ordered scale, from 0 to 1."""
 
+    @property
+    def word(self) -> str:
+        """The value as text; else unknown, n/a or error."""
+        other = Answer.ERROR if self.error else Answer.NOT_APPLICABLE if self.not_applicable else Answer.UNKNOWN
+        return other.word if self.value is None else str(self.value)
+
     def __bool__(self) -> NoReturn:
         raise TypeError("A verdict may be a fail, unknown or an error, so it is neither true nor false. Use .passed.")
 
@@ -61,7 +69,21 @@ def readings(dimension: Dimension, polls: Sequence[Poll], order: str | None = No
     ]
 
 
-def verdicts_of(
+def verdicts_on(
+    rubric: Rubric, provisional: Mapping[str, bool], items: Sequence[Sequence[Poll]], *, certified: bool
+) -> list[dict[str, Verdict]]:
+    """For each item's polls, a verdict on each of the dimensions in `provisional` that fits it."""
+    found: list[dict[str, Verdict]] = [{} for _ in items]
+    for name, marked in provisional.items():
+        dimension = rubric.by_name[name]
+        fitting = {at: polls for at, polls in enumerate(items) if polls[0].request.item.shape == dimension.shape}
+        verdicts = _verdicts_of(dimension, [*fitting.values()], certified=certified and not marked, provisional=marked)
+        for at, verdict in zip(fitting, verdicts, strict=True):
+            found[at][name] = verdict
+    return found
+
+
+def _verdicts_of(
     dimension: Dimension, items: Sequence[Sequence[Poll]], *, certified: bool, provisional: bool
 ) -> list[Verdict]:
     result, scale = voted(dimension, items), dimension.scale

@@ -20,7 +20,7 @@ from judgekit.judging.providers import concurrency_of, open_provider
 from judgekit.judging.sender import Sender
 from judgekit.judging.settings import ReplyRule
 from judgekit.judging.spec import JudgeSpec
-from judgekit.judging.verdict import Verdict, verdicts_of
+from judgekit.judging.verdict import VOTED_TOGETHER, Verdict, verdicts_on
 from judgekit.loading import background
 from judgekit.project.inspection import insist_current, insist_on_source
 
@@ -35,7 +35,6 @@ _SHAPES = {
     "pair": "a pair (output_a, output_b)",
     "claim": "claims (grade_claims)",
 }
-_VOTED_TOGETHER = 256
 
 
 class Judge:
@@ -144,7 +143,7 @@ class Judge:
                     ]
                 )
                 unvoted[position] = blended(self._spec, item, polls) if aligned else polls[self.name]
-                if len(unvoted) == _VOTED_TOGETHER:
+                if len(unvoted) == VOTED_TOGETHER:
                     self._vote(unvoted, results)
 
         workers = max(concurrency_of(spec, self._voices[voice].running) for voice, spec in self._asked.items())
@@ -153,12 +152,9 @@ class Judge:
         return results
 
     def _vote(self, unvoted: dict[int, list[Poll]], results: list[Verdicts]) -> None:
-        for name, provisional in self.provisional.items():
-            dimension, certified = self.rubric.by_name[name], self.certificate is not None and not provisional
-            fitting = {at: polls for at, polls in unvoted.items() if polls[0].request.item.shape == dimension.shape}
-            verdicts = verdicts_of(dimension, [*fitting.values()], certified=certified, provisional=provisional)
-            for position, verdict in zip(fitting, verdicts, strict=True):
-                results[position][name] = verdict
+        voted = verdicts_on(self.rubric, self.provisional, [*unvoted.values()], certified=self.certificate is not None)
+        for position, verdicts in zip(unvoted, voted, strict=True):
+            results[position] = verdicts
         unvoted.clear()
 
     def _sender(self, voice: str) -> Sender:

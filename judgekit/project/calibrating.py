@@ -72,7 +72,7 @@ def measure(
 ) -> tuple[Results, Study, list[Certificate]]:
     rubric, overall = project.rubric, project.settings.gate.overridden_by(overall)
     live, recorded = chosen_judges(project, store, only)
-    labels, versions = labels_now(store, rubric)
+    labels, versions = now = labels_now(store, rubric)
     labels = [label for label in labels if label.dimension in rubric.by_name]
     if not labels and not recorded:
         raise InputError(
@@ -102,7 +102,7 @@ def measure(
         for trial in trials:
             name, spec = trial.judge[:2]
             entrants[name] = Entrant(entrants[name].saw_no_labels, spec.always_drawn, trial.probes, spec.asks_a_model)
-        study = study_of(project, store, recorded, (record for trial in trials for record in trial.records()))
+        study = study_of(project, store, recorded, (record for trial in trials for record in trial.records()), now=now)
         notices = [notice for trial in trials for notice in trial.notices]
         if later := [name for name, entrant in entrants.items() if not entrant.saw_no_labels]:
             notices.append(f"Gated on the holdout alone, since dev may have been used to tune them: {listed(later)}.")

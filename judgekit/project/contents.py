@@ -34,9 +34,11 @@ class Versions:
     def __init__(self, rubric: Rubric, known: Mapping[str, Item]) -> None:
         self.items = known
         self.wording = {dimension.name: dimension.version for dimension in rubric.dimensions}
-        self._text = {id_: version(item) for id_, item in known.items()}
+        self._text: dict[str, str] = {}
 
     def text(self, item: str) -> str:
+        if item not in self._text and item in self.items:
+            self._text[item] = version(self.items[item])
         return self._text.get(item, "")
 
     def group(self, item: str) -> str:

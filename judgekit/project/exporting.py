@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import fields
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from judgekit.core.scale import Kind
 from judgekit.formats.writing import write_table
 from judgekit.judging.blending import blended
 from judgekit.judging.polls import Job, Poll
-from judgekit.judging.verdict import verdicts_of
+from judgekit.judging.verdict import VOTED_TOGETHER, verdicts_on
 from judgekit.project.contents import Versions, items_named, label_history, labels_now, recorded_now, with_claims
 from judgekit.project.folder import LiveJudge, Project
 from judgekit.project.shelf import Shelf
@@ -86,9 +87,12 @@ def stored_records(
         asked = (name for name, job in jobs.items() if any(prompt.shape == item.shape for prompt in job.spec.prompts))
         return blended(judge.spec, item, polls) if all(polls[name] for name in asked) else []
 
-    for item in with_claims(judge.spec.rubric, items.every(store)) if only is None else only:
-        if polls := finished(item):
-            yield from _voted_records(judge, item, polls) if voted else sample_records(judge, item, polls)
+    every = with_claims(judge.spec.rubric, items.every(store)) if only is None else only
+    graded = ((item, polls) for item in every if (polls := finished(item)))
+    while some := list(islice(graded, VOTED_TOGETHER)):
+        yield from (
+            _voted_records(judge, some) if voted else (row for each in some for row in sample_records(judge, *each))
+        )
 
 
 def label_record(label: Label, versions: Versions, split: Split) -> Record:
@@ -122,16 +126,17 @@ def sample_records(judge: LiveJudge, item: Item, polls: list[Poll]) -> Iterator[
                     yield dict(zip(VERDICT_COLUMNS, values, strict=True))
 
 
-def _voted_records(judge: LiveJudge, item: Item, polls: list[Poll]) -> Iterator[Record]:
-    for dimension in judge.spec.rubric.dimensions:
-        if dimension.shape == item.shape:
-            (verdict,) = verdicts_of(dimension, [polls], certified=False, provisional=False)
-            word = "unknown" if verdict.unknown else "n/a" if verdict.not_applicable else "error"
+def _voted_records(judge: LiveJudge, graded: list[tuple[Item, list[Poll]]]) -> Iterator[Record]:
+    marks = dict.fromkeys(judge.spec.rubric.by_name, False)
+    for (item, _), verdicts in zip(
+        graded, verdicts_on(judge.spec.rubric, marks, [polls for _, polls in graded], certified=False), strict=True
+    ):
+        for name, verdict in verdicts.items():
             yield {
                 "item_id": item.id,
-                "dimension": dimension.name,
+                "dimension": name,
                 "judge": judge.name,
-                "value": word if verdict.value is None else verdict.value,
+                "value": verdict.word if verdict.value is None else verdict.value,
                 "passed": verdict.passed,
                 "share": verdict.share,
                 "spread": verdict.spread,

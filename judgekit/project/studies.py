@@ -16,6 +16,7 @@ from judgekit.project.folder import LiveJudge, Project
 from judgekit.project.split import Split
 from judgekit.store import grades, items
 from judgekit.store.database import Store
+from judgekit.store.grades import Label
 
 
 def judge_names(project: Project, store: Store) -> list[str]:
@@ -33,10 +34,19 @@ def chosen_judges(project: Project, store: Store, only: str | None) -> tuple[lis
 
 
 def study_of(
-    project: Project, store: Store, recorded: Iterable[str] = (), live: Iterable[Record] = (), *, origin: str = ""
+    project: Project,
+    store: Store,
+    recorded: Iterable[str] = (),
+    live: Iterable[Record] = (),
+    *,
+    origin: str = "",
+    now: tuple[list[Label], Versions] | None = None,
 ) -> Study:
-    """By way of the tables that `export` writes, so that a project and its files are read by the same code."""
-    rubric, split, (standing, versions) = project.rubric, Split(store), labels_now(store, project.rubric)
+    """By way of the tables that `export` writes, so that a project and its files are read by the same code.
+
+    `now` is what `labels_now` gave, where the verdicts were drawn for those very labels.
+    """
+    rubric, split, (standing, versions) = project.rubric, Split(store), now or labels_now(store, project.rubric)
     labels = [
         label_record(each, versions, split)
         for each in standing
