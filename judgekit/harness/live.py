@@ -138,7 +138,8 @@ class Trial:
         found = self._recorded(bench.replay, asked) if bench.replay else None
         if found and found.error:
             raise _rebuilt(*found.error)
-        pending, before = tools.Pending(not found, deepcopy(found.result) if found else None), _plain(self._fixtures)
+        pending = tools.Pending(not found, deepcopy(found.result) if found else None)
+        before = _plain(self._fixtures) if pending.live else None
         try:
             yield pending
         except Exception as error:

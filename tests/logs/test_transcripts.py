@@ -158,3 +158,10 @@ def test_pydantic_ais_messages_keep_their_instructions_and_retries(shown):
 )
 def test_other_vendors_tool_calls_are_tool_calls(shown, message):
     assert shown([{"id": "a", "messages": [message]}]) == [[("Tool call pay", "{}")]]
+
+
+def test_labels_beside_a_logged_reply_are_taken_and_an_item_with_an_event_column_stays_an_item(shop, shown):
+    shown([{"request": {"messages": CHAT[:-1]}, "response": COMPLETION, "mine": "pass"}], "--human", "mine")
+    assert [(row["item_id"], row["value"]) for row in shop.exported("labels")] == [("r1", "pass")]
+    item = {"id": "a", "input": "Q", "output": "A", "run_id": "r", "event": "checkout.started", "system": "v2."}
+    assert shown([item]) == [[("Input", "Q"), ("Output", "A")]]

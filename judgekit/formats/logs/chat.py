@@ -16,7 +16,8 @@ _ENVELOPE = {*_SIGNS, "input", "output", "output_text", "instructions", "text", 
 _SETTINGS = {"tools", "tool_choice", "object", "type", "custom_id", "method", "url"}
 
 # In judgekit's own files `system` names what wrote the item, which no grader may see. Anthropic's is the prompt.
-_PROMPT = re.compile(r"\n|[.!?:]\s*$|^You\b|.{100}")
+_NAME = re.compile(r"[!-~]+")
+_PROMPT = re.compile(r"\n|[.!?:。]\s*$|^You\b|.{100}")
 
 
 def read(records: Numbered, found: Findings) -> Numbered:
@@ -103,7 +104,10 @@ def _with_system_prompt(record: Record, found: Findings) -> Record:
 
 def _system_prompt(request: Record, found: Findings) -> Any:
     system = request.get("system")
-    if not system or not (isinstance(system, list) or "max_tokens" in request or _PROMPT.search(str(system))):
+    worded = (
+        isinstance(system, str) and not _NAME.fullmatch(system) and ("max_tokens" in request or _PROMPT.search(system))
+    )
+    if not system or not (isinstance(system, list) or worded):
         return None
     found.remark("In {}, `system` is a prompt, and became the first message.", "item")
     return system

@@ -29,13 +29,19 @@ _ROLE = re.compile(r"\b(?:(user|human)|(system)|(assistant|final|answer))\b")
 
 
 def fits(record: Record) -> bool:
+    """An item of judgekit's own may have a run_id and an event among its other columns."""
+    is_item = "id" in record and ("messages" in record or {"input", "output"} <= record.keys())
+    return _is_event(record) and (not is_item or not record.keys().isdisjoint(("spanId", "span_id", "attributes")))
+
+
+def _is_event(record: Record) -> bool:
     return first_of(record, *_RUN) is not None and isinstance(first_of(record, *_EVENT), str)
 
 
 def read(records: Numbered, found: Findings) -> Numbered:
     def events() -> Iterator[tuple[int, Span]]:
         for number, record in records:
-            if fits(record):
+            if _is_event(record):
                 yield number, _instant(record)
             else:
                 found.skip("line", "with no runId or no event")

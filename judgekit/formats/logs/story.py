@@ -114,9 +114,9 @@ class _Story:
                 self._tell(turn)
                 for ancestor in ancestors:
                     self._given.setdefault(id(ancestor), Counter())[_key(turn)] += 1
-        last = next((turn for turn in reversed(self._turns) if turn.speaker == "assistant"), None)
-        if told and told[-1].speaker == "assistant" and told[-1] != last:  # a call for a title came after the answer
-            self._tell(told[-1])
+        answers = (turn for turn in reversed(self._turns) if turn.speaker == "assistant")
+        if told and told[-1].speaker == "assistant" and told[-1] != next(answers, None):
+            self._tell(told[-1])  # another call, such as for a title, came after the answer
 
     def _call(self, span: Span) -> None:
         arguments = "" if span.arguments is None else as_text(span.arguments)

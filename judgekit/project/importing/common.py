@@ -11,6 +11,7 @@ from judgekit.core.progress import Progress
 from judgekit.core.rubric import Rubric
 from judgekit.formats.grades import Grades
 from judgekit.formats.headers import Headers
+from judgekit.formats.layout import LABELS, Role
 from judgekit.formats.redaction import Redactor
 from judgekit.project.contents import Versions, items_named
 from judgekit.store import items
@@ -65,6 +66,9 @@ class Options:
     sample: int | None = None
     redactor: Redactor | None = None
     progress: Progress = lambda *_: None
+
+    def columns_of(self, role: Role) -> Sequence[str]:
+        return self.human if role.name == LABELS.name else self.judge
 
 
 def versions_for(store: Store, rubric: Rubric, read: Grades, also: Iterable[str] = ()) -> Versions:
