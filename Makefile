@@ -15,7 +15,10 @@ test: .venv/.installed-dev .venv/.installed-promptfoo
 
 benchmark: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.intervals
+	$(BIN)/python -m benchmarks.interfaces
 	$(BIN)/python -m benchmarks.command
+	$(BIN)/python -m benchmarks.importing
+	$(BIN)/python -m benchmarks.harnesses
 	$(BIN)/python -m benchmarks.judging $(if $(PEER),--peer $(PEER))
 	$(BIN)/python -m benchmarks.labeling
 	$(BIN)/python -m benchmarks.release
