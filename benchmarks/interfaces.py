@@ -170,8 +170,6 @@ def main():
             items = write_project(folder, size, server)
             for name, taken in [*commands(folder, server), *library(folder, items), *pages(folder)]:
                 seconds.setdefault(name, []).append(taken)
-            if keep := os.environ.get("KEEP"):
-                subprocess.run(["cp", "-r", folder, f"{keep}{size}"], check=True)
     print(f"| Seconds | {usual:,} items | {10 * usual:,} items | Growth |\n|---|---|---|---|")
     for name, (small, large) in seconds.items():
         print(f"| {name} | {small:.2f} | {large:.2f} | {large / small:.1f}× |")

@@ -18,14 +18,19 @@ def init(
 ) -> None:
     """Start a project."""
     from judgekit.core.errors import listed
+    from judgekit.formats.text import open_text
+    from judgekit.judging.template import meanings
     from judgekit.project.start import start
 
     project = start(folder, rubric, model, prompt)
     there = "" if folder.resolve() == Path.cwd() else f"cd {folder}, "
+    meant = meanings(open_text(prompt).read()) if prompt else {}
+    filled = ", ".join(f"{{{name}}} is the {field}" for name, field in meant.items() if name != field)
     say(
         [
             f"Started a project in {folder.resolve()}. Its rubric.yaml has: {listed(project.rubric.by_name)}.",
             *(f"Its judgekit.yaml has the judge {name}." for name in project.judges),
+            *([f"In its prompt, {filled}."] if filled else []),
             f"Next: {there}make rubric.yaml say what you mean, then: judgekit import FILE",
         ]
     )

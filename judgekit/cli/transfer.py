@@ -100,7 +100,13 @@ def export(
             count = export_remarks(project, store, file)
         else:
             count = exporting.export_verdicts(project, store, file, voted=voted)
-    say([f"Wrote {counted(count, 'row')} to {file}."], {"rows": count, "file": file} if as_json else None)
+    say(
+        [
+            f"Wrote {counted(count, 'row')} to {file}.",
+            "Next: open it. It holds the holdout too, so tune no judge on it.",
+        ],
+        {"rows": count, "file": file} if as_json else None,
+    )
 
 
 def carry_over(

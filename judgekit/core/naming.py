@@ -3,12 +3,13 @@
 import re
 
 _ANSWER = {"answer", "response", "reply", "output", "completion", "submission", "prediction", "generation", "summary"}
+_ANSWER |= {"report", "essay"}
 _AGENT = {"bot", "agent", "assistant", "model", "ai", "llm"}
 _NO_TEXT = {"id", "no", "time", "date", "length", "tokens", "type", "version", "system", "ok", "notes", "comment"}
 _NO_TEXT |= {"score", "rating", "label", "verdict", "grade", "quality", "judge", "grader"}
 _FIELDS = {
     "reference": {"gold", "golden", "expected", "reference", "ideal", "truth", "target", "solution", "criterion"},
-    "context": {"context", "contexts", "passage", "passages", "retrieved", "documents", "docs"},
+    "context": {"context", "contexts", "passage", "passages", "retrieved", "document", "documents", "doc", "docs"},
     "output": _ANSWER,
     "messages": {"conversation", "transcript", "dialogue", "dialog"},
     "input": {"question", "query", "prompt", "input", "request", "instruction", "message", "task", "problem"},

@@ -27,7 +27,7 @@ A, B, TIE = 0, 1, 2
 OTHER_SIDE = {"a": "b", "b": "a"}
 
 _SPELLINGS: dict[Kind, dict[str, Set[str]]] = {
-    Kind.BINARY: {"fail": NO | {"failed"}, "pass": YES | {"passed"}},
+    Kind.BINARY: {"fail": NO | {"failed", "incorrect"}, "pass": YES | {"passed", "correct"}},
     Kind.PAIRWISE: {
         **{side: {f"{noun}{gap}{side}" for noun in ("output", "model", "response") for gap in " _"} for side in "ab"},
         "tie": {"draw", "equal"},

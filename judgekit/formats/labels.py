@@ -1,16 +1,21 @@
 """labels.csv: the experts' answers."""
 
+import json
 import math
+from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from judgekit.core.answers import NO, YES, Answer, folded, number
+from judgekit.core.errors import InputError
 from judgekit.core.rubric import Rubric
 from judgekit.formats.grades import Grades
+from judgekit.formats.inference import infer_scale
 
 _FLAGS = {"": False, "x": True} | dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
 _ORIGINS = {"": "human", "human": "human", "constructed": "constructed", "model": "model"}
 _IS_DEV = dict.fromkeys(["dev", "train", "validation", "val"], True) | dict.fromkeys(["", "holdout", "test"], False)
-_WAY_OUT = " Correct or empty the cell; or if your scale is another, give it in the rubric."
+_ANOTHER_SCALE = 0.3  # more labels off the scale than this are no slips
 
 
 def as_labels(grades: Grades, rubric: Rubric) -> Grades:
@@ -23,9 +28,19 @@ def as_labels(grades: Grades, rubric: Rubric) -> Grades:
     grades.add_field("weight", _weight, float, "a number above 0")
 
     def off_scale(label: Any) -> str:
-        dimension = next(dimension for dimension in rubric.dimensions if dimension.name == label["dimension"])
-        hint = " To allow it, set allow_na: true in the rubric." if folded(label["text"]) in ("n/a", "na") else _WAY_OUT
-        return f"{dimension.off_scale(label['text'])}.{hint}"
+        dimension, rows = (
+            rubric.by_name[label["dimension"]],
+            grades.rows[grades.rows["dimension"] == label["dimension"]],
+        )
+        way_out = "Correct or empty the cell."
+        if folded(label["text"]) in ("n/a", "na"):
+            way_out = "To allow it, set allow_na: true in the rubric."
+        elif (rows["answer"] == Answer.ERROR).mean() > _ANOTHER_SCALE and len(rows) >= 10:
+            with suppress(InputError):
+                scale = infer_scale(Counter(rows["text"].tolist()), {}, "")
+                written = ", ".join(f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in scale.items())
+                way_out = f"If this is your scale, give it in the rubric, from low to high: {{{written}}}."
+        return f"{dimension.off_scale(label['text'])}. {way_out}"
 
     # A stale label answers an earlier wording, whose scale may have been another.
     stale = grades.cells("stale")

@@ -125,10 +125,16 @@ def without_totals(table: Table, grades: list[str]) -> tuple[Table, list[str]]:
     """A row of totals under the data is no item, and its averages would change the scale."""
     end = len(table)
     others = [cells for name, cells in zip(table.header, table.columns, strict=True) if name not in grades]
-    while end and next(filter(None, (name_key(cell_text(cells[end - 1])) for cells in others)), "") in _TOTALS:
+    while end and _is_total([text for cells in others if (text := cell_text(cells[end - 1]))]):
         end -= 1
     notices = [f"Left out as totals: {table.unit} {listed(table.numbers[end:])}."] if end < len(table) else []
     return replace(table, columns=[cells[:end] for cells in table.columns], numbers=table.numbers[:end]), notices
+
+
+def _is_total(texts: list[str]) -> bool:
+    """It begins with such a word, or has nothing but two words such as "Total passed"."""
+    alone = texts[0].split() if len(texts) == 1 else []
+    return any(name_key(text) in _TOTALS for text in texts[:1] + alone[:1] * (len(alone) == 2 and alone[1].isalpha()))
 
 
 def shared(cells: Sequence[Any]) -> Cells:

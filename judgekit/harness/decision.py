@@ -1,7 +1,7 @@
 """The release decision: rules in layers, never an average."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -51,7 +51,7 @@ def amount(what: str, value: float | None) -> str:
     return "–" if value is None else {"cost": "${:.4g}", "seconds": "{:.3g} s"}.get(what, "{:.3g}").format(value)
 
 
-def _mandatory(release: Release, new: Side, old: Side | None, unavailable: Collection[str]) -> Iterator[Rule]:
+def _mandatory(release: Release, new: Side, old: Side | None, unavailable: Mapping[str, str]) -> Iterator[Rule]:
     def shown(rate: Rate | None) -> str:
         if rate is None or rate.failure_rate.value is None:
             return "–"
@@ -65,7 +65,7 @@ def _mandatory(release: Release, new: Side, old: Side | None, unavailable: Colle
         if rate and (rate.failure_rate.value or 0) > limit + 1e-12:
             status, why = BLOCKED, f"{name} failed on {shown(rate)}{_example(new.results, name, FAIL)}"
         elif rate is None or name in unavailable:
-            why = f"nothing was graded on {name}"
+            why = unavailable.get(name, f"nothing was graded on {name}").removesuffix(".")
         elif rate.unknown > (release.max_unknown * rate.total if limit else 0):
             why = f"{name} is unknown on {rate.unknown:,} of {rate.total:,}{_example(new.results, name, UNKNOWN)}"
         elif limit and rate.failure_rate.n * limit < 1:

@@ -51,6 +51,7 @@ class Evaluation:
             "rules": list(map(asdict, self.rules)),
             **plain(self.new.figures),
             "baseline": self.old and plain(self.old.figures),
+            "lacking": self.graders.lacking,
             "advice": self.advice,
         }
 

@@ -19,6 +19,7 @@ from judgekit.harness.checks import FAIL, PASS, UNKNOWN, Finding
 from judgekit.harness.release import Release
 from judgekit.harness.runs import CRASH, UNRECORDED, Run
 from judgekit.judging.source import find_function
+from judgekit.judging.template import OPTIONAL
 from judgekit.project.inspection import PROVISIONAL_HINT
 
 _PROVISIONAL = " (provisional)"
@@ -47,6 +48,8 @@ class Graders:
         self.unavailable: dict[str, str] = {}
         """By certificate or dimension, why there are no verdicts."""
         self.stopped = False
+        self.lacking: dict[str, str] = {}
+        """The fields that no run has, each with a judge that was measured with it."""
         self.dimensions: dict[str, Dimension] = {}
         self.pass_fail: dict[str, tuple[Estimate, Estimate] | None] = {}
         self.judges: list[judgekit.Judge] = []
@@ -70,6 +73,11 @@ class Graders:
     def grade(self, runs: Sequence[Run]) -> list[Result]:
         results = [Result(run, list(self._by_code(run))) for run in runs]
         for judge in self.judges:
+            self.lacking |= {
+                field: judge.name
+                for field in (judge.certificate.fields if judge.certificate else ())
+                if field in OPTIONAL and all(getattr(run.item, field) is None for run in runs)
+            }
             try:
                 self._by_judge(judge, results)
             except (CouldNotFinish, NotCertified) as error:
@@ -105,7 +113,7 @@ class Graders:
             if name not in known and name not in uncertified and not unloaded:
                 raise InputError(f"{place}: nothing grades {quoted(name)}. {suggestion(name, known)}")
             if name in ruled and name not in known:
-                self.unavailable[name] = f"No judge is certified on {name}."
+                self.unavailable[name] = f"No judge is certified on {name}. See what that takes with: judgekit status"
             dimension = self.dimensions.get(name)
             if name in ruled and dimension and dimension.pass_mark is None:
                 raise InputError(f"In the release file, {name} has no pass_at in its rubric, so no run can fail it.")

@@ -50,11 +50,17 @@ def reasons(found: Evaluation) -> list[str]:
     ]
     ordered = sorted(kept, key=lambda rule: rule.status != BLOCKED)
     rates = {name: found.new.figures.rates[name].failure_rate.value or 0 for name in found.unruled}
-    return [f"{'Blocks' if rule.status == BLOCKED else 'Open'}: {rule.why}." for rule in ordered] + [
+    lines = [f"{'Blocks' if rule.status == BLOCKED else 'Open'}: {rule.why}." for rule in ordered]
+    lines += [
+        f"Beware: {judge} was measured with the items' {field}, and no run has one. Name it: --column {field}=NAME"
+        for field, judge in found.graders.lacking.items()
+    ]
+    lines += [
         f"Not counted: {name} fails {share:.0%} of the time, but is in neither required nor max_failure_rate."
         for name, share in rates.items()
         if share > _WORTH_SAYING
     ]
+    return list(dict.fromkeys(lines))
 
 
 def tables(found: Evaluation) -> Iterator[Table]:

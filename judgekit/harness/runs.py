@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from judgekit.core.answers import folded, number
-from judgekit.core.errors import InputError, quoted, suggestion
+from judgekit.core.errors import InputError, listed, quoted, suggestion
 from judgekit.core.item import Item
 from judgekit.core.rubric import name_key
 from judgekit.core.transcript import Call, Turn, as_text, calls_among, turns
 from judgekit.formats.cells import cell_text, is_blank
 from judgekit.formats.headers import Headers
 from judgekit.formats.items import once_each, read_items
+from judgekit.formats.layout import prose_columns
 from judgekit.formats.logs.findings import Findings
 from judgekit.formats.sources import files_in, read_table
 from judgekit.formats.table import Table, objects
@@ -117,6 +118,11 @@ def read_runs(
 def _runs_in(table: Table, cases: Mapping[str, Case] | None, headers: Headers) -> Iterator[Run]:
     """A trace seldom names its case, so a run that names none is of the one case that has its input."""
     columns = headers.match(table, "items", taken=[name for name in table.header if name_key(name) == "caseid"])
+    if not columns.keys() & {"output", "messages", "output_a", "state"} and (
+        prose := prose_columns(table.without([*columns.values()]))
+    ):
+        way_out = f"If it is in {listed(prose)}, add: --column output=NAME"
+        raise InputError(f"{table.source}: no column is named as the output. {way_out}")
     ids = objects(
         own or f"{table.unit} {at}" for own, at in zip(table.text(columns.get("id")), table.numbers, strict=True)
     )

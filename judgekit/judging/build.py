@@ -25,7 +25,7 @@ def build_spec(settings: JudgeSettings, rubric: Rubric, folder: Path, template: 
         shared = settings.model_dump(include=set(Model.model_fields))
         model = Model.model_validate({"provider": provider, "name": name, "template": template, **shared})
     if template is not None:
-        _check_template(in_our_words(template), str(folder / str(settings.prompt)), rubric, settings.per_dimension)
+        _check_template(template, str(folder / str(settings.prompt)), rubric, settings.per_dimension)
     return JudgeSpec(
         model=model,
         function=describe(settings.function, settings.depends_on, folder) if settings.function else None,
@@ -89,7 +89,7 @@ def _texts(rubric: Rubric, dimensions: Sequence[Dimension], model: Model | None,
 def _check_template(template: str, place: str, rubric: Rubric, per_dimension: bool) -> None:
     if not template.strip():
         raise InputError(f"{place}: the file is empty.")
-    fields = placeholders(template, place)
+    fields = placeholders(in_our_words(template, place), place)
     if per_dimension and len(rubric.dimensions) > 1 and RUBRIC not in fields:
         raise InputError(f"{place}: with per_dimension it needs {{rubric}}, or each dimension is the same request.")
     if fields - {RUBRIC} and WHOLE_ITEM not in fields:

@@ -11,52 +11,73 @@ from typing import Any
 from judgekit.core.answers import Answer, folded
 from judgekit.core.rubric import Dimension, Rubric, name_key
 from judgekit.core.scale import Kind
+from judgekit.core.transcript import as_text, structure, unfenced
+
+Found = dict[str, Counter[str]]
+"""For each key or pattern, how often it gives each word."""
 
 _VALUE = r"(\w+(?:\.\d+)?)"
 _LABELLED = re.compile(r"^\W*([A-Za-z][A-Za-z _]{1,24}?)\W*[:=]", re.MULTILINE)
 _TAGGED = re.compile(r"<(\w{1,24})>")
-_USUAL = dict.fromkeys(["correct", "c", "good", "accept", "acceptable", "a", "valid", "ok"], "pass")
-_USUAL |= dict.fromkeys(["incorrect", "i", "bad", "reject", "unacceptable", "wrong", "invalid"], "fail")
+_UNLABELLED = (rf"\[\[{_VALUE}\]\]", rf"^\W*{_VALUE}\W*\Z", rf"\A\W*{_VALUE}")
+_A_VERDICT = re.compile("verdict|grade|score|rating|label|result|decision|final|overall", re.IGNORECASE)
+_NO_VERDICT = re.compile("confiden|certain|probab", re.IGNORECASE)
+_USUAL = dict.fromkeys(["c", "good", "accept", "acceptable", "valid", "ok"], "pass")
+_USUAL |= dict.fromkeys(["i", "bad", "reject", "unacceptable", "wrong", "invalid"], "fail")
 _MOST = 0.6
 
 
 def suggested_rule(rubric: Rubric, replies: Sequence[str]) -> dict[str, Any] | None:
-    patterns: dict[str, str] = {}
+    """None unless, for each dimension, one place in the replies is plainly the best."""
+    objects = [each for reply in replies if isinstance(each := structure(unfenced(reply)), dict)]
+    in_json = len(objects) > _MOST * len(replies)
+    found = _by_key(objects) if in_json else {each: _matches(each, replies) for each in _patterns(replies)}
+    places: dict[str, str] = {}
     values: dict[str, str] = {}
     for dimension in rubric.dimensions:
-        named = [each for each in _candidates(replies) if name_key(dimension.name) in name_key(each)]
-        candidates = named if len(rubric.dimensions) > 1 else list(_candidates(replies))
-        read = {pattern: _words(pattern, replies) for pattern in candidates}
-        few = max(len(dimension.scale.levels) + 3, 0 if dimension.scale.levels else len(replies))
-        fitting = [each for each, words in read.items() if words.total() > _MOST * len(replies) and len(words) <= few]
-        if not fitting:
+        if not (place := _best(dimension, found, len(replies), alone=len(rubric.dimensions) == 1)):
             return None
-        patterns[dimension.name] = best = max(
-            fitting, key=lambda each: (_known(dimension, read[each]), read[each].total())
-        )
-        guesses = _USUAL if dimension.kind is Kind.BINARY else {}
-        values |= {word: guesses.get(word, "?") for word in read[best] if dimension.scale.read(word)[0] is Answer.ERROR}
-    pattern = patterns if len(patterns) > 1 else best
-    return {"pattern": pattern} | ({"values": values} if values else {})
+        places[dimension.name], guesses = place, _USUAL if dimension.kind is Kind.BINARY else {}
+        values |= {word: guesses.get(word, "?") for word in found[place] if not _on_scale(dimension, word)}
+    rule = {"keys": places} if in_json else {"pattern": places if len(places) > 1 else place}
+    return rule | ({"values": values} if values else {})
 
 
-def _candidates(replies: Sequence[str]) -> Iterator[str]:
+def _best(dimension: Dimension, found: Found, replies: int, *, alone: bool) -> str | None:
+    few = len(dimension.scale.levels) + 3 if dimension.scale.levels else replies
+    ranks = {}
+    for place, words in found.items():
+        named = name_key(dimension.name) in name_key(place)
+        if words.total() > _MOST * replies and len(words) <= few and (alone or named) and not _NO_VERDICT.search(place):
+            known = sum(count for word, count in words.items() if word in _USUAL or _on_scale(dimension, word))
+            labelled = named, bool(_A_VERDICT.search(place)), place not in _UNLABELLED
+            ranks[place] = known > _MOST * replies, *labelled, len(words) > 1
+    best = [place for place, rank in ranks.items() if rank == max(ranks.values())]
+    return best[0] if best and all(found[place] == found[best[0]] for place in best) else None
+
+
+def _by_key(objects: Sequence[dict[str, Any]]) -> Found:
+    found: Found = {}
+    for key, value in (pair for each in objects for pair in each.items()):
+        found.setdefault(key, Counter())[folded(as_text(value))] += 1
+    return found
+
+
+def _patterns(replies: Sequence[str]) -> Iterator[str]:
     def common(sign: re.Pattern[str]) -> list[str]:
         counts = Counter(name.lower() for reply in replies for name in set(sign.findall(reply[-2000:])))
         return [name for name, _ in counts.most_common(12)]
 
     yield from (rf"^\W*{label}\W*{_VALUE}" for label in common(_LABELLED))
     yield from (rf"<{tag}>\s*{_VALUE}\s*</{tag}>" for tag in common(_TAGGED))
-    yield from (rf"\[\[{_VALUE}\]\]", rf"^\W*{_VALUE}\W*\Z", rf"\A\W*{_VALUE}", rf"\b{_VALUE}\W*\Z")
+    yield from _UNLABELLED
 
 
-def _words(pattern: str, replies: Sequence[str]) -> Counter[str]:
+def _matches(pattern: str, replies: Sequence[str]) -> Counter[str]:
     """How often each word is a reply's only match."""
     matches = (set(map(folded, re.findall(pattern, reply, re.MULTILINE | re.IGNORECASE))) for reply in replies)
     return Counter(each.pop() for each in matches if len(each) == 1)
 
 
-def _known(dimension: Dimension, words: Counter[str]) -> int:
-    return sum(
-        count for word, count in words.items() if word in _USUAL or dimension.scale.read(word)[0] is Answer.VALUE
-    )
+def _on_scale(dimension: Dimension, word: str) -> bool:
+    return dimension.scale.read(word)[0] is not Answer.ERROR

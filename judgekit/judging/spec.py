@@ -9,6 +9,7 @@ from judgekit.core.digest import digest
 from judgekit.core.item import Shape
 from judgekit.core.rubric import Rubric
 from judgekit.judging.settings import ReplyRule
+from judgekit.judging.template import placeholders
 
 
 class Record(BaseModel):
@@ -79,6 +80,11 @@ class JudgeSpec(Record):
     @property
     def asks_a_model(self) -> bool:
         return self.model is not None or any(member.asks_a_model for member in self.members.values())
+
+    @property
+    def shown_by_name(self) -> set[str]:
+        """The fields that its prompts have a placeholder for."""
+        return {field for prompt in self.prompts for field in placeholders(prompt.user, "")}
 
     @cached_property
     def fingerprint(self) -> str:

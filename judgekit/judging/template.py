@@ -12,9 +12,9 @@ from judgekit.core.transcript import as_text
 WHOLE_ITEM, RUBRIC = "item", "rubric"
 
 _PLACEHOLDER = re.compile(r"\{\{ *([A-Za-z_]\w*) *\}\}|\{([A-Za-z_]\w*)\}")
-_OPTIONAL = ("reference", "context", "state")
+OPTIONAL = ("reference", "context", "state")
 _FIELDS = {
-    name: name for name in (WHOLE_ITEM, RUBRIC, "input", "output", "output_a", "output_b", "messages", *_OPTIONAL)
+    name: name for name in (WHOLE_ITEM, RUBRIC, "input", "output", "output_a", "output_b", "messages", *OPTIONAL)
 }
 _FIELDS |= dict.fromkeys(["question", "prompt", "query", "instruction"], "input")
 _FIELDS |= dict.fromkeys(["answer", "response", "completion"], "output")
@@ -23,22 +23,26 @@ _FIELDS |= dict.fromkeys(["expected", "expected_output", "ground_truth"], "refer
 _FIELDS |= {f"{word}_{side}": f"output_{side}" for word in ("answer", "response") for side in "ab"}
 
 
-def in_our_words(template: str) -> str:
-    """With a field's own name for each placeholder that plainly means it, such as {customer_message} or ${input}."""
-    matches = list(_PLACEHOLDER.finditer(template))
-    if all(template.endswith("$", 0, match.start()) for match in matches):
+def meanings(template: str) -> dict[str, str | None]:
+    """For each placeholder's name, the field that it plainly means, such as the input for {customer_message}."""
+    matches = _PLACEHOLDER.finditer(template)
+    return {_name(match): _FIELDS.get(_name(match)) or likely_field(match[1] or match[2]) for match in matches}
+
+
+def in_our_words(template: str, place: str = "") -> str:
+    """With those fields' own names, and without the sign of a template that writes them all as ${input}."""
+    if all(template.endswith("$", 0, match.start()) for match in _PLACEHOLDER.finditer(template)):
         template = re.sub(rf"\$(?={_PLACEHOLDER.pattern})", "", template)
-    meant = {
-        name: _FIELDS.get(name) or likely_field(match[1] or match[2]) for match in matches if (name := _name(match))
-    }
+    meant = meanings(template)
+    for name, field in meant.items():
+        # Many prompts call the expected answer {answer}. Shown the graded one twice, a judge would pass everything.
+        twins = [f"{{{other}}}" for other in meant if field and meant[other] == field]
+        if twins[1:] and (field == "output" or name not in _FIELDS):
+            way_out = "Write {output} for the text to grade, {reference} for the expected one, {input} or {context}"
+            raise InputError(f"{place}: {' and '.join(twins)} would each be the {field}. {way_out}.")
 
     def ours(match: re.Match[str]) -> str:
-        field = meant[_name(match)]
-        return (
-            f"{{{field}}}"
-            if _name(match) not in _FIELDS and field and [*meant.values()].count(field) == 1
-            else match[0]
-        )
+        return match[0] if _name(match) in _FIELDS or not meant[_name(match)] else f"{{{meant[_name(match)]}}}"
 
     return _PLACEHOLDER.sub(ours, template)
 
@@ -65,7 +69,7 @@ def fill(template: str, item: Item, rubric: str = "") -> str:
         value = getattr(item, field)
         if value is None and field in ("input", "output") and item.is_one_exchange:
             value = item.asked if field == "input" else item.answer
-        if value is None and field not in _OPTIONAL:
+        if value is None and field not in OPTIONAL:
             way_out = ". For a whole transcript, write {messages}" if item.messages else ""
             raise InputError(f"the prompt asks for {match[0]}, and the item has no {field}{way_out}")
         if field == "messages":

@@ -15,6 +15,7 @@ HOLD_SECONDS = 150
 MOST_AHEAD = 40
 
 _RELOAD_SECONDS = 10
+_SILENT_SECONDS = 45  # a person gets back what a tab of their own holds, once it has missed a heartbeat
 
 
 @dataclass
@@ -49,7 +50,8 @@ class Holds:
         holders: dict[str, set[str]] = {}
         for hold in self._tabs.values():
             counts = hold.adjudicating == own.adjudicating and (own.adjudicating or hold.person in team)
-            for item in hold.items[:depth] if hold is not own and counts else ():
+            dead = hold.person == own.person and hold.until - monotonic() < HOLD_SECONDS - _SILENT_SECONDS
+            for item in hold.items[:depth] if hold is not own and counts and not dead else ():
                 holders.setdefault(item, set()).add(hold.person)
         return holders
 

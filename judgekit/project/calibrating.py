@@ -112,7 +112,8 @@ def measure(
             results = _gated(store, study, overall)
 
     rounds = {trial.judge.name: trial.rounds for trial in trials}
-    events.add_once(store, Event.TRIED, (f"{fingerprints[name]} {rounds.get(name, 0)}" for name in entrants))
+    measured = (name for name in entrants if any(result.n for result in results.judges[name].values()))
+    events.add_once(store, Event.TRIED, (f"{fingerprints[name]} {rounds.get(name, 0)}" for name in measured))
     if any(result.disagreements for by_dimension in results.judges.values() for result in by_dimension.values()):
         events.add_once(store, Event.SHOWN, [""])
     results = replace(

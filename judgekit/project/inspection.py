@@ -70,7 +70,7 @@ def insist_on_project(certificate: Certificate, folder: Path) -> None:
     else:
         return
     raise NotCertified(
-        f"{name} is not as it was when certified: {how}. Measure it again: {again(certificate)}", "changed"
+        f"{name} is not as it was when it was measured: {how}. Measure it again: {again(certificate)}", "changed"
     )
 
 

@@ -67,7 +67,7 @@ def _first_judge(model: str, prompt: Path | None) -> str:
     """Named after its prompt, else its model."""
     settings = {"model": validated(JudgeSettings, {"model": model}, lambda _: "--model").model}
     if prompt:
-        placeholders(in_our_words(open_text(prompt).read()), str(prompt))
+        placeholders(in_our_words(open_text(prompt).read(), str(prompt)), str(prompt))
         settings["prompt"] = prompt.name
     name = re.sub(r"[^\w.-]+", "-", prompt.stem if prompt else model.partition(":")[2]).strip(".-")[:50] or "judge"
     return f"  {name}: {yaml.safe_dump(settings, default_flow_style=True, allow_unicode=True, width=math.inf)}"

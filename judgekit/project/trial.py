@@ -12,6 +12,7 @@ from judgekit.core.progress import Progress
 from judgekit.judging.blending import blended
 from judgekit.judging.costs import Budget
 from judgekit.judging.polls import Job, Poll
+from judgekit.judging.template import OPTIONAL
 from judgekit.project.exporting import Record, sample_records
 from judgekit.project.folder import LiveJudge, Project
 from judgekit.project.grader import Grader, grading, refuse_open_batches
@@ -38,6 +39,12 @@ class Trial:
             grader.insist_on_a_reply()
         self.notices = [] if judge.members else self._graders[judge.name].tally.notices(judge.name)
         self.remedy = "" if judge.members else self._graders[judge.name].tally.remedy
+        for field in judge.spec.shown_by_name.intersection(OPTIONAL):
+            if labelled and all(getattr(item, field) is None for item in labelled):
+                self.notices.append(
+                    f"The prompt of {judge.name} asks for the {field}, and no item has one, so it was measured "
+                    f"without. If a column holds it: judgekit import FILE --column {field}=NAME --replace"
+                )
 
     @property
     def oldest(self) -> datetime | None:

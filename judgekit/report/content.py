@@ -78,8 +78,10 @@ def next_step(results: Results) -> str:
     every = [(judge, each) for own in left.values() for judge, each in own.items()]
     if not left:
         return "Use each judge where it is certified: judgekit.load in a harness, and judgekit check in CI."
+    if opposite := [judge for judge, each in every if isinstance(each.agreement, Estimate) and each.agreement.high < 0]:
+        return f"{opposite[0]} says the opposite of the experts. If it answers the other way round, swap its values."
     if any(each.provisional for _, each in every):
-        return "Supply what the provisional lines ask for. Until then, judgekit.load(…, provisional=True) admits those."
+        return "Use it with judgekit.load(…, provisional=True). To certify it, add the labels or items asked for above."
     if any(each.status is Outcome.INCONCLUSIVE for _, each in every):
         return "Supply what the inconclusive lines ask for, and calibrate again."
     if not every:

@@ -103,7 +103,7 @@ export class View {
     if (!progress.items) return ["Nothing to label yet", "No item that this rubric asks about has been imported."];
     if (progress.done >= progress.items) return ["All done", "You have been through every item. Thank you."];
     if (extra) return ["Nothing more for now", "The rest are items that you skipped, or have open in another tab."];
-    return ["Your share is done", "The other items have their labels, or are meant for someone else.", "Label more anyway"];
+    return ["Your share is done", "The other items have their labels, are meant for someone else, or are open in another tab.", "Label more anyway"];
   }
 
   #drawItem(task) {

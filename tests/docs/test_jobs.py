@@ -53,16 +53,26 @@ def test_a_spreadsheet_and_a_prompt_become_a_provisional_judge(sheet, follow, pa
         "Reasoning: fine\n<grade>{}</grade>",
         "I checked.\n{}",
         "So: [[{}]]",
+        '{{"why": "Checked.", "is_right": "{}", "confident": true}}',
     ],
 )
 def test_a_grader_that_reasons_first_is_told_the_setting_that_reads_it(sheet, empty, server, reply):
-    server.answer = lambda call: reply.format({"PASS": "CORRECT", "FAIL": "INCORRECT"}[sheet(call)])
+    server.answer = lambda call: reply.format({"PASS": "GOOD", "FAIL": "BAD"}[sheet(call)])
     empty.ok("init", "--model", "openai:gpt-6-luna", "--prompt", "grader.txt")
     empty.ok("import", "sheet.xlsx", "--human", "my_label")
     setting = yaml.safe_load(re.search("`(reply: .*)`", empty.ok("calibrate").splitlines()[-1])[1])
     empty.judges(grader={"model": "openai:gpt-6-luna", "prompt": "grader.txt", **setting})
     result = empty.result(judge="grader")
     assert (result["n"], result["provisional"]) == (60, True)
+    assert empty.json("calibrate")["tries"] == 1
+
+
+def test_two_names_for_the_output_are_refused_and_another_scale_is_spelt_out(empty):
+    prompt = empty.write("p.txt", "Theirs: {{ student_answer }} True: {{ answer }}")
+    assert "{student_answer} and {answer} would each be" in empty("init", "--model", "openai:m", "--prompt", prompt).err
+    empty.ok("init")
+    sheet = empty.write("s.csv", "answer,question,mine\n" + "".join(f"A {n},Q,{1 + n % 5}\n" for n in range(20)))
+    assert '{kind: "ordinal", levels: [1, 2, 3, 4, 5]}' in empty("import", sheet, "--human", "mine").err
 
 
 def test_a_column_that_the_prompt_needs_is_asked_for_before_anything_is_stored(empty):

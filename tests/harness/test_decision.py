@@ -177,3 +177,15 @@ def test_a_live_judge_is_certified_on_claims_and_gives_their_rate(shop, server, 
     ]
     rate = decide(reports, cases=None, certificates="certificates/j.json")["rates"]["correct"]
     assert (rate["failed"], rate["total"]) == (60, 120)
+
+
+def test_runs_that_lack_their_text_or_what_the_judge_was_measured_with_say_so(shop, server, decide):
+    assert "--column output=NAME" in decide([{"id": "r", "write-up": "A long enough text."}], cases=None)["error"]
+    shop.add("items", [item | {"context": "Sums."} for item in sums(80)])
+    shop.add("labels", [{"id": each["id"], "correct": truth(each["input"], each["output"])} for each in sums(80)])
+    shop.judges(j=server.judge())
+    server.answer = fair
+    shop.ok("calibrate")
+    assert decide(sums(20), cases=None, certificates="certificates/j.json")["lacking"] == {"context": "j"}
+    page = (shop.folder / "out/report.md").read_text("utf-8")
+    assert "no run has one" in page and "Not counted: correct fails 50%" in page

@@ -210,14 +210,13 @@ def test_only_a_hash_of_a_token_is_stored_and_a_revoked_one_gets_nothing(shop, d
     assert [shop(*command).code for command in (["revoke", "e1"], ["invite", " "], ["invite", "a\x1b[2J"])] == [2, 2, 2]
 
 
-def test_a_lead_who_only_looks_holds_nothing_up_and_a_closed_tab_soon_lets_go(shop, desk, join, monkeypatch):
+def test_a_lead_who_only_looks_holds_nothing_up_and_a_dead_tab_soon_lets_go(shop, desk, join, monkeypatch):
     shop.add("items", sums(12))
     one, other = join("e1"), join("e2")
     assert join("boss", "--lead").sync()
     assert len(other.label()) == 12
-    closed = join("e1", leaving=True)
-    closed.sync(1)
+    join("e1").sync(1), join("e1", leaving=True).sync(1)
     assert len(one.label()) == 11
-    later = time.monotonic() + 11
+    later = time.monotonic() + 46
     monkeypatch.setattr("judgekit.labeling.queue.monotonic", lambda: later)
     assert len(one.label()) == 1

@@ -13,7 +13,6 @@ from judgekit.formats.items import content_ids, id_column, read_items
 from judgekit.formats.layout import LABELS, VERDICTS, Role, holds_grades, prose_columns
 from judgekit.formats.spellings import FIELDS
 from judgekit.formats.table import Table
-from judgekit.judging.template import placeholders
 from judgekit.project.folder import Project
 from judgekit.project.importing.common import Options
 
@@ -99,13 +98,15 @@ class Columns:
         needed = {"output"}
         for name in self._project.settings.judges:
             with suppress(InputError):
-                prompts = self._project.judge(name).spec.prompts
-                needed |= {field for prompt in prompts for field in placeholders(prompt.user, "")}
-        lacking = [field for field in ("input", "output") if field in needed and field not in columns]
+                needed |= self._project.judge(name).spec.shown_by_name
+        lacking = [
+            field for field in ("input", "output", "context", "reference") if field in needed and field not in columns
+        ]
         prose = list(prose_columns(sheet.without([*columns.values()])))
         if lacking and prose and not columns.keys() & _WHOLE:
             options = " ".join(f"--column '{field}=NAME'" for field in lacking)
             raise InputError(
                 f"{sheet.source}: nothing says which column holds the {' and the '.join(lacking)}. "
                 f"Add {options}, with {quoted(prose[0]) if len(prose) == 1 else f'one of: {listed(prose)}'}."
+                + (" Or take it out of the judge's prompt." if lacking != ["output"] else "")
             )

@@ -46,11 +46,11 @@ class FileImport:
         what, found, columns = self._options.what, self._found, self._columns
         parts = self._parts(found, "importing")
         first = next(parts)
-        if first.unit == "row" and not found.format:
-            first, notices = without_totals(first, named) if (named := columns.named(first)) else (first, [])
+        if first.unit == "row" and not found.format and (named := columns.named(first)):
+            first, notices = without_totals(first, named)
             self._notices += notices
-            if not what:
-                columns.guess(first)
+        if not what and not found.format:
+            columns.guess(first)
         if found.format:
             roles = columns.roles(first) if columns.named(first) else []
         else:
