@@ -58,6 +58,8 @@ class Certificate(Record):
     """In its project, items that came after this place in the order are recent."""
     fields: tuple[str, ...] = ()
     """The fields of the items that it was measured on, with `tool_calls` if their transcripts had any."""
+    needs: tuple[str, ...] = ()
+    """The judge's grounds that each of those items had. Without one it would be another judge."""
     judge: JudgeSpec | None = None
     """None for recorded verdicts."""
     voices: dict[str, Voice] = {}

@@ -9,7 +9,7 @@ from judgekit.core.digest import digest
 from judgekit.core.item import Shape
 from judgekit.core.rubric import Rubric
 from judgekit.judging.settings import ReplyRule
-from judgekit.judging.template import placeholders
+from judgekit.judging.template import OPTIONAL, WHOLE_ITEM, placeholders
 
 
 class Record(BaseModel):
@@ -85,6 +85,13 @@ class JudgeSpec(Record):
     def shown_by_name(self) -> set[str]:
         """The fields that its prompts have a placeholder for."""
         return {field for prompt in self.prompts for field in placeholders(prompt.user, "")}
+
+    @property
+    def grounds(self) -> set[str]:
+        """The optional fields that a model grades by: those its prompt names, and a reference that it is shown."""
+        named = self.shown_by_name
+        own = named.intersection(OPTIONAL) | ({"reference"} if WHOLE_ITEM in named else set())
+        return own.union(*(member.grounds for member in self.members.values()))
 
     @cached_property
     def fingerprint(self) -> str:

@@ -101,6 +101,10 @@ class Judge:
         shapes = [self.rubric.by_name[name].shape for name in self.dimensions]
         if item.shape not in shapes:
             raise InputError(f"{self.name} grades {_SHAPES[shapes[0]]}, and this item is {_SHAPES[item.shape]}.")
+        for field in self.certificate.needs if self.certificate else ():
+            if getattr(item, field) is None:
+                way_out = "Give it one, or calibrate on items that have none"
+                raise InputError(f"{self.name} was measured with each item's {field}, and this has none. {way_out}.")
         return item
 
     def _start(self, items: Iterable[Gradable]) -> "Future[list[Verdicts]]":

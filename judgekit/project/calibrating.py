@@ -122,8 +122,7 @@ def measure(
         remedy=" ".join(filter(None, (each.remedy for each in trials))),
     )
     as_of = items.end_of_import(store, {item.claim_of or item.id for item in labelled})
-    measured_on = {"items_as_of": as_of, "fields": _fields_of(labelled)}
-    return results, study, _certificates(project, results, recorded, trials, measured_on)
+    return results, study, _certificates(project, results, recorded, trials, labelled, as_of)
 
 
 def _gated(store: Store, study: Study, overall: Bars) -> Results:
@@ -181,12 +180,13 @@ def _fields_of(labelled: list[Item]) -> list[str]:
 
 
 def _certificates(
-    project: Project, results: Results, recorded: list[str], trials: list[Trial], measured_on: dict[str, object]
+    project: Project, results: Results, recorded: list[str], trials: list[Trial], labelled: list[Item], as_of: int
 ) -> list[Certificate]:
-    days = project.settings.valid_days
+    days, measured_on = project.settings.valid_days, {"items_as_of": as_of, "fields": _fields_of(labelled)}
     certificates = [certify(results, name, days=days) for name in recorded]
     for trial in trials:
         name, spec = trial.judge[:2]
-        own = {"fingerprint": spec.fingerprint, "judge": spec, "voices": trial.voices, **measured_on}
+        needs = [field for field in sorted(spec.grounds) if all(getattr(item, field) is not None for item in labelled)]
+        own = {"fingerprint": spec.fingerprint, "judge": spec, "voices": trial.voices, "needs": needs, **measured_on}
         certificates.append(certify(results, name, since=trial.oldest, days=days, **own))
     return [each.model_copy(update={"project_bars": project.bars_digest(each.dimensions)}) for each in certificates]

@@ -12,7 +12,7 @@ import pytest
 
 import judgekit
 from judgekit.testing import ScriptedProvider
-from tests.workshop import BETTER, CORRECT, TONE, fair, number, sums
+from tests.workshop import BETTER, CORRECT, TONE, fair, number, sums, truth
 
 PATH = "certificates/j.json"
 RIGHT = {"input": "1 + 7?", "output": "8"}
@@ -206,3 +206,17 @@ def test_a_scripted_provider_needs_no_key_and_no_server(certified, shop, server,
     shop.rubric(BETTER)
     with ScriptedProvider({"better": "b"}):
         assert shop.uncertified(model="openai:m").grade({"output_a": "x", "output_b": "y"})["better"].value == "b"
+
+
+@pytest.mark.parametrize(("with_one", "refused"), [(80, True), (40, False)])
+def test_a_judge_that_always_had_a_reference_grades_nothing_without(shop, server, with_one, refused):
+    items = sums(80)
+    shop.add("items", [item | {"reference": "The sum." * (n < with_one)} for n, item in enumerate(items)])
+    shop.add("labels", [{"id": each["id"], "correct": truth(each["input"], each["output"])} for each in items])
+    shop.judges(j=server.judge())
+    server.answer = fair
+    shop.ok("calibrate")
+    judge, asked = judgekit.load(shop.folder / "certificates/j.json"), len(server.calls)
+    bare, whole = judge.grade_many([items[0], items[0] | {"reference": "The sum."}])
+    assert whole["correct"].value and len(server.calls) - asked == 2 - refused
+    assert ("each item's reference" in (bare["correct"].error or "")) == refused
