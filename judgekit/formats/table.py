@@ -118,6 +118,8 @@ def from_grid(source: str, rows: Iterator[Sequence[Any]], header_at: int) -> Tab
         empty = empty[_texts(column[empty]) == ""]
         repeat = repeat[column[repeat] == name]
     keep = np.delete(np.arange(len(columns[0])), np.concatenate([empty, repeat]))
+    if len(keep) and "".join(cell_text(column[keep[-1]]) for column in columns) == "```":
+        keep = keep[:-1]  # a table copied from a chat ends with the Markdown fence
     return Table(source, header, [column[keep] for column in columns], keep + header_at + 2)
 
 

@@ -3,6 +3,7 @@ import pytest
 
 import judgekit
 from judgekit import InputError
+from judgekit.formats.delimited import read_delimited
 from tests.builders import FIVE, balanced, flipped, rubric
 
 
@@ -96,6 +97,11 @@ def test_a_title_and_empty_rows_do_not_move_the_figures(write):
         for text in (clean, titled)
     )
     assert (one.kappa, one.checks) == (other.kappa, other.checks)
+
+
+def test_the_fence_of_a_table_copied_from_a_chat_is_no_row(write):
+    table = read_delimited(write("s.csv", "```csv\ninput,output\na,```\nb,c\n```\n"), lambda row: int("output" in row))
+    assert [list(column) for column in table.columns] == [["a", "b"], ["```", "c"]]
 
 
 def test_a_row_of_averages_under_the_data_is_no_item():
