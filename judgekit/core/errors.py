@@ -34,10 +34,14 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "\ufffd", text)
 
 
-def quoted(text: object, limit: int = 60) -> str:
+def shortened(text: object, limit: int = 60) -> str:
     """A user's text, short and on one line, for use inside a message."""
     flat = " ".join(str(text).split())
-    return f'"{flat}"' if len(flat) <= limit else f'"{flat[:limit]}…"'
+    return flat if len(flat) <= limit else f"{flat[:limit]}…"
+
+
+def quoted(text: object, limit: int = 60) -> str:
+    return f'"{shortened(text, limit)}"'
 
 
 def described(error: BaseException) -> str:
@@ -55,7 +59,7 @@ def without_keys(text: str) -> str:
 
 def listed(names: Iterable[object], limit: int = 12) -> str:
     """The first few names, separated by commas."""
-    shown = [quoted(name)[1:-1] for name in islice(names, limit + 1)]
+    shown = [shortened(name) for name in islice(names, limit + 1)]
     return ", ".join([*shown[:limit], "…"] if len(shown) > limit else shown)
 
 

@@ -67,6 +67,11 @@ class Item:
         return "\n".join(turn.text for turn in turns(self.messages) if turn.speaker == "assistant")
 
     @property
+    def whole_id(self) -> str:
+        """For a claim, the id of the item that makes it; else its own."""
+        return self.claim_of or self.id
+
+    @property
     def asked(self) -> str | None:
         """The input, else the first thing that the user wrote."""
         return self.input or next((turn.text for turn in turns(self.messages or []) if turn.speaker == "user"), None)

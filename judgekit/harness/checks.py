@@ -9,7 +9,7 @@ from jsonschema.exceptions import best_match
 from referencing.exceptions import Unresolvable
 
 from judgekit.core.answers import folded
-from judgekit.core.errors import listed, quoted
+from judgekit.core.errors import listed, quoted, shortened
 from judgekit.core.transcript import Call, unfenced
 from judgekit.formats.cells import is_blank
 from judgekit.harness.cases import Expected, Step
@@ -69,9 +69,7 @@ def mismatch(wanted: Any, found: Any, place: str) -> str:
     elif wanted == found and isinstance(wanted, bool) == isinstance(found, bool):
         return ""
     else:
-        found, wanted = (
-            quoted(json.dumps(each, ensure_ascii=False, default=str), 120)[1:-1] for each in (found, wanted)
-        )
+        found, wanted = (shortened(json.dumps(each, ensure_ascii=False, default=str), 120) for each in (found, wanted))
         return f"{place} is {found}, not {wanted}"
     return next(filter(None, inner), "")
 

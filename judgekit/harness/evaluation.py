@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 from judgekit.harness.advice import advice
@@ -22,7 +23,7 @@ class Evaluation:
     advice: list[str]
     graders: Graders
 
-    @property
+    @cached_property
     def failed(self) -> list[Result]:
         """The runs with any failure, less the holdout's: first those that break a rule, and one of each case."""
         blocking = {
@@ -41,8 +42,7 @@ class Evaluation:
     @property
     def unruled(self) -> list[str]:
         """The judged dimensions that were graded, and count towards nothing."""
-        release = self.graders.release
-        ruled = {*release.required, *release.critical, *release.max_failure_rate}
+        ruled = self.graders.release.ruled
         return [name for name in self.new.figures.rates if name in self.graders.dimensions and name not in ruled]
 
     def to_dict(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from judgekit.core.drafts import replacing
-from judgekit.core.errors import InputError, printable, quoted, suggestion
+from judgekit.core.errors import InputError, printable, quoted, shortened, suggestion
 from judgekit.core.item import Item
 from judgekit.core.rendering import version
 from judgekit.formats.item_fields import as_item
@@ -29,7 +29,7 @@ def promote(results: Path, run: str, cases: Path) -> Path:
     if (file.exists() or any(cases.glob("**/*.y*ml"))) and case["id"] in read_cases(cases):
         raise InputError(f"{cases} already has the case {case['id']}.")
     before = open_text(file).read().rstrip("\n") + "\n" if file.exists() else ""
-    comment = f"# It failed on {quoted(printable(entry['failure']), 100)[1:-1]}\n"
+    comment = f"# It failed on {shortened(printable(entry['failure']), 100)}\n"
     with replacing(file) as draft:
         draft.write_text(before + comment + yaml.safe_dump([case], sort_keys=False, allow_unicode=True), "utf-8")
         try:

@@ -106,8 +106,8 @@ class Graders:
 
     def _check_names(self, uncertified: set[str], cases: Iterable[Case]) -> None:
         """A misspelt rule would otherwise guard nothing."""
-        release, known = self.release, [*checks.NAMES, *self._functions, *self.dimensions]
-        ruled = dict.fromkeys([*release.required, *release.critical, *release.max_failure_rate], "The release file")
+        known = [*checks.NAMES, *self._functions, *self.dimensions]
+        ruled = dict.fromkeys(self.release.ruled, "The release file")
         unloaded = bool(self.unavailable)
         for name, place in ({name: f"Case {case.id}" for case in cases for name in case.rubric} | ruled).items():
             if name not in known and name not in uncertified and not unloaded:

@@ -13,8 +13,9 @@ from itertools import count
 from time import perf_counter
 from typing import Any
 
-from judgekit.core.errors import described, quoted, without_keys
+from judgekit.core.errors import described, shortened, without_keys
 from judgekit.core.transcript import as_text, calls_among, turns
+from judgekit.formats.messages import said
 from judgekit.harness import tools
 from judgekit.harness.cases import Case, Fault
 from judgekit.harness.checks import named
@@ -65,19 +66,15 @@ class Trial:
         finally:
             tools.running.remove(self)
         case = self._case
-        said = (
-            [{"role": "assistant", "content": as_text(returned["output"])}]
-            if returned.get("output") is not None
-            else []
-        )
-        asked = [{"role": "user", "content": as_text(case.input)}] if case.input is not None else []
+        answer = [said("assistant", returned["output"])] if returned.get("output") is not None else []
+        asked = [said("user", case.input)] if case.input is not None else []
         own = returned.get("messages") or []
         if self._messages and not any(call.step for call in calls_among(turns(own)).values()):
             own = []  # the route is graded, so a transcript without the calls will not do
         record = {"id": f"{case.id}-{self._number}", "case_id": case.id, "trial": self._number, "group": case.id}
         record |= {"state": self._fixtures, "seconds": round(perf_counter() - start, 4), "config": self._bench.config}
         record |= {name: value for name, value in returned.items() if name != "output" or own}
-        result: dict[str, Any] = _plain(record | {"messages": own or [*asked, *self._messages, *said]} | self._facts)
+        result: dict[str, Any] = _plain(record | {"messages": own or [*asked, *self._messages, *answer]} | self._facts)
         return result
 
     @contextmanager
@@ -160,7 +157,7 @@ class Trial:
         if found and not found.unfit:
             return found
         if on_miss != "live":
-            call = f"{asked.tool} {found.unfit}" if found else f"{asked.tool} with {quoted(asked.call, 200)[1:-1]}"
+            call = f"{asked.tool} {found.unfit}" if found else f"{asked.tool} with {shortened(asked.call, 200)}"
             self._facts |= {"stop_reason": UNRECORDED, "error": call}
             raise _Stopped
         return None

@@ -41,3 +41,8 @@ class Release(Settings):
 
     max_unknown: Rate = 0.1
     escalation_tools: Names = ("*escalat*", "*to_human*", "*handoff*", "*hand_off*")
+
+    @property
+    def ruled(self) -> list[str]:
+        """The checks, graders and dimensions that some rule names."""
+        return [*self.required, *self.critical, *self.max_failure_rate]

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from judgekit.core.errors import CouldNotFinish, InputError, counted, quoted
+from judgekit.core.errors import CouldNotFinish, InputError, counted, shortened
 from judgekit.harness.cases import Case, Fault
 from judgekit.harness.live import Bench, Trial
 from judgekit.harness.recordings import Recordings, write_recordings
@@ -76,8 +76,8 @@ def _stale(recorded: Recordings, live: Recordings, cases: Mapping[str, Case]) ->
         now = live.find(old)
         unused += now is None and old.case_id in cases
         if now and now.repeat == old.repeat and (now.result, now.error) != (old.result, old.error):
-            was, is_ = (quoted(json.dumps(each.error or each.result), 80)[1:-1] for each in (old, now))
-            call = f"{old.tool} with {quoted(old.call, 80)[1:-1]}"
+            was, is_ = (shortened(json.dumps(each.error or each.result), 80) for each in (old, now))
+            call = f"{old.tool} with {shortened(old.call, 80)}"
             yield f"Stale recording in {old.case_id}: {call} gave {was}, and now gives {is_}."
     if unused:
         yield f"The agent no longer makes {counted(unused, 'recorded call')}."

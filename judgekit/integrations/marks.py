@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from judgekit.core.answers import Answer
 from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.item import Item
 from judgekit.formats.item_fields import as_item
@@ -19,7 +20,7 @@ from judgekit.loading.load import PathName, load
 
 Names = str | Sequence[str] | None
 
-UNKNOWN, NOT_APPLICABLE, ERROR = "unknown", "n/a", "error"
+UNKNOWN, NOT_APPLICABLE, ERROR = Answer.UNKNOWN.word, Answer.NOT_APPLICABLE.word, Answer.ERROR.word
 
 
 @dataclass(frozen=True)

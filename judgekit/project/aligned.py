@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from judgekit.core.drafts import replacing
+from judgekit.core.drafts import write_text
 from judgekit.core.errors import InputError
 from judgekit.core.rubric import Example
 from judgekit.formats.text import read_bytes
@@ -43,5 +43,4 @@ def read_alignments(folder: Path) -> Alignments:
 
 
 def write_alignments(alignments: Alignments, folder: Path) -> None:
-    with replacing(folder / FILE) as draft:
-        draft.write_text(alignments.model_dump_json(indent=1, exclude_defaults=True) + "\n", "utf-8")
+    write_text(folder / FILE, alignments.model_dump_json(indent=1, exclude_defaults=True) + "\n")

@@ -15,7 +15,7 @@ from judgekit.core.rubric import Example
 from judgekit.judging.costs import Budget
 from judgekit.project.aligned import Alignments, Blend, Taught, write_alignments
 from judgekit.project.calibrating import fix_judges
-from judgekit.project.contents import dev_items
+from judgekit.project.contents import dev_items, labels_now
 from judgekit.project.exporting import Record
 from judgekit.project.folder import Project
 from judgekit.project.importing import Options, import_files
@@ -36,7 +36,8 @@ def align_project(project: Project, store: Store, budget: Budget, progress: Prog
     project = replace(project, alignments=Alignments())
     live, recorded = chosen_judges(project, store, None)
     recorded = [name for name in recorded if name != JURY and not name.endswith(SUFFIX)]
-    dev = dev_items(store, project.rubric)
+    now = labels_now(store, project.rubric)
+    dev = dev_items(store, *now)
 
     def graded(home: Project, name: str, items: list[Item]) -> list[Record]:
         return graded_records(home, store, name, items, budget, progress, every_sample=True)
@@ -44,18 +45,18 @@ def align_project(project: Project, store: Store, budget: Budget, progress: Prog
     records = {judge.name: graded(project, judge.name, dev) for judge in live}
     wordings, taught = {each.name: each.version for each in project.rubric.dimensions}, {}
     for judge in (each for each in live if each.spec.model and each.spec.model.template is None):
-        lesson, groups = _lesson(judge.name, study_of(project, store, (), records[judge.name]))
+        lesson, groups = _lesson(judge.name, study_of(project, store, (), records[judge.name], now=now))
         if lesson.examples:
             name, rest = judge.name + TAUGHT, [item for item in dev if (item.group or item.id) not in groups]
             home = replace(project, alignments=Alignments(wordings=wordings, taught={name: lesson}))
             tried, others = graded(home, name, rest), {item.id for item in rest}
             both = study_of(
-                project, store, (), [*tried, *(row for row in records[judge.name] if row["item_id"] in others)]
+                project, store, (), [*tried, *(row for row in records[judge.name] if row["item_id"] in others)], now=now
             )
             if raw_agreement(both, name) > raw_agreement(both, judge.name) + SURE_GAIN:
                 taught[name], records[name] = lesson, tried
 
-    study = study_of(project, store, recorded, (record for own in records.values() for record in own))
+    study = study_of(project, store, recorded, (record for own in records.values() for record in own), now=now)
     costs = {name: cost / count for name, (count, cost) in samples.totals(store).items() if cost and name in records}
     found = align_study(study, project.settings.gate, costs, jurors=[*records] if len(records) > 1 else recorded)
     events.add_once(store, events.Event.SHOWN, [""])  # from here on, a new judge is gated on the holdout

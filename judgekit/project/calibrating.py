@@ -85,7 +85,7 @@ def measure(
 
     with ExitStack() as stack:
         graders: dict[str, Grader] = {}
-        for voice in {each.name: each for judge in live for each in judge.members or [judge]}.values():
+        for voice in {each.name: each for judge in live for each in judge.voices}.values():
             refuse_open_batches(store, voice)
             shelf = Shelf(store, voice, first_reply_stands=True)
             graders[voice.name] = stack.enter_context(grading(project, shelf, budget, progress))
@@ -121,7 +121,7 @@ def measure(
         tries=len(events.latest(store, Event.TRIED)),
         remedy=" ".join(filter(None, (each.remedy for each in trials))),
     )
-    as_of = items.end_of_import(store, {item.claim_of or item.id for item in labelled})
+    as_of = items.end_of_import(store, {item.whole_id for item in labelled})
     return results, study, _certificates(project, results, recorded, trials, labelled, as_of)
 
 

@@ -70,7 +70,7 @@ def labels_now(store: Store, rubric: Rubric) -> tuple[list[Label], Versions]:
     labels = standing(history, versions)
 
     def parent(label: Label) -> str:
-        return (label.item in versions.items and versions.items[label.item].claim_of) or label.item
+        return versions.items[label.item].whole_id if label.item in versions.items else label.item
 
     labelled: dict[str, set[str]] = {}
     for label in labels:
@@ -81,9 +81,9 @@ def labels_now(store: Store, rubric: Rubric) -> tuple[list[Label], Versions]:
     return labels, versions
 
 
-def dev_items(store: Store, rubric: Rubric) -> list[Item]:
-    """Those with a current label."""
-    (labels, versions), split = labels_now(store, rubric), Split(store)
+def dev_items(store: Store, labels: list[Label], versions: Versions) -> list[Item]:
+    """Those with a current label, among what `labels_now` gave."""
+    split = Split(store)
     ids = dict.fromkeys(label.item for label in labels if not versions.stale(label) and label.item in versions.items)
     return [versions.items[id_] for id_ in ids if split.in_dev(versions.group(id_))]
 

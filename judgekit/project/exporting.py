@@ -77,7 +77,7 @@ def export_verdicts(project: Project, store: Store, path: Path, *, voted: bool =
 def stored_records(
     store: Store, judge: LiveJudge, only: list[Item] | None = None, *, voted: bool = False
 ) -> Iterator[Record]:
-    shelves = {each.name: Shelf(store, each) for each in judge.members or [judge]}
+    shelves = {each.name: Shelf(store, each) for each in judge.voices}
 
     def finished(item: Item) -> list[Poll]:
         if not judge.members:

@@ -59,6 +59,11 @@ class LiveJudge(NamedTuple):
     running: Running
     members: tuple["LiveJudge", ...] = ()
 
+    @property
+    def voices(self) -> tuple["LiveJudge", ...]:
+        """The judges that are called for it: its members, or itself."""
+        return self.members or (self,)
+
 
 @dataclass(frozen=True)
 class Project:

@@ -6,7 +6,6 @@ import numpy as np
 
 from judgekit.core.answers import Answer
 from judgekit.core.errors import InputError
-from judgekit.core.scale import Kind
 from judgekit.project.folder import Project
 from judgekit.project.split import Split
 from judgekit.project.strata import strata_of
@@ -17,11 +16,12 @@ from judgekit.store.database import Store
 
 def plan(project: Project, store: Store, only: str | None) -> Counter[str]:
     """Gives the size of each new stratum. An item is planned once: its label's weight rests on how it was chosen."""
-    if not strata_of(store) and any(label.weight is not None for label in grades.labels(store)):
+    known = strata_of(store)
+    if not known and any(label.weight is not None for label in grades.labels(store)):
         raise InputError("The labels came with inclusion weights of their own, which a plan would make wrong.")
-    study, known, split = stored_study(project, store, only), strata_of(store), Split(store)
+    study, split = stored_study(project, store, only), Split(store)
     place = {item.id: at for at, item in enumerate(study.items)}
-    owner = np.array([place.get(item.claim_of or item.id, at) for at, item in enumerate(study.items)], int)
+    owner = np.array([place.get(item.whole_id, at) for at, item in enumerate(study.items)], int)
     failed, contested = np.zeros((2, len(place)), bool)
     for name, rows in study.verdicts[study.verdicts["answer"] != Answer.NOT_APPLICABLE].groupby("dimension"):
         dimension = project.rubric.by_name[str(name)]
@@ -29,7 +29,7 @@ def plan(project: Project, store: Store, only: str | None) -> Counter[str]:
         mean, spread = values.mean(), values.max() - values.min()
         wavers = (spread > (0 if scale.levels else 0.1 * (scale.high - scale.low))) | (values.count() < values.size())
         contested[owner[wavers.index[wavers]]] = True
-        if dimension.kind is Kind.BINARY or scale.ordered:
+        if scale.ranked:
             mark = (scale.low + scale.high) / 2 if dimension.pass_value is None else dimension.pass_value
             failed[owner[mean.index[mean < mark]]] = True
     turn, sizes, new = len({stratum.partition(":")[0] for stratum in known.values()}) + 1, Counter[str](), []

@@ -146,7 +146,7 @@ def _recent_sample(project: Project, store: Store, certificate: Certificate) -> 
     """
     labels, versions = labels_now(store, project.rubric)
     current = (each.item for each in labels if each.origin != "model" and not versions.stale(each))
-    labelled = {versions.items[id_].claim_of or id_ for id_ in current if id_ in versions.items}
+    labelled = {versions.items[id_].whole_id for id_ in current if id_ in versions.items}
     recent = set(items.added_after(store, certificate.items_as_of))
     sample = nsmallest(SAMPLE, recent, lambda id_: digest(["recent", id_])) if len(recent) >= MIN_GROUPS else []
     if awaited := max(round(0.8 * len(sample)) - len(recent & labelled), 0):  # a few may be skipped

@@ -17,7 +17,7 @@ from judgekit.core.rendering import version
 from judgekit.core.rubric import Dimension, Rubric
 from judgekit.judging.costs import Budget
 from judgekit.project.calibrating import fix_judges
-from judgekit.project.contents import dev_items
+from judgekit.project.contents import dev_items, labels_now
 from judgekit.project.exporting import stored_records
 from judgekit.project.folder import Project
 from judgekit.project.studies import chosen_judges, study_of
@@ -44,8 +44,10 @@ class Tried:
 def misses(project: Project, store: Store, judge: str, dimension: str) -> dict[tuple[str, str], list[Miss]]:
     """By the experts' value and the judge's, commonest first. It uses stored verdicts, and grades nothing."""
     live, recorded = chosen_judges(project, store, judge)
-    dev = dev_items(store, project.rubric)
-    study = study_of(project, store, recorded, (record for each in live for record in stored_records(store, each, dev)))
+    now = labels_now(store, project.rubric)
+    dev = dev_items(store, *now)
+    records = (record for each in live for record in stored_records(store, each, dev))
+    study = study_of(project, store, recorded, records, now=now)
     panel, evidence = _on_dev(study, judge, dimension)
     rows = study.verdicts[study.verdicts["dimension"] == dimension]
     groups: dict[tuple[str, str], list[Miss]] = {}
@@ -70,12 +72,14 @@ def try_revision(
     project: Project, store: Store, judge: str, revised: Dimension, budget: Budget, progress: Progress
 ) -> Tried:
     """Grades dev under both wordings, against today's labels. Nothing but samples is stored."""
-    dev, sides = dev_items(store, project.rubric), []
-    for rubric in (project.rubric, project.rubric.having(revised)):
-        records = graded_records(replace(project, rubric=rubric), store, judge, dev, budget, progress)
-        sides.append(records)
-    both = [*({**each, "judge": "before"} for each in sides[0]), *({**each, "judge": "after"} for each in sides[1])]
-    study = study_of(project, store, (), both)
+    now = labels_now(store, project.rubric)
+    dev = dev_items(store, *now)
+    both = [
+        record | {"judge": side}
+        for side, rubric in (("before", project.rubric), ("after", project.rubric.having(revised)))
+        for record in graded_records(replace(project, rubric=rubric), store, judge, dev, budget, progress)
+    ]
+    study = study_of(project, store, (), both, now=now)
     before, after = (_on_dev(study, side, revised.name)[1] for side in ("before", "after"))
     return Tried(agreement(before), agreement(after), difference(after, before))
 

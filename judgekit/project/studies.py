@@ -75,7 +75,7 @@ def stored_study(project: Project, store: Store, only: str | None) -> Study:
     live, recorded = chosen_judges(project, store, only)
     live = [judge for judge in live if only or not judge.members]  # it would only repeat its members
     study = study_of(project, store, recorded, (record for judge in live for record in stored_records(store, judge)))
-    graded = {study.items[at].claim_of or study.items[at].id for at in study.verdicts["item"].unique()}
+    graded = {study.items[at].whole_id for at in study.verdicts["item"].unique()}
     if ungraded := len({id_ for id_, *_ in items.outlines(store)} - graded):
         study.notices.append(f"Left out {counted(ungraded, 'item')} with no verdict. To grade them: judgekit run")
     return study

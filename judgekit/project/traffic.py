@@ -14,7 +14,7 @@ from judgekit.store.database import Store
 
 def among(study: Study, ids: Collection[str]) -> Bools:
     """Which of the study's labels are on these items, or on their claims."""
-    chosen = np.array([(item.claim_of or item.id) in ids for item in study.items], bool)
+    chosen = np.array([item.whole_id in ids for item in study.items], bool)
     result: Bools = chosen[study.labels["item"].to_numpy()]
     return result
 

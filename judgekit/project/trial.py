@@ -25,7 +25,7 @@ class Trial:
         self, judge: LiveJudge, graders: Mapping[str, Grader], labelled: list[Item], valid_days: float
     ) -> None:
         """An aligned judge shares the graders, and so the stored samples, of its members."""
-        self.judge, self._graders = judge, {each.name: graders[each.name] for each in judge.members or [judge]}
+        self.judge, self._graders = judge, {each.name: graders[each.name] for each in judge.voices}
         self.probes: dict[str, Probes] = {}
         self.graded = self._grade_items(labelled, "grading")
         cutoff = datetime.now(UTC) - timedelta(days=valid_days)

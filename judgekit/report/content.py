@@ -9,7 +9,7 @@ from judgekit.calibration.checks.decision import Status
 from judgekit.calibration.gate import Outcome
 from judgekit.calibration.results import B_LONGER, Consistency, Disagreement, JudgeResult, Results
 from judgekit.core.bars import CheckName
-from judgekit.core.errors import counted, listed, quoted
+from judgekit.core.errors import counted, listed, quoted, shortened
 
 METHOD = (
     "Ranges are 90% intervals, so each end is a one-sided 95% bound; a second look or route has wider ones. "
@@ -202,7 +202,7 @@ def slices(result: JudgeResult) -> Table:
 def exclusions(result: JudgeResult) -> Table:
     rows = [[reason, f"{count:,}"] for reason, count in result.exclusions.items()]
     rows += [[f"samples off the scale: {quoted(text, 40)}", f"{count:,}"] for text, count in result.off_scale.items()]
-    rows += [[f"samples in error: {quoted(cause, 200)[1:-1]}", f"{count:,}"] for cause, count in result.errors.items()]
+    rows += [[f"samples in error: {shortened(cause, 200)}", f"{count:,}"] for cause, count in result.errors.items()]
     if result.answered_where_experts_could_not:
         rows.append(
             ["judge gave a value where experts said unknown or n/a", f"{result.answered_where_experts_could_not:,}"]
@@ -227,7 +227,7 @@ def excerpt(results: Results, found: Disagreement) -> list[tuple[str, str]]:
     """The ends of an item and the reasons given, each cut short, for the forms that have little room."""
     sections = results.items[found.item_id]
     parts = [*(sections if len(sections) <= 4 else [sections[0], *sections[-3:]]), *reasons(found)]
-    return [(title, quoted(text, 240)[1:-1]) for title, text in parts]
+    return [(title, shortened(text, 240)) for title, text in parts]
 
 
 def reasons(found: Disagreement) -> list[tuple[str, str]]:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from judgekit.core.errors import CouldNotFinish, InputError, quoted
+from judgekit.core.errors import CouldNotFinish, InputError, shortened
 
 # Named here so that opening a current file does not import sqlite-utils, which brings in pandas.
 MIGRATIONS = ("start",)
@@ -76,9 +76,7 @@ def open_store(path: Path) -> Iterator[Store]:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             way_out = f"Restore a backup, or save what is left with: sqlite3 {path} .recover | sqlite3 recovered.db"
-            raise InputError(
-                f"{path} is damaged ({quoted(error, 80)[1:-1]}), and was left as it is. {way_out}"
-            ) from None
+            raise InputError(f"{path} is damaged ({shortened(error, 80)}), and was left as it is. {way_out}") from None
         raise CouldNotFinish(f"{path}: {_CAUSES.get(code, f'{error}.')} What was stored before is safe.") from error
     finally:
         if connection:

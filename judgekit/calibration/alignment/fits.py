@@ -76,7 +76,7 @@ class Problem:
             best = best._replace(agreement=-1)
         if not self.enough:
             return best
-        if self.dimension.scale.ordered or self.dimension.kind is Kind.BINARY:
+        if self.dimension.scale.ranked:
             ordered = self.dimension.scale.ordered
             mapped = self._cross_validated(
                 "mapped to the experts' scale" if ordered else "fitted threshold", partial(self._mapping, members)
@@ -87,10 +87,8 @@ class Problem:
             for share in shares[shares > 0.5][1:]:
                 formula = Formula(weights={members[0]: 1}, min_share=float(share) - 1e-9)
                 orders = [apply(formula, self.dimension, said) for said in self.said]
-                if self._covers(orders) and self._agreement(orders) > best.agreement + SURE_GAIN:
-                    best = Fitted(
-                        f"unknown unless {share:.0%} of samples agree", formula, self._agreement(orders), orders
-                    )
+                if self._covers(orders) and (agreement := self._agreement(orders)) > best.agreement + SURE_GAIN:
+                    best = Fitted(f"unknown unless {share:.0%} of samples agree", formula, agreement, orders)
         return best
 
     @cached_property

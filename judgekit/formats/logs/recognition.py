@@ -5,7 +5,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from judgekit.core.errors import InputError, quoted
+from judgekit.core.errors import InputError, quoted, shortened
 from judgekit.formats import jsonl, parquet
 from judgekit.formats.jsonl import Records
 from judgekit.formats.logs import chat, events, inspect_ai, label_studio, promptfoo, spans
@@ -65,7 +65,7 @@ def _as_written(
     except InputError:
         raise
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
-        cause = f"it has no {quoted(error.args[0])}" if isinstance(error, KeyError) else quoted(error, 120)[1:-1]
+        cause = f"it has no {quoted(error.args[0])}" if isinstance(error, KeyError) else shortened(error, 120)
         what = found.format or "a transcript"
         raise InputError(f"{path}, {records.unit} {number}: this cannot be read as {what}: {cause}.") from None
     if empty and found.format:
