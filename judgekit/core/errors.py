@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
 
-_SECRET = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+_MAYBE_SECRET = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_SECRET = re.compile(rf"({_MAYBE_SECRET.pattern})[_\d]*$", re.IGNORECASE)
 
 
 class JudgekitError(Exception):
@@ -45,14 +46,15 @@ def quoted(text: object, limit: int = 60) -> str:
 
 
 def described(error: BaseException) -> str:
-    """An exception from a user's code, fit to be stored."""
-    return f"{type(error).__name__}: {quoted(without_keys(str(error).encode(errors='replace').decode()), 200)}"
+    """An exception from a user's code, fit to be stored. Unlike a transcript, it can spare whatever may be a secret."""
+    text = without_keys(str(error).encode(errors="replace").decode(), _MAYBE_SECRET, 8)
+    return f"{type(error).__name__}: {quoted(text, 200)}"
 
 
-def without_keys(text: str) -> str:
+def without_keys(text: str, names: re.Pattern[str] = _SECRET, shortest: int = 12) -> str:
     """What a user's code says may quote a secret from the environment."""
-    for name in filter(_SECRET.search, os.environ):
-        if len(os.environ[name]) >= 12:
+    for name in filter(names.search, os.environ):
+        if len(os.environ[name]) >= shortest:
             text = text.replace(os.environ[name], "[key]")
     return text
 
