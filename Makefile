@@ -35,9 +35,9 @@ benchmark: .venv/.installed-dev
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-# promptfoo's optional packages come to gigabytes. The one that it needs, SQLite's binding, is found in the folder above.
+# promptfoo runs on Node.js 26. Its optional packages come to gigabytes. The one that it needs, SQLite's binding, is found in the folder above.
 .venv/.installed-promptfoo: Makefile | .venv/.installed
 	if command -v npm >/dev/null; then \
 	  npm install --silent --prefix .venv/node libsql@0.5.29 && \
-	  npm install --silent --prefix .venv/node/promptfoo --omit=optional promptfoo@0.121.20 && touch $@; \
+	  npm install --silent --prefix .venv/node/promptfoo --omit=optional promptfoo@0.126.0 && touch $@; \
 	fi

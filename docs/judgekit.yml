@@ -13,7 +13,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - run: pip install "git+$JUDGEKIT"
         env:
           JUDGEKIT: ${{ vars.JUDGEKIT }} # judgekit's git URL, ending in @COMMIT

@@ -19,6 +19,8 @@ from judgekit.formats.sheet import read_sheet
 from judgekit.formats.sources import Source
 from judgekit.formats.study import read_study
 from judgekit.report import Report
+lazy from judgekit.project.folder import Project
+lazy from judgekit.project.studies import stored_study
 
 
 @contextmanager
@@ -103,9 +105,6 @@ def estimate(
         other_items: The labels are from a calibration, not a sample of the items to estimate.
     """
     if all(given is None for given in (rubric, labels, verdicts, items)):
-        from judgekit.project.folder import Project
-        from judgekit.project.studies import stored_study
-
         home = Project.at(Path(project))
         with home.store() as store:
             study = stored_study(home, store, judge)

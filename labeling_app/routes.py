@@ -72,7 +72,7 @@ def _call(path: str, answer: Callable[[str, Any], dict[str, Any]]) -> Route:
         except JudgekitError as error:
             print(printable(str(error)), flush=True)
             return _json({"error": "The server cannot save just now."}, 503)
-        except (ValueError, RecursionError, ClientDisconnect):
+        except ValueError, RecursionError, ClientDisconnect:
             return _json({"error": "The request is malformed."}, 400)
 
     return Route(path, endpoint, methods=["POST"])

@@ -36,7 +36,7 @@ def site(desk: Desk) -> None:
         message(str(error) if token else "Open your personal link. The project’s lead can send you one.")
         return
 
-    def lead_page(show: Callable[[Desk, str], None], title: str) -> "st.Page":
+    def lead_page(show: Callable[[Desk, str], None], title: str) -> st.Page:
         def page() -> None:
             try:
                 show(desk, token)

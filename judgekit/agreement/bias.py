@@ -48,7 +48,8 @@ def trait_effect(labels: Ratings, judged: Floats, trait: Bools, bootstrap: Boots
 
     def coefficient(variance: Floats) -> Floats:
         found = ratio(judge_x * variance - label_judge * label_x, var_x * variance - label_x**2) / sd
-        return np.where(np.isnan(found), slope, found)  # a trait that fixes the label cannot be told from it
+        result: Floats = np.where(np.isnan(found), slope, found)  # a trait that fixes the label cannot be told from it
+        return result
 
     corrected = coefficient(var_label - noise)
     estimates = np.array([slope, corrected, coefficient(var_label)])

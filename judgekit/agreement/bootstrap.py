@@ -37,7 +37,7 @@ class Bootstrap:
     seed: int = 0
 
     @classmethod
-    def over(cls, groups: Ints, weights: Floats | None = None, *, draws: int = DRAWS, seed: int = 0) -> "Bootstrap":
+    def over(cls, groups: Ints, weights: Floats | None = None, *, draws: int = DRAWS, seed: int = 0) -> Bootstrap:
         """Resample whole groups. `groups` holds a whole number, from 0, for each item."""
         present = np.bincount(groups) > 0
         count = int(present.sum())
@@ -48,7 +48,7 @@ class Bootstrap:
         return cls(pool, weight, _pool_draws(draws, seed)[: min(count, MAX_POOLS)], count, seed)
 
     @classmethod
-    def over_patterns(cls, counts: Ints, *, draws: int = DRAWS, seed: int = 0) -> "Bootstrap":
+    def over_patterns(cls, counts: Ints, *, draws: int = DRAWS, seed: int = 0) -> Bootstrap:
         """Resample ungrouped items, given each distinct item once with the number of its copies."""
         gammas = np.random.default_rng(seed).standard_gamma(counts[:, None], (len(counts), draws + 1))
         gammas[:, 0] = counts
@@ -79,13 +79,17 @@ class Bootstrap:
     def sums(self, item: Ints, amounts: Sequence[Floats]) -> Floats:
         """The series of the total of each array in `amounts`, whose entries belong to `item`."""
         pool, weight = self.pool[item], self.weight[item]
-        return np.array([np.bincount(pool, amount * weight, len(self.draws)) for amount in amounts]) @ self.draws
+        result: Floats = (
+            np.array([np.bincount(pool, amount * weight, len(self.draws)) for amount in amounts]) @ self.draws
+        )
+        return result
 
     def counts(self, item: Ints, category: Ints, amount: Floats, categories: int) -> Floats:
         """The series of the total `amount` in each category."""
         pools = len(self.draws)
         table = np.bincount(category * pools + self.pool[item], amount * self.weight[item], categories * pools)
-        return table.reshape(categories, pools) @ self.draws
+        result: Floats = table.reshape(categories, pools) @ self.draws
+        return result
 
     def pseudo(self, cells: int, *, each: float | None = None, stream: int = 0) -> Floats:
         """The series of the pseudo-items' weight in each of `cells` cells. It is zero in the observed value.

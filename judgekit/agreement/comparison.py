@@ -3,6 +3,7 @@
 All but the rank correlation have the form 1 − observed disagreement / disagreement expected by chance.
 """
 
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -70,7 +71,7 @@ class Comparison:
     @classmethod
     def within(
         cls, ratings: Ratings, bootstrap: Bootstrap, *, by_rating: bool, interval: bool = False, stream: int = 0
-    ) -> "Comparison":
+    ) -> Comparison:
         """Raters compared with each other. Use it with pooled coefficients: the pairs have no sides."""
         return cls(ratings.pairs(by_rating=by_rating, interval=interval), bootstrap, stream, ratings.value)
 
@@ -86,7 +87,7 @@ class Comparison:
         if pooled:
             first = second = (first + second) / 2
         if distance == "nominal":
-            return self._mean(np.not_equal), 1 - (first * second).sum(0)
+            return self._mean(operator.ne), 1 - (first * second).sum(0)
         below, other = np.cumsum(first, 0)[:-1], np.cumsum(second, 0)[:-1]
         return self._mean(lambda x, y: np.abs(x - y)), np.diff(values) @ (below + other - 2 * below * other)
 
@@ -106,7 +107,7 @@ class Comparison:
         return 1 - (1 - series) * (values - 1) / values
 
     def raw(self) -> Floats:
-        return 1 - self._mean(np.not_equal)
+        return 1 - self._mean(operator.ne)
 
     def ac1(self, categories: int) -> Floats:
         _, first, second = self._margins
@@ -205,7 +206,8 @@ def _rank_moments(first: Ints, second: Ints, shares: Floats, size: int, pooled: 
     def margin(codes: Ints) -> Floats:
         if shares.shape[1] == 1:
             return np.bincount(codes, shares[:, 0], size).astype(float)[:, None]
-        return _one_hot(codes, size) @ shares
+        result: Floats = _one_hot(codes, size) @ shares
+        return result
 
     rows, columns = margin(first), margin(second)
     x, y = (np.cumsum(side, 0) - side / 2 for side in (rows, columns))

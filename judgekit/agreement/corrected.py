@@ -25,7 +25,7 @@ class Mean(NamedTuple):
     labels: int
     groups: int
 
-    def __sub__(self, other: "Mean") -> "Mean":
+    def __sub__(self, other: Mean) -> Mean:
         smaller = min(self.labels, other.labels), min(self.groups, other.groups)
         return Mean(self.value - other.value, self.parts - other.parts, self.floor + other.floor, *smaller)
 

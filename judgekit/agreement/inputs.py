@@ -40,7 +40,7 @@ class Table(NamedTuple):
     confidence: float
 
 
-def columns_of(ratings: Any) -> dict[Hashable, "pd.Series[Any]"]:
+def columns_of(ratings: Any) -> dict[Hashable, pd.Series[Any]]:
     """The raters of an items × raters array or DataFrame, or of a mapping from rater to values."""
     frame = pd.DataFrame(ratings, copy=False)
     if frame.shape[1] < 2 or not frame.columns.is_unique:
@@ -98,7 +98,7 @@ def _check_alignment(columns: list[Any]) -> None:
         raise ValueError("these Series have different indexes, so their rows may not match. Align them first")
 
 
-def _encode(raters: list["pd.Series[Any]"], options: Options, ordered: bool) -> tuple[list[Ints], list[Any], Floats]:
+def _encode(raters: list[pd.Series[Any]], options: Options, ordered: bool) -> tuple[list[Ints], list[Any], Floats]:
     """Each rater's codes (−1 for missing), the levels that they stand for, and where each lies on the scale."""
     factors = [pd.factorize(rater) for rater in raters]
     seen = list(dict.fromkeys(value for _, values in factors for value in values.tolist()))

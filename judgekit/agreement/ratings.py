@@ -18,7 +18,7 @@ class Pairs(NamedTuple):
     share: Floats
 
     @classmethod
-    def of(cls, first: Floats, second: Floats) -> "Pairs":
+    def of(cls, first: Floats, second: Floats) -> Pairs:
         """One pair an item."""
         return cls(np.arange(len(first)), first, second, np.ones(len(first)))
 
@@ -40,12 +40,12 @@ class Ratings:
     items: int
 
     @classmethod
-    def of_matrix(cls, matrix: Floats) -> "Ratings":
+    def of_matrix(cls, matrix: Floats) -> Ratings:
         """From items × raters, with NaN for missing."""
         given = ~np.isnan(matrix)
         return cls(np.nonzero(given)[0], matrix[given], len(matrix))
 
-    def among(self, keep: Bools) -> "Ratings":
+    def among(self, keep: Bools) -> Ratings:
         """The ratings of the kept items, which are numbered afresh."""
         rows = keep[self.item]
         return Ratings((np.cumsum(keep) - 1)[self.item[rows]], self.value[rows], int(keep.sum()))
@@ -71,7 +71,8 @@ class Ratings:
     def mean(self) -> Floats:
         total = np.bincount(self.tally.item, self.tally.value * self.tally.times, self.items)
         # Rounded, so that the mean of three 0.7s is not just under a pass mark of 0.7.
-        return np.round(total / np.where(self.count > 0, self.count, np.nan), 12)
+        result: Floats = np.round(total / np.where(self.count > 0, self.count, np.nan), 12)
+        return result
 
     def lower_median(self) -> Floats:
         return self._ranked((self.count - 1) // 2)
@@ -91,7 +92,7 @@ class Ratings:
         item, value, times = self.tally
         return Pairs(item, value, other[item], times / self.count[item])
 
-    def take(self, items: Ints) -> "Ratings":
+    def take(self, items: Ints) -> Ratings:
         """The ratings of these items, numbered in the order given. It costs nothing for the others."""
         owner, entry = self._entries(items)
         times = self.tally.times[entry]

@@ -72,7 +72,7 @@ class Experts:
     """An item's adjudicated label, else all its labels."""
 
     @classmethod
-    def of(cls, kind: Kind, ratings: Ratings, adjudicated: Ratings, group: Ints, weight: Floats) -> "Experts":
+    def of(cls, kind: Kind, ratings: Ratings, adjudicated: Ratings, group: Ints, weight: Floats) -> Experts:
         """The reference is the adjudicated label; else the lower median, the mean or the most frequent value.
 
         An adjudicated NaN (unknown or n/a) leaves no reference.
@@ -92,7 +92,7 @@ class Experts:
         reference = np.where(standard.count == 1, standard.lowest(), np.nan)
         return cls(coefficient_of(kind), group, weight, ratings, reference, standard, opinions)
 
-    def cut_at(self, pass_value: float) -> "Experts":
+    def cut_at(self, pass_value: float) -> Experts:
         """The same labels as fail (0) and pass (1)."""
 
         def cut(ratings: Ratings) -> Ratings:

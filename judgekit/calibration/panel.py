@@ -33,7 +33,7 @@ class Panel:
     """By reason, the labelled items that have no reference."""
 
     @classmethod
-    def of(cls, dimension: Dimension, labels: pd.DataFrame, facts: Facts, *, split: bool, with_dev: bool) -> "Panel":
+    def of(cls, dimension: Dimension, labels: pd.DataFrame, facts: Facts, *, split: bool, with_dev: bool) -> Panel:
         """`split` hides the holdout even where no label is in dev. `with_dev` counts dev as evidence."""
 
         def items_of(rows: pd.DataFrame) -> Bools:

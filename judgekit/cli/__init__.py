@@ -1,9 +1,11 @@
-"""The `judgekit` command. Each command imports its work when it runs, so that `--help` is quick."""
+"""The `judgekit` command. Each command imports its work lazily, so that `--help` is quick."""
 
 import atexit
 import gc
 import io
 import sys
+from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -31,6 +33,21 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"judgekit {version('judgekit-calibration')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
 for command in (
     demo,
     init,

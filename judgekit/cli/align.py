@@ -9,6 +9,16 @@ from judgekit.cli.options import AsJson, Columns, File, MaxCost, pairs
 from judgekit.cli.output import say
 from judgekit.cli.progress import shown_progress
 from judgekit.core.errors import InputError
+lazy from judgekit.calibration.alignment.search import SUFFIX, align_study, verdict_rows
+lazy from judgekit.core.bars import Bars
+lazy from judgekit.formats.headers import Headers
+lazy from judgekit.formats.rubric import read_rubric
+lazy from judgekit.formats.study import read_study
+lazy from judgekit.formats.text import read_bytes
+lazy from judgekit.formats.writing import write_table
+lazy from judgekit.judging.costs import Budget
+lazy from judgekit.project.aligning import align_project
+lazy from judgekit.project.folder import Project
 
 
 def align(
@@ -22,17 +32,6 @@ def align(
     as_json: AsJson = False,
 ) -> None:
     """Fit judges to the experts' labels, and form a jury. In a project, or on files."""
-    from judgekit.calibration.alignment.search import SUFFIX, align_study, verdict_rows
-    from judgekit.core.bars import Bars
-    from judgekit.formats.headers import Headers
-    from judgekit.formats.rubric import read_rubric
-    from judgekit.formats.study import read_study
-    from judgekit.formats.text import read_bytes
-    from judgekit.formats.writing import write_table
-    from judgekit.judging.costs import Budget
-    from judgekit.project.aligning import align_project
-    from judgekit.project.folder import Project
-
     if not any([rubric, labels, verdicts, items]):
         if out:
             raise InputError("--out is for files. In a project, use judgekit export verdicts afterwards.")

@@ -1,7 +1,7 @@
 """judgekit calibrate"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -9,11 +9,14 @@ from judgekit.cli.options import AsJson, Columns, Details, Many, MaxCost, pairs
 from judgekit.cli.output import deliver
 from judgekit.cli.progress import shown_progress
 from judgekit.core.errors import InputError, listed
-
-if TYPE_CHECKING:
-    from judgekit.core.bars import Bars
-    from judgekit.project.folder import Project
-    from judgekit.report import Report
+lazy from judgekit import api
+lazy from judgekit.calibration.certify import certify
+lazy from judgekit.core.bars import Bars
+lazy from judgekit.formats.certificate import certificate_path, write_certificate
+lazy from judgekit.judging.costs import Budget
+lazy from judgekit.project.calibrating import calibrate_project
+lazy from judgekit.project.folder import REPORTS, SETTINGS, Project
+lazy from judgekit.report import Report
 
 
 def calibrate(
@@ -47,11 +50,6 @@ def calibrate(
 
     Tables may be CSV, TSV, xlsx or JSONL, long or wide.
     """
-    from judgekit import api
-    from judgekit.calibration.certify import certify
-    from judgekit.formats.certificate import write_certificate
-    from judgekit.project.folder import REPORTS, SETTINGS, Project
-
     is_sheet = target is not None and Path(target).is_file() and bool(Path(target).suffix)
     if not any([human, judge, text, levels, rubric, labels, verdicts, items, column, is_sheet]):
         if not Path(SETTINGS).exists():
@@ -88,20 +86,14 @@ def calibrate(
 
 
 def calibrated(
-    project: "Project", judge: str | None, bars: "Bars", max_cost: float | None, *, fresh: bool = False, reveal: int = 0
-) -> "Report":
-    from judgekit.judging.costs import Budget
-    from judgekit.project.calibrating import calibrate_project
-    from judgekit.report import Report
-
+    project: Project, judge: str | None, bars: Bars, max_cost: float | None, *, fresh: bool = False, reveal: int = 0
+) -> Report:
     with project.store() as store, shown_progress() as progress:
         results = calibrate_project(project, store, judge, bars, Budget(max_cost), progress, fresh=fresh, reveal=reveal)
     return Report(**vars(results))
 
 
-def certificates(report: "Report", folder: Path) -> str:
-    from judgekit.formats.certificate import certificate_path
-
+def certificates(report: Report, folder: Path) -> str:
     paths = [certificate_path(folder, name) for name in report.judges]
     names = listed((path.name for path in paths), 6)
     return f"Wrote to {paths[0].parent}, for judgekit check and judgekit.load: {names}" if paths else ""

@@ -1,16 +1,17 @@
 """judgekit check"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from judgekit.cli.options import AsJson, Many
 from judgekit.cli.output import say
 from judgekit.core.errors import InputError
-
-if TYPE_CHECKING:
-    from judgekit.calibration.certificate import Checked
+lazy from judgekit.calibration.certificate import Checked
+lazy from judgekit.core.drafts import write_text
+lazy from judgekit.project.inspection import checked
+lazy from judgekit.report import checked as forms
 
 
 def check(
@@ -24,17 +25,11 @@ def check(
 
     Exits with 0 if so, 1 if one fails, and 3 if one is undecided.
     """
-    from judgekit.project.inspection import checked
-
     if markdown and as_json:
         raise InputError("Choose --markdown or --json.")
     found = [checked(path, dimension) for path in certificates]
-    if junit or markdown:
-        from judgekit.core.drafts import write_text
-        from judgekit.report import checked as forms
-
-        if junit:
-            write_text(junit, forms.as_junit(found))
+    if junit:
+        write_text(junit, forms.as_junit(found))
     if markdown:
         say(map(forms.as_markdown, found))
     else:
@@ -46,14 +41,14 @@ def check(
     raise Exit(0 if not reasons else 3 if reasons == {"inconclusive"} else 1)
 
 
-def _text(found: "Checked") -> str:
+def _text(found: Checked) -> str:
     if found.refusal or not found.certificate:
         return str(found.refusal)
     lines = (f"  {name}: {standing.summary}" for name, standing in found.standings.items())
     return "\n".join([f"{found.name} is certified until {found.certificate.expires:%Y-%m-%d}.", *lines])
 
 
-def _data(found: "Checked") -> dict[str, object]:
+def _data(found: Checked) -> dict[str, object]:
     if found.refusal or not found.certificate:
         return {"status": found.refusal and found.refusal.reason, "message": str(found.refusal)}
     return {"status": "certified", "expires": found.certificate.expires.isoformat(), "dimensions": [*found.standings]}

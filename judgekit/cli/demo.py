@@ -12,6 +12,9 @@ from judgekit.cli.calibrate import calibrated, certificates
 from judgekit.cli.options import AsJson, Details
 from judgekit.cli.output import deliver, say
 from judgekit.core.errors import CouldNotFinish
+lazy from judgekit.core.bars import Bars
+lazy from judgekit.demo.build import BUNDLED, RELEASES, build
+lazy from judgekit.project.folder import REPORTS
 
 
 def demo(
@@ -24,10 +27,6 @@ def demo(
     details: Details = False,
 ) -> None:
     """Build an example project and calibrate it. It needs no key."""
-    from judgekit.core.bars import Bars
-    from judgekit.demo.build import BUNDLED, RELEASES, build
-    from judgekit.project.folder import REPORTS
-
     folder = out or Path("judgekit-demo" if study == BUNDLED else f"judgekit-demo-{study}")
     project, credit = build(study, folder, mirror, lambda message: print(message, file=sys.stderr))
     report = calibrated(project, None, Bars(), None)

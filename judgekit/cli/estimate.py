@@ -1,16 +1,16 @@
 """judgekit estimate"""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from judgekit.cli.options import AsJson, Columns, File, pairs
 from judgekit.cli.output import say
 from judgekit.core.errors import counted
-
-if TYPE_CHECKING:
-    from judgekit.calibration.estimation import Corrected
+lazy from judgekit import api
+lazy from judgekit.calibration.estimation import Corrected
+lazy from judgekit.report.data import plain
 
 
 def estimate(
@@ -26,9 +26,6 @@ def estimate(
     as_json: AsJson = False,
 ) -> None:
     """A pass rate, mean or win rate, corrected for the judge's errors. In a project, or on files."""
-    from judgekit import api
-    from judgekit.report.data import plain
-
     found = api.estimate(
         rubric=rubric,
         labels=labels,
@@ -47,7 +44,7 @@ def estimate(
     say([*lines, *notes], plain(found) if as_json else None)
 
 
-def _lines(name: str, found: "Corrected") -> Iterator[str]:
+def _lines(name: str, found: Corrected) -> Iterator[str]:
     style = "z.3g" if found.quantity.startswith("mean") else "z.1%"
 
     def reading(value: float | None, low: float | None, high: float | None) -> str:

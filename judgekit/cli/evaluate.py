@@ -11,6 +11,18 @@ from judgekit.cli.options import AsJson, Columns, Many, pairs
 from judgekit.cli.output import say
 from judgekit.cli.progress import shown_progress
 from judgekit.core.errors import InputError, counted
+lazy from judgekit.formats.headers import Headers
+lazy from judgekit.formats.settings import read_settings
+lazy from judgekit.harness import followup, report
+lazy from judgekit.harness.cases import Fault, read_cases
+lazy from judgekit.harness.decision import BLOCKED, PASSES
+lazy from judgekit.harness.evaluation import evaluate
+lazy from judgekit.harness.grading import Graders
+lazy from judgekit.harness.release import FILE, Release
+lazy from judgekit.harness.runs import RUNS_FILE, read_runs
+lazy from judgekit.harness.trials import Live
+lazy from judgekit.project.folder import Project
+lazy from judgekit.report.terminal import console
 
 File = Path | None
 Results = Annotated[Path, Argument(help="The folder that judgekit eval wrote.")]
@@ -47,18 +59,6 @@ def eval_(
 
     Exits with 0 if it passes, 1 if it is blocked, and 3 if it is undecided.
     """
-    from judgekit.formats.headers import Headers
-    from judgekit.formats.settings import read_settings
-    from judgekit.harness import report
-    from judgekit.harness.cases import Fault, read_cases
-    from judgekit.harness.decision import BLOCKED, PASSES
-    from judgekit.harness.evaluation import evaluate
-    from judgekit.harness.grading import Graders
-    from judgekit.harness.release import FILE, Release
-    from judgekit.harness.runs import RUNS_FILE, read_runs
-    from judgekit.harness.trials import Live
-    from judgekit.report.terminal import console
-
     if (runs is None) == (agent is None) or (agent and not cases):
         raise InputError("Give --runs FILE; or --agent MODULE:FUNCTION with --cases.")
     if runs and (record or replay or stale or inject or trials > 1):
@@ -97,8 +97,6 @@ def promote(
     cases: Annotated[Path, Option(metavar="FILE|DIR", help="Where the case goes.")] = Path("cases.yaml"),
 ) -> None:
     """Turn a failed run into a regression case."""
-    from judgekit.harness import followup
-
     say(
         [
             f"Added regression-{run} to {followup.promote(results, run, cases)}.",
@@ -109,9 +107,6 @@ def promote(
 
 def review(results: Results, runs: Annotated[Many, Argument(help="[default: every failed run]")] = None) -> None:
     """Send failed runs to the labeling app, where an expert can mark the first wrong step."""
-    from judgekit.harness import followup
-    from judgekit.project.folder import Project
-
     with Project.at().store() as store:
         count = followup.review(results, store, runs or [])
     say([f"Put {counted(count, 'new run')} at the head of the queue.", "Next: judgekit label, and press W on a run."])

@@ -6,6 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from judgekit.cli.output import say
+lazy from judgekit.core.errors import listed
+lazy from judgekit.formats.text import open_text
+lazy from judgekit.judging.template import meanings
+lazy from judgekit.project.start import start
 
 
 def init(
@@ -17,11 +21,6 @@ def init(
     prompt: Annotated[Path | None, Option(metavar="FILE", help="That judge's prompt, if you have one.")] = None,
 ) -> None:
     """Start a project."""
-    from judgekit.core.errors import listed
-    from judgekit.formats.text import open_text
-    from judgekit.judging.template import meanings
-    from judgekit.project.start import start
-
     project = start(folder, rubric, model, prompt)
     there = "" if folder.resolve() == Path.cwd() else f"cd {folder}, "
     meant = meanings(open_text(prompt).read()) if prompt else {}

@@ -7,6 +7,9 @@ from typer import Argument, Option
 from judgekit.cli.options import AsJson
 from judgekit.cli.output import say
 from judgekit.core.errors import counted
+lazy from judgekit.labeling import access
+lazy from judgekit.project.folder import Project
+lazy from labeling_app.server import serve
 
 Name = Annotated[str, Argument(help="As it will stand beside their labels.")]
 
@@ -19,11 +22,7 @@ def label(
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the link.")] = False,
 ) -> None:
     """Serve the labeling app, and print the lead's link."""
-    from judgekit.project.folder import Project
-
     project = Project.at()
-
-    from labeling_app.server import serve
 
     serve(project, host, port, url, name, open_browser=not no_browser)
 
@@ -36,9 +35,6 @@ def invite(
     as_json: AsJson = False,
 ) -> None:
     """Print a personal link to the labeling app."""
-    from judgekit.labeling import access
-    from judgekit.project.folder import Project
-
     with Project.at().store() as store:
         link = access.invite(store, name, lead=lead)
     lines = [
@@ -50,9 +46,6 @@ def invite(
 
 def revoke(name: Name) -> None:
     """End all of a person's links. Their labels stay."""
-    from judgekit.labeling import access
-    from judgekit.project.folder import Project
-
     with Project.at().store() as store:
         count = access.revoke(store, name)
     say([f"Revoked {counted(count, 'link')}.", "Next: for a new one, judgekit invite NAME"])

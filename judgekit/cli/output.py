@@ -3,12 +3,11 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from judgekit.core.errors import printable
-
-if TYPE_CHECKING:
-    from judgekit.report import Report
+lazy from judgekit.report import Report
+lazy from judgekit.report.content import next_step
+lazy from judgekit.report.terminal import console, show
 
 
 def say(lines: Iterable[str], data: object = None) -> None:
@@ -16,13 +15,11 @@ def say(lines: Iterable[str], data: object = None) -> None:
     print(printable("\n".join(lines)) if data is None else json.dumps(data, indent=1, default=str))
 
 
-def deliver(report: "Report", out: Path | None, *, as_json: bool, details: bool, written: str = "") -> None:
+def deliver(report: Report, out: Path | None, *, as_json: bool, details: bool, written: str = "") -> None:
     page = report.save(out) if out else None
     if as_json:
         print(report.to_json())
         return
-    from judgekit.report.content import next_step
-    from judgekit.report.terminal import console, show
 
     show(report, console(), details=details)
     more = f"Open {page} for" if page else "Add --out DIR for a page with"

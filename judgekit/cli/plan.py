@@ -6,13 +6,12 @@ from typer import Argument
 
 from judgekit.cli.options import AsJson
 from judgekit.cli.output import say
+lazy from judgekit.project import planning
+lazy from judgekit.project.folder import Project
 
 
 def plan(judge: Annotated[str | None, Argument(help="[default: all judges]")] = None, as_json: AsJson = False) -> None:
     """Have the app serve the items that tell most, going by the stored verdicts. Every figure is weighted to match."""
-    from judgekit.project import planning
-    from judgekit.project.folder import Project
-
     project = Project.at()
     with project.store() as store:
         sizes = planning.plan(project, store, judge)

@@ -5,34 +5,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from datetime import timedelta
 from time import monotonic
-from typing import TYPE_CHECKING
+
+lazy from rich import progress
+lazy from rich.console import Console
 
 from judgekit.core.errors import printable
-
-if TYPE_CHECKING:
-    from judgekit.core.progress import Progress
+lazy from judgekit.core.progress import Progress
+lazy from judgekit.judging.costs import dollars
 
 _LOG_SECONDS = 10
 
 
 @contextmanager
-def shown_progress() -> Iterator["Progress"]:
+def shown_progress() -> Iterator[Progress]:
     """Meanwhile, what a function judge prints goes to standard error too, so that it cannot spoil --json."""
     with redirect_stdout(sys.stderr), _bar() if sys.stderr.isatty() else _log() as progress:
         yield progress
 
 
 def _spent(cost: float | None) -> str:
-    from judgekit.judging.costs import dollars
-
     return f"{dollars(cost)} so far" if cost else ""
 
 
 @contextmanager
-def _bar() -> Iterator["Progress"]:
-    from rich import progress
-    from rich.console import Console
-
+def _bar() -> Iterator[Progress]:
     text = progress.TextColumn("{task.description}", markup=False)
     counts = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TextColumn("{task.fields[spent]}")
     left = progress.TimeRemainingColumn(), progress.TextColumn("left")
@@ -50,7 +46,7 @@ def _bar() -> Iterator["Progress"]:
 
 
 @contextmanager
-def _log() -> Iterator["Progress"]:
+def _log() -> Iterator[Progress]:
     since, last, stage = monotonic(), monotonic(), ("", 0)
 
     def show(title: str, done: int, total: int, cost: float | None) -> None:

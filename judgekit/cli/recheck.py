@@ -10,6 +10,10 @@ from judgekit.cli.options import AsJson, MaxCost
 from judgekit.cli.output import say
 from judgekit.cli.progress import shown_progress
 from judgekit.core.errors import InputError
+lazy from judgekit.judging.costs import Budget
+lazy from judgekit.project import rechecking
+lazy from judgekit.project.folder import REPORTS, Project
+lazy from judgekit.report import Report
 
 
 def recheck(
@@ -21,11 +25,6 @@ def recheck(
 
     Exits with 0 if all are renewed, 1 if one is revoked, and 3 if it is undecided.
     """
-    from judgekit.judging.costs import Budget
-    from judgekit.project import rechecking
-    from judgekit.project.folder import REPORTS, Project
-    from judgekit.report import Report
-
     project, budget, found, lines = Project.at(), Budget(max_cost), {}, []
     certificates = [each for name, each in rechecking.certified_judges(project).items() if judge in (None, name)]
     if not certificates:

@@ -6,15 +6,14 @@ from typing import Annotated
 from typer import Argument
 
 from judgekit.core.errors import printable
+lazy from judgekit.formats.rubric import read_rubric, ready_made, rubric_path
+lazy from judgekit.formats.text import open_text
 
 
 def rubrics(
     name: Annotated[str | None, Argument(metavar="[NAME|FILE]", help="Check this rubric, and print it.")] = None,
 ) -> None:
     """List the ready-made rubrics, or print one to copy and edit."""
-    from judgekit.formats.rubric import read_rubric, ready_made, rubric_path
-    from judgekit.formats.text import open_text
-
     if name:
         read_rubric(name)
         sys.stdout.buffer.write(printable(open_text(rubric_path(name)).read()).encode())

@@ -2,7 +2,8 @@
 
 import os
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from itertools import starmap
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -10,10 +11,11 @@ from judgekit.cli.options import AsJson, MaxCost
 from judgekit.cli.output import say
 from judgekit.cli.progress import shown_progress
 from judgekit.core.errors import InputError, counted
-
-if TYPE_CHECKING:
-    from judgekit.project.grader import Tally
-    from judgekit.project.running import Estimate
+lazy from judgekit.judging.costs import Budget, dollars
+lazy from judgekit.project import running
+lazy from judgekit.project.folder import SETTINGS, Project
+lazy from judgekit.project.grader import Tally, prices_for
+lazy from judgekit.project.running import Estimate
 
 
 def run(
@@ -27,10 +29,6 @@ def run(
 ) -> None:
     """Grade the project's items, reusing stored samples. Stop it at any time: nothing that arrived is lost."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # voting needs no more, and idle ones spin
-    from judgekit.judging.costs import Budget
-    from judgekit.project import running
-    from judgekit.project.folder import SETTINGS, Project
-    from judgekit.project.grader import prices_for
 
     if no_wait and not batch:
         raise InputError("--no-wait goes with --batch.")
@@ -46,7 +44,7 @@ def run(
         if dry_run:
             estimates = {each.name: running.estimate(store, each, budget, batch=batch) for each in judges}
             lines = [
-                *map(_estimated, estimates, estimates.values()),
+                *starmap(_estimated, estimates.items()),
                 "Next: the same without --dry-run. --max-cost USD caps it.",
             ]
             say(lines, {"judges": {name: asdict(found) for name, found in estimates.items()}} if as_json else None)
@@ -71,18 +69,14 @@ def run(
     say(lines, {"judges": {name: vars(tally) for name, tally in tallies.items()}} if as_json else None)
 
 
-def _estimated(name: str, found: "Estimate") -> str:
-    from judgekit.judging.costs import dollars
-
+def _estimated(name: str, found: Estimate) -> str:
     requests = " to ".join(dict.fromkeys([f"{found.requests:,}", f"{found.requests_at_most:,}"]))
     amounts = [dollars(amount) for amount in (found.cost, found.cost_at_most) if amount is not None]
     cost = f"about {' to '.join(dict.fromkeys(amounts))}, plus any reasoning tokens" if amounts else "at no known price"
     return f"{name}: {counted(found.items, 'item')}, {requests} requests to send, {cost}."
 
 
-def _done(name: str, tally: "Tally") -> str:
-    from judgekit.judging.costs import dollars
-
+def _done(name: str, tally: Tally) -> str:
     parts = [
         f"{counted(tally.items, 'item')} graded",
         f"{tally.failed:,} with a failed sample" if tally.failed else "",

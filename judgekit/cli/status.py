@@ -5,14 +5,13 @@ from dataclasses import asdict
 from judgekit.cli.options import AsJson
 from judgekit.cli.output import say
 from judgekit.core.errors import counted
+lazy from judgekit.judging.costs import dollars
+lazy from judgekit.project.folder import Project
+lazy from judgekit.project.status import status_of
 
 
 def status(as_json: AsJson = False) -> None:
     """Say where the project stands, and what to do next."""
-    from judgekit.judging.costs import dollars
-    from judgekit.project.folder import Project
-    from judgekit.project.status import status_of
-
     project = Project.at()
     with project.store() as store:
         found = status_of(project, store)

@@ -10,6 +10,14 @@ from judgekit.cli.options import AsJson, Columns, Many, pairs
 from judgekit.cli.output import say
 from judgekit.cli.progress import shown_progress
 from judgekit.core.errors import InputError, counted, listed
+lazy from judgekit.formats.headers import Headers
+lazy from judgekit.formats.redaction import Redactor
+lazy from judgekit.formats.sources import files_in
+lazy from judgekit.labeling.overview import export_remarks
+lazy from judgekit.project import contents, exporting
+lazy from judgekit.project.folder import Project
+lazy from judgekit.project.importing import Options, import_files
+lazy from judgekit.project.status import status_of
 
 _TABLES = ("items", "labels", "verdicts")
 
@@ -41,13 +49,6 @@ def import_(
     It recognises tables (CSV, TSV, xlsx, JSONL, Parquet), OpenAI and Anthropic transcripts, Inspect logs, promptfoo
     results, OpenTelemetry traces, agent events and Label Studio exports.
     """
-    from judgekit.formats.headers import Headers
-    from judgekit.formats.redaction import Redactor
-    from judgekit.formats.sources import files_in
-    from judgekit.project.folder import Project
-    from judgekit.project.importing import Options, import_files
-    from judgekit.project.status import status_of
-
     what = files.pop(0).lower() if files[0].lower() in _TABLES and (files[1:] or not Path(files[0]).exists()) else ""
     if (human and what == "verdicts") or (judge and what == "labels") or (what == "items" and (human or judge or name)):
         raise InputError(
@@ -83,9 +84,6 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write the project's items, labels, verdicts, or the experts' flags and notes, to a file."""
-    from judgekit.project import exporting
-    from judgekit.project.folder import Project
-
     if (history and what is not Output.LABELS) or (voted and what is not Output.VERDICTS):
         raise InputError("--history is for labels, and --voted for verdicts.")
     project = Project.at()
@@ -95,8 +93,6 @@ def export(
         elif what is Output.LABELS:
             count = exporting.export_labels(project, store, file, history=history)
         elif what is Output.NOTES:
-            from judgekit.labeling.overview import export_remarks
-
             count = export_remarks(project, store, file)
         else:
             count = exporting.export_verdicts(project, store, file, voted=voted)
@@ -114,9 +110,6 @@ def carry_over(
     old_name: Annotated[str | None, Option("--from", metavar="NAME", help="Its earlier name.")] = None,
 ) -> None:
     """Count a dimension's stale labels again, after an edit that left their meaning alone."""
-    from judgekit.project import contents
-    from judgekit.project.folder import Project
-
     project = Project.at()
     with project.store() as store:
         carried, off_scale = contents.carry_over(store, project.rubric, dimension, old_name)

@@ -102,11 +102,11 @@ class Item:
         """As a line of items.jsonl."""
         return {name: value for name, value in self.record().items() if name != "extra"} | (self.extra or {})
 
-    def blind(self) -> "Item":
+    def blind(self) -> Item:
         """The item without what would give away where it came from."""
         return replace(self, tags=(), system=None, system_a=None, system_b=None, metadata=None, extra=None)
 
-    def swapped(self) -> "Item":
+    def swapped(self) -> Item:
         """The pair in the other order."""
         return replace(
             self,
@@ -118,7 +118,7 @@ class Item:
             length_b=self.length_a,
         )
 
-    def claim_items(self) -> list["Item"]:
+    def claim_items(self) -> list[Item]:
         """One child item a claim, named ID#1, ID#2, …: the given claims, else the sentences written."""
         sentences = (text.strip() for text in _SENTENCE_END.split(self.written or ""))
         claims = self.claims or [{"text": text} for text in sentences if text]

@@ -178,7 +178,7 @@ class Rubric(Settings):
         """A dimension's own bars come before `overall`, and those before the rubric's."""
         return self.gate.overridden_by(overall).overridden_by(self.by_name[dimension].gate)
 
-    def having(self, revised: Dimension) -> "Rubric":
+    def having(self, revised: Dimension) -> Rubric:
         """With this in place of the dimension of its name."""
         dimensions = tuple(revised if each.name == revised.name else each for each in self.dimensions)
         return Rubric(name=self.name, instructions=self.instructions, dimensions=dimensions, gate=self.gate)

@@ -70,7 +70,7 @@ def structure(text: str) -> Any:
     """The object or array that the text is as JSON, else None."""
     try:
         return json.loads(text) if text.lstrip()[:1] in ("{", "[") else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

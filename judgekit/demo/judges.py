@@ -1,15 +1,12 @@
 """Two rule-based judges for the bundled support study. None of their mistakes is injected."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from judgekit.core.item import Item
+lazy from judgekit.core.item import Item
 
 _SUCCESS = re.compile(r"\b(booked|reserved|confirmed|scheduled|issued|arranged|in our system)\b", re.I)
 _FAILURE = re.compile(r"\b(not|nothing|failed|unfortunately)\b|n't\b", re.I)

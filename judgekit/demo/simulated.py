@@ -1,14 +1,9 @@
 """Simulated judges: `ledger_rules` with a known bias injected, to show what the gate rejects."""
 
-from __future__ import annotations
-
 import hashlib
-from typing import TYPE_CHECKING
 
 from judgekit.demo.judges import ledger_rules
-
-if TYPE_CHECKING:
-    from judgekit.core.item import Item
+lazy from judgekit.core.item import Item
 
 # Characters of assistant text in the bundled study's median transcript. A judge sees one item at a time.
 MEDIAN_LENGTH = 154

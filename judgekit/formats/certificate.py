@@ -38,7 +38,7 @@ def read_certificate(path: Path) -> Certificate:
         content = json.load(text)
         newer = content["format"] > FORMAT
         seal = content.pop("seal")
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         raise edited("is not a certificate as judgekit writes them") from None
     if not newer and seal != digest(content, 64):
         raise edited("was edited after it was issued")

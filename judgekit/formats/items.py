@@ -19,7 +19,7 @@ from judgekit.formats.table import Cells, Table, objects
 def read_items(table: Table, columns: dict[str, str], ids: Cells, *, keep_extra: bool = False) -> list[Item]:
     """An item for each row. `columns` names the column of each field."""
     values = [_column(table, columns.get(field.name), field.name, field.default) for field in fields(Item)[1:]]
-    items = list(map(Item, ids.tolist(), *values))
+    items = list(map(Item, ids.tolist(), *values, strict=False))
     for row, item in enumerate(items):
         if not item.id:
             table.refuse(row, "the id is empty.")

@@ -39,7 +39,7 @@ def read_json(path: Path) -> Records:
         raise InputError(f"{path}: the file is empty.")
     try:
         first = json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}, line {number}: not whole JSON. Over 2 GB, write one object a line.") from None
         documents = list(_documents("".join([line, *text.lines]), path, number))

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+lazy import pyarrow
+lazy from pyarrow.parquet import ParquetFile
+
 from judgekit.core.errors import InputError, quoted
 from judgekit.formats.jsonl import Records
 from judgekit.formats.text import open_bytes
@@ -15,9 +18,6 @@ MAX_ROWS = 100_000_000
 
 
 def read_parquet(path: Path) -> Records:
-    import pyarrow
-    from pyarrow.parquet import ParquetFile
-
     read = 0
 
     def rows() -> Iterator[Any]:

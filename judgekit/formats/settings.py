@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import yaml
 from pydantic import ValidationError
@@ -20,16 +20,15 @@ MAX_NODES = 100_000  # counted with aliases expanded
 
 _LITERAL = re.compile(r"true|false|null|-?(0|[1-9]\d{0,99})(\.\d+)?", re.IGNORECASE | re.ASCII)
 
-Model = TypeVar("Model", bound=Settings)
 Place = tuple[str, ...]
 
 
-def read_settings(path: Path, model: type[Model]) -> Model:
+def read_settings[Model: Settings](path: Path, model: type[Model]) -> Model:
     reader = Reader(path)
     return validated(model, reader.read(), reader.place)
 
 
-def validated(model: type[Model], data: object, place: Callable[[Place], str]) -> Model:
+def validated[Model: Settings](model: type[Model], data: object, place: Callable[[Place], str]) -> Model:
     """`place` says where the value at a path of keys was written."""
     try:
         return model.model_validate(data)

@@ -47,14 +47,14 @@ class Table:
         """A column as trimmed text; blank throughout for None."""
         return constant("", len(self)) if name is None else _texts(self.cells(name))
 
-    def where(self, rows: Bools) -> "Table":
+    def where(self, rows: Bools) -> Table:
         return replace(self, columns=[cells[rows] for cells in self.columns], numbers=self.numbers[rows])
 
-    def only(self, names: Collection[str]) -> "Table":
+    def only(self, names: Collection[str]) -> Table:
         kept = [at for at, name in enumerate(self.header) if name in names]
         return replace(self, header=[self.header[at] for at in kept], columns=[self.columns[at] for at in kept])
 
-    def without(self, names: Collection[str]) -> "Table":
+    def without(self, names: Collection[str]) -> Table:
         return self.only(set(self.header) - set(names))
 
     def refuse(self, row: int, cause: str) -> NoReturn:
@@ -142,7 +142,7 @@ def _is_total(texts: list[str]) -> bool:
 def shared(cells: Sequence[Any]) -> Cells:
     """The same cells, with equal texts kept once. A large table is mostly repeats."""
     texts: dict[str, str] = {}
-    return objects(map(texts.setdefault, cells, cells) if _all_text(cells) else cells)
+    return objects(map(texts.setdefault, cells, cells, strict=True) if _all_text(cells) else cells)
 
 
 def _texts(cells: Cells) -> Cells:

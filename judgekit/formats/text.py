@@ -39,7 +39,7 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
         return file.read()
 
 
-def open_text(path: Path, limit: int = MAX_BYTES) -> "io.TextIOWrapper[io.BytesIO]":
+def open_text(path: Path, limit: int = MAX_BYTES) -> io.TextIOWrapper[io.BytesIO]:
     data = read_bytes(path, limit)
     return io.TextIOWrapper(io.BytesIO(data), _encoding(data, path))
 

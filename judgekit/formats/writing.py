@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+lazy from xlsxwriter import Workbook
+
 from judgekit.core.drafts import replacing
 from judgekit.core.errors import InputError, quoted
 from judgekit.core.transcript import as_text
@@ -59,8 +61,6 @@ def _delimited(path: Path, header: Sequence[str], rows: Iterable[list[str]]) -> 
 
 
 def _workbook(path: Path, header: Sequence[str], rows: Iterable[list[str]]) -> int:
-    from xlsxwriter import Workbook
-
     count = 0
     options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with Workbook(packed := io.BytesIO(), options) as book:

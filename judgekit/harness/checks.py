@@ -98,7 +98,7 @@ def _schema(run: Run, expected: Expected) -> Iterator[Breach]:
     try:
         if error := best_match(expected.validator.iter_errors(json.loads(unfenced(run.answer)))):
             yield f"{error.json_path}: {error.message[:200]}", None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         yield "the answer is not JSON", None
     except Unresolvable as error:
         raise Unknowable(f"the schema refers to {error.ref}, which is not fetched") from None

@@ -56,7 +56,7 @@ def _failures(results: Path, wanted: list[str]) -> list[dict[str, Any]]:
         raise InputError(f"{results} is not a folder that judgekit eval wrote.")
     try:
         failed = {entry["run"]["id"]: entry for entry in map(json.loads, open_text(path))}
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         raise InputError(f"{path} is damaged. Run judgekit eval again.") from None
     for run in set(wanted) - failed.keys():
         raise InputError(f"{results} has no failed run {quoted(run)} outside the holdout. {suggestion(run, failed)}")

@@ -125,7 +125,7 @@ class Graders:
         for name, function in self._functions.items():
             yield from _by_function(name, function, run)
 
-    def _by_judge(self, judge: "judgekit.Judge", results: list[Result]) -> None:
+    def _by_judge(self, judge: judgekit.Judge, results: list[Result]) -> None:
         dimensions = judge.rubric.by_name
         shapes = {dimensions[name].shape for name in judge.dimensions}
         asked = [

@@ -33,13 +33,13 @@ class Recordings:
         self._by_tool: dict[tuple[str, str], dict[str, dict[int, Recording]]] = {}
 
     @classmethod
-    def read(cls, path: Path) -> "Recordings":
+    def read(cls, path: Path) -> Recordings:
         found = cls()
         for number, line in enumerate(open_text(path), 1):
             try:
                 if line.strip():
                     found.add(Recording(**json.loads(line)))
-            except (ValueError, TypeError, RecursionError):
+            except ValueError, TypeError, RecursionError:
                 raise InputError(f"{path}, line {number}: not a recording of a tool call.") from None
         return found
 

@@ -6,9 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, Protocol, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, Protocol, cast
 
 
 @dataclass
@@ -27,7 +25,7 @@ current: ContextVar[Watcher | None] = ContextVar("trial", default=None)
 running: list[Watcher] = []
 
 
-def tool(function: Function) -> Function:
+def tool[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a function, plain or async, as one of the agent's tools. Outside `judgekit eval` it changes nothing."""
     signature = inspect.signature(function)
 

@@ -56,7 +56,7 @@ class _Grading:
         self.marker, self._fields, self._lock = marker, fields, threading.Lock()
         self._recent: OrderedDict[object, tuple[Future[Marks], set[str]]] = OrderedDict()
 
-    def start(self, case: Case, dimension: str) -> "Future[Marks]":
+    def start(self, case: Case, dimension: str) -> Future[Marks]:
         """A dimension that asks about the same case again is measuring it anew."""
         item = self.marker.item(list(_messages(case)), _given(case), self._fields and self._fields(case))
         key = id(case), version(item)

@@ -74,7 +74,7 @@ class Marker:
             fields["messages"] = messages
         return as_item(fields | dict(own or {}))
 
-    def start(self, item: Gradable) -> "Future[Marks]":
+    def start(self, item: Gradable) -> Future[Marks]:
         return asyncio.run_coroutine_threadsafe(self._marks(as_item(item)), background.loop())
 
     async def marks(self, item: Gradable) -> Marks:

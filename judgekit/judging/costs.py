@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+lazy import genai_prices
+
 from judgekit.core.errors import CouldNotFinish
 from judgekit.judging.messages import Request, Usage
 from judgekit.judging.settings import Price
@@ -33,7 +35,6 @@ def prices_of(model: Model | None, own: Price | None) -> Prices | None:
         return Prices(lambda _: 0.0, 0)
     if own is not None:
         return Prices(lambda usage: (usage.input * own.input + usage.output * own.output) / 1e6, model.max_tokens)
-    import genai_prices
 
     tier: Any = {key: str(model.extra[key]) for key in ("service_tier", "speed") if key in model.extra}
 

@@ -39,7 +39,8 @@ def blend(formula: Formula, said: Mapping[str, Said]) -> Floats:
     weights = np.array([*formula.weights.values()])
     offsets = np.array([said[member].mean - formula.centres[member] for member in formula.weights])
     enough = 2 * (weights @ ~np.isnan(offsets)) > weights.sum()
-    return np.where(enough, weights @ np.nan_to_num(offsets), np.nan)
+    result: Floats = np.where(enough, weights @ np.nan_to_num(offsets), np.nan)
+    return result
 
 
 def apply(formula: Formula, dimension: Dimension, said: Mapping[str, Said]) -> Verdicts:

@@ -74,7 +74,7 @@ def whole_object(text: str) -> dict[str, Any]:
         content = json.loads(unfenced(text), object_pairs_hook=_once_each)
     except Unreadable:
         raise
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         content = None
     if not isinstance(content, dict):
         raise Unreadable("the reply is not one whole JSON object")

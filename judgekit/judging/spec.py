@@ -73,7 +73,7 @@ class JudgeSpec(Record):
     rendering: int
     prompts: tuple[Prompt, ...]
     reply: ReplyRule = ReplyRule()
-    members: dict[str, "JudgeSpec"] = {}
+    members: dict[str, JudgeSpec] = {}
     """For an aligned judge, which has no model, function or prompts of its own."""
     formulas: dict[str, Formula] = {}
 

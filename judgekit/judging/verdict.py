@@ -115,4 +115,6 @@ def _verdicts_of(
             score=scale.place(value) if answered and scale.ranked else None,
         )
 
-    return list(map(verdict, items, map(Answer, result.answer.tolist()), result.value.tolist(), passes.tolist()))
+    return list(
+        map(verdict, items, map(Answer, result.answer.tolist()), result.value.tolist(), passes.tolist(), strict=True)
+    )

@@ -107,7 +107,7 @@ class Judge:
                 raise InputError(f"{self.name} was measured with each item's {field}, and this has none. {way_out}.")
         return item
 
-    def _start(self, items: Iterable[Gradable]) -> "Future[list[Verdicts]]":
+    def _start(self, items: Iterable[Gradable]) -> Future[list[Verdicts]]:
         if isinstance(items, Mapping | str):
             raise InputError("grade_many takes a list of items. For one item, call grade.")
         if hasattr(items, "to_dict"):  # a DataFrame, which would give the names of its columns
@@ -173,7 +173,7 @@ class Judge:
         return self._senders[key]
 
 
-def _awaited(future: "Future[list[Verdicts]]") -> list[Verdicts]:
+def _awaited(future: Future[list[Verdicts]]) -> list[Verdicts]:
     try:
         return future.result()
     finally:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from pydantic import Field, field_validator
 
@@ -26,8 +26,6 @@ from judgekit.project.aligned import Alignments, read_alignments
 from judgekit.store.database import Store, open_store
 
 SETTINGS, DATABASE, RUBRIC, REPORTS = "judgekit.yaml", "judgekit.db", "rubric.yaml", "reports"
-
-Part = TypeVar("Part")
 
 
 class Overlap(Settings):
@@ -57,10 +55,10 @@ class LiveJudge(NamedTuple):
     name: str
     spec: JudgeSpec
     running: Running
-    members: tuple["LiveJudge", ...] = ()
+    members: tuple[LiveJudge, ...] = ()
 
     @property
-    def voices(self) -> tuple["LiveJudge", ...]:
+    def voices(self) -> tuple[LiveJudge, ...]:
         """The judges that are called for it: its members, or itself."""
         return self.members or (self,)
 
@@ -119,7 +117,7 @@ class Project:
         spec = blend_spec({each.name: each.spec for each in members}, self._unedited(blend.formulas), self.rubric)
         return LiveJudge(name, spec, Running(), members)
 
-    def _unedited(self, by_dimension: dict[str, Part]) -> dict[str, Part]:
+    def _unedited[Part](self, by_dimension: dict[str, Part]) -> dict[str, Part]:
         now = {each.name for each in self.rubric.dimensions if self.alignments.wordings.get(each.name) == each.version}
         return {name: part for name, part in by_dimension.items() if name in now}
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from judgekit.calibration.results import Results
 from judgekit.core.drafts import write_text
@@ -13,9 +15,6 @@ from judgekit.report.data import plain, rows_of
 from judgekit.report.html import to_html
 from judgekit.report.markdown import to_markdown
 from judgekit.report.terminal import to_text
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,9 +34,8 @@ class Report(Results):
     def to_html(self) -> str:
         return to_html(self)
 
-    def to_dataframe(self) -> "pd.DataFrame":
+    def to_dataframe(self) -> pd.DataFrame:
         """A row for each judge and dimension. An undefined figure is missing."""
-        import pandas as pd
 
         return pd.DataFrame(rows_of(self))
 

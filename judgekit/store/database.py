@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from judgekit.core.errors import CouldNotFinish, InputError, shortened
+lazy from judgekit.store.migrations import migrate
 
 # Named here so that opening a current file does not import sqlite-utils, which brings in pandas.
 MIGRATIONS = ("start",)
@@ -63,11 +64,9 @@ def open_store(path: Path) -> Iterator[Store]:
     """The file is made or upgraded as needed. A store belongs to the thread that opened it."""
     connection = None
     try:
-        connection = sqlite3.connect(_address(path), _BUSY_SECONDS, isolation_level=None, uri=True)
+        connection = sqlite3.connect(_address(path), timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
         store = Store(connection, _user())
         if _applied(store, path) < len(MIGRATIONS):
-            from judgekit.store.migrations import migrate
-
             migrate(connection)
         yield store
     except sqlite3.DatabaseError as error:

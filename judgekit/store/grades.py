@@ -71,7 +71,7 @@ def editions(store: Store) -> dict[str, int]:
 def recorded(store: Store, judge: str, edition: int) -> Iterator[Recorded]:
     sql = f"SELECT {', '.join(Recorded._fields)} FROM verdicts WHERE judge = ? AND edition = ? ORDER BY seq"
     once: dict[object, object] = {}  # most cells are repeats
-    return (Recorded._make(map(once.setdefault, row, row)) for row in store.rows(sql, judge, edition))
+    return (Recorded._make(map(once.setdefault, row, row, strict=True)) for row in store.rows(sql, judge, edition))
 
 
 def _keep_wordings(store: Store, rubric: Rubric) -> None:

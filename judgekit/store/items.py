@@ -76,5 +76,5 @@ def _item(body: str) -> Item:
     try:
         record = json.loads(body)
         return Item(**record | {"tags": tuple(record.get("tags", ()))})
-    except (ValueError, TypeError, AttributeError):
+    except ValueError, TypeError, AttributeError:
         raise sqlite3.DatabaseError("an item cannot be read") from None

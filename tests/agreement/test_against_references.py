@@ -89,7 +89,9 @@ def test_confusion_recall_precision_and_raw_agreement_match_scikit_learn(pairs):
     a, b = zip(*pairs, strict=True)
     table = agreement.confusion_table(a, b, levels=LEVELS, **FEW)
     assert table.counts.to_numpy().tolist() == metrics.confusion_matrix(a, b, labels=LEVELS).tolist()
-    precision, recall, *_ = metrics.precision_recall_fscore_support(a, b, labels=LEVELS, zero_division=np.nan)
+    precision, recall, *_ = metrics.precision_recall_fscore_support(
+        a, b, labels=LEVELS, average=None, zero_division=np.nan
+    )
     for index, level in enumerate(LEVELS):
         assert_same(table.classes[level].recall, recall[index])
         assert_same(table.classes[level].precision, precision[index])

@@ -1,10 +1,15 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
 SHEET = "Answer;My label;GPT label\n" + "".join(f"{'word ' * (n % 9)}end;{n % 2};{n % 2}\n" for n in range(80))
+
+
+def test_the_version_is_printed(run):
+    assert run("--version").stdout == f"judgekit {version('judgekit-calibration')}\n"
 
 
 def test_one_sheet_is_enough(run, write, tmp_path):

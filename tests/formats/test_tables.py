@@ -132,7 +132,7 @@ def test_other_column_names_can_be_mapped(write):
         ("l.csv", "id,tone\n", "there are no labels"),
         ("l.jsonl", '{"id": "7", "tone": "None"}\n\n{"id": \n', "line 3: not valid JSON"),
         ("l.jsonl", '{"id": "7"}\n7\n', "line 2: this should be an object"),
-        ("l.jsonl", '{"a":' * 50_000, "nested too deeply"),
+        ("l.jsonl", '{"a":' * 50_000 + "1" + "}" * 50_000, "nested too deeply"),
         ("l.xlsx", CLEAN, "not a workbook"),
         ("l.xlsx", workbook(A=[HEADER, *LABELS], B=[HEADER, *LABELS]), "several sheets could be meant (A, B)"),
     ],

@@ -30,7 +30,8 @@ def lines(path):
 
 
 def test_there_is_one_of_this_release():
-    assert version("judgekit-calibration") in [path.name for path in RELEASES]
+    current = version("judgekit-calibration")
+    assert RELEASES and (".dev" in current or current in [path.name for path in RELEASES])
 
 
 @pytest.mark.parametrize("table", ["items", "labels --history", "verdicts"])

@@ -3,9 +3,10 @@
 import json
 import math
 import re
-import sys
+import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from compression.zstd import ZstdError
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -17,13 +18,6 @@ from judgekit.formats.jsonl import Records
 from judgekit.formats.logs.findings import Findings, Grade, Numbered, Record, side_fields
 from judgekit.formats.messages import Message, answered, called, reasoned, said
 from judgekit.formats.text import open_bytes
-
-if sys.version_info >= (3, 14):
-    import zipfile
-
-    from compression.zstd import ZstdError
-else:
-    from backports.zstd import ZstdError, zipfile
 
 SUFFIX = ".eval"
 

@@ -3,6 +3,8 @@
 from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
+lazy import httpx2
+
 from judgekit.judging.messages import Fault, Reply, Usage
 from judgekit.judging.providers.service import CUT_OFF, TOO_LONG, BatchState, Service
 from judgekit.judging.spec import Model, Prompt
@@ -47,7 +49,7 @@ class Anthropic(Service):
     async def submit(self, bodies: Mapping[str, bytes]) -> str:
         entries = b",".join(b'{"custom_id":"%b","params":%b}' % (id_.encode(), body) for id_, body in bodies.items())
         response = await self.client.post(
-            "/v1/messages/batches", cast_to=self._http.Response, content=b'{"requests":[%b]}' % entries
+            "/v1/messages/batches", cast_to=httpx2.Response, content=b'{"requests":[%b]}' % entries
         )
         return str(response.json()["id"])
 

@@ -14,6 +14,8 @@ from importlib import import_module
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import urlsplit
 
+lazy import httpx2
+
 from judgekit.core.errors import CouldNotFinish, quoted
 from judgekit.core.network import LOOPBACK
 from judgekit.judging.messages import Fault, Reply, Request, TryAgain
@@ -57,13 +59,13 @@ class Service(ABC):
     def __init__(self, model: Model, running: Running, concurrency: int) -> None:
         self._timeout = running.timeout
         self._variable, self._key = self._find_key(model, running.api_key_env)
-        self._sdk, self._http = import_module(self.sdk_name), import_module("httpx2")
-        limits = self._http.Limits(max_connections=concurrency, max_keepalive_connections=concurrency)
+        self._sdk = import_module(self.sdk_name)
+        limits = httpx2.Limits(max_connections=concurrency, max_keepalive_connections=concurrency)
         self.client = getattr(self._sdk, self.client_name)(
             api_key=self._key or "none",
             base_url=model.base_url,
             max_retries=0,  # the sender retries, since it sees every request
-            timeout=self._http.Timeout(max(running.timeout, 600), connect=10),
+            timeout=httpx2.Timeout(max(running.timeout, 600), connect=10),
             http_client=self._sdk.DefaultAioHttpClient(limits=limits, follow_redirects=False),
         )
 
@@ -90,12 +92,12 @@ class Service(ABC):
         try:
             async with asyncio.timeout(self._timeout):
                 response = await self.client.post(
-                    self.path, cast_to=self._http.Response, content=request.body, options=self.options
+                    self.path, cast_to=httpx2.Response, content=request.body, options=self.options
                 )
         except self._sdk.APIStatusError as error:
             response = error.response
             return self._failure(response.status_code, response.text, response.headers)
-        except (TimeoutError, self._sdk.APITimeoutError):
+        except TimeoutError, self._sdk.APITimeoutError:
             raise TryAgain(f"no reply within {self._timeout:g} s", billed=True) from None
         except self._sdk.APIConnectionError as error:
             raise self._lost(error) from None
@@ -108,7 +110,7 @@ class Service(ABC):
             return replace(
                 reply, text=self._safe(reply.text), model=self._safe(reply.model), cause=self._safe(reply.cause)
             )
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except ValueError, LookupError, TypeError, AttributeError, RecursionError:
             return Reply(fault=Fault.SERVICE, cause=f"the server sent no model reply, but {self._gist(body)}")
 
     def refusal(self, status: int, body: Any) -> Reply:
@@ -128,16 +130,16 @@ class Service(ABC):
         except self._sdk.APIStatusError as error:
             reply = self._failure(error.status_code, error.response.text, error.response.headers)
             raise CouldNotFinish(f"The Batch API refused: {reply.cause}") from None
-        except (self._sdk.APIConnectionError, self._http.TransportError) as error:
+        except (self._sdk.APIConnectionError, httpx2.TransportError) as error:
             raise self._lost(error) from None
-        except (ValueError, TypeError, AttributeError, KeyError):
+        except ValueError, TypeError, AttributeError, KeyError:
             raise TryAgain("the Batch API sent something other than a batch", billed=True) from None
 
     async def close(self) -> None:
         await self.client.close()
 
     def _lost(self, error: Exception) -> TryAgain:
-        unsent = isinstance(error.__cause__, self._http.ConnectError | self._http.ConnectTimeout)
+        unsent = isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
         return TryAgain(f"no connection to {self.client.base_url.host}", billed=not unsent)
 
     def _failure(self, status: int, text: str, headers: Mapping[str, str]) -> Reply:
