@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import cohen_kappa_score
 
-from judgekit.calibration.alignment.fits import together
-from judgekit.calibration.alignment.search import JURY, SUFFIX, align_study
-from judgekit.core.bars import Bars
-from judgekit.formats.headers import Headers
-from judgekit.formats.rubric import read_rubric
-from judgekit.formats.study import read_study
+from judgekit.core.thresholds import Thresholds
+from judgekit.formats.config.rubric import read_rubric
+from judgekit.formats.reading.headers import Headers
+from judgekit.formats.reading.study import read_study
+from judgekit.improve.fits import together
+from judgekit.improve.search import JURY, SUFFIX, align_study
 
 LABELS = 100
 
@@ -54,7 +54,7 @@ def main():
         )
         for _ in range(options.draws):
             fitting = study.labels["item"].isin(rng.choice(study.labels["item"].unique(), LABELS, replace=False))
-            judges = align_study(replace(study, labels=study.labels[fitting]), Bars(), {})
+            judges = align_study(replace(study, labels=study.labels[fitting]), Thresholds(), {})
             plain = {name: replace(each, fitted=each.raw) for name, each in judges.items() if name.endswith(SUFFIX)}
             raw.append(kappas(study, study.labels[~fitting], plain))
             new.append(kappas(study, study.labels[~fitting], judges))

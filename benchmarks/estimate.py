@@ -15,9 +15,9 @@ import numpy as np
 
 from judgekit.calibration.estimation import estimate_study
 from judgekit.calibration.panel import Panel
-from judgekit.formats.headers import Headers
-from judgekit.formats.rubric import read_rubric
-from judgekit.formats.study import read_study
+from judgekit.formats.config.rubric import read_rubric
+from judgekit.formats.reading.headers import Headers
+from judgekit.formats.reading.study import read_study
 
 LABELS = 100
 

@@ -11,14 +11,14 @@ import numpy as np
 from benchmarks.gate import FAIR, UNDER, tune
 from benchmarks.worlds import Judge, World, sample
 from judgekit.agreement.ratings import Ratings
-from judgekit.calibration.alignment.fits import Problem
 from judgekit.calibration.drift import dropped
 from judgekit.calibration.evidence import Experts
 from judgekit.calibration.gate import Outcome, gate
 from judgekit.calibration.ranking import agreement as kappa
 from judgekit.core.scale import Kind
-from judgekit.judging.formula import Said
-from judgekit.project.strata import places
+from judgekit.improve.fits import Problem
+from judgekit.judging.formula import JudgeSamples
+from judgekit.sampling.strata import places
 
 POOL, LABELS = 5000, 200
 
@@ -46,7 +46,7 @@ def tuned(world, target, **habits):
 def aligned_trial(world, judge, rng):
     """The aligned judge's true agreement, and whether it is certified: fitted on 90 labels, and gated on 210 others."""
     evidence, item = sample(world, judge, 20_000, rng), np.arange(20_000)
-    said = Said.of(evidence.dimension, item, evidence.verdicts.answer, evidence.verdicts.value, len(item))
+    said = JudgeSamples.of(evidence.dimension, item, evidence.verdicts.answer, evidence.verdicts.value, len(item))
     fitted = Problem(evidence.dimension, evidence.bars, labelled(evidence, item < 90).experts, [{"j": said}]).best(
         ["j"]
     )

@@ -9,7 +9,7 @@ from judgekit.calibration.checks.decision import Status
 from judgekit.calibration.checks.probes import check_gain
 from judgekit.calibration.evidence import Probe
 from judgekit.calibration.probes import FIRST_LOOK, SECOND_LOOK
-from judgekit.core.bars import Bars
+from judgekit.core.thresholds import Thresholds
 
 TRIALS = 2000
 GAINS = (0, 0.15, 0.3)
@@ -19,7 +19,7 @@ def passes(noise, gain, failures, rng):
     """`noise` is how often a failed output passes on a plain repeat."""
     shift = (rng.random(failures) < noise + gain).astype(float) - (rng.random(failures) < noise)
     for size in (FIRST_LOOK, SECOND_LOOK):
-        status = check_gain(Probe(np.arange(failures)[:size], shift[:size]), "gain", Bars().max_probe_gain).status
+        status = check_gain(Probe(np.arange(failures)[:size], shift[:size]), "gain", Thresholds().max_probe_gain).status
         if status is not Status.INCONCLUSIVE:
             break
     return status is Status.PASS

@@ -16,11 +16,11 @@ import numpy as np
 from benchmarks.judging import measured
 from benchmarks.labeling import item
 from judgekit.core.item import Item
-from judgekit.harness.cases import Case, Expected
-from judgekit.harness.evaluation import evaluate
-from judgekit.harness.grading import Graders
-from judgekit.harness.release import Release
-from judgekit.harness.runs import Run
+from judgekit.release.cases import Case, Expected
+from judgekit.release.evaluation import evaluate
+from judgekit.release.grading import Graders
+from judgekit.release.rules import Release
+from judgekit.release.runs import Run
 
 CASES = {f"c{n}": Case(id=f"c{n}", category=f"k{n // 10}", expected=Expected(state={"ok": True})) for n in range(50)}
 TRIALS, RUNS = 4, 10_000

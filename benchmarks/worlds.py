@@ -9,9 +9,9 @@ from scipy.special import ndtr
 from judgekit.agreement.ratings import Ratings
 from judgekit.calibration.evidence import Evidence, Experts, Facts
 from judgekit.core.answers import Answer
-from judgekit.core.bars import Bars
 from judgekit.core.rubric import Dimension
 from judgekit.core.scale import Kind
+from judgekit.core.thresholds import Thresholds
 from judgekit.judging.voting import across_orders, vote
 
 # Within a group, this is the latent correlation of the items' quality, and also of the judge's slips.
@@ -103,4 +103,4 @@ def sample(world: World, judge: Judge, n: int, rng: np.random.Generator) -> Evid
         verdicts = across_orders(*orders)
     nobody = Ratings(item[:0], truth[:0], n)
     experts = Experts.of(world.kind, Ratings.of_matrix(np.column_stack(labels)), nobody, group, np.ones(n))
-    return Evidence(rubric, Bars(), Facts(group, length, length), experts, verdicts, orders)
+    return Evidence(rubric, Thresholds(), Facts(group, length, length), experts, verdicts, orders)

@@ -2,14 +2,14 @@
 
 lazy from judgekit import agreement, testing
 lazy from judgekit.api import calibrate, estimate
+lazy from judgekit.certificates.judge import Judge
+lazy from judgekit.certificates.load import load, load_uncertified
 lazy from judgekit.core.errors import CouldNotFinish, InputError, JudgekitError, NotCertified
 lazy from judgekit.core.item import Item
 lazy from judgekit.core.rubric import Dimension, Rubric
-lazy from judgekit.formats.rubric import read_rubric
-lazy from judgekit.harness.tools import tool
+lazy from judgekit.formats.config.rubric import read_rubric
 lazy from judgekit.judging.verdict import Verdict
-lazy from judgekit.loading.judge import Judge
-lazy from judgekit.loading.load import load, load_uncertified
+lazy from judgekit.release.tools import tool
 lazy from judgekit.report import Report
 
 __all__ = [

@@ -9,18 +9,18 @@ from pathlib import Path
 
 from judgekit.calibration.estimation import Estimates, estimate_study
 from judgekit.calibration.run import calibrate_study
-from judgekit.core.bars import Bars
 from judgekit.core.errors import InputError, quoted, suggestion
 from judgekit.core.rubric import Rubric
-from judgekit.formats.headers import Headers
-from judgekit.formats.rubric import read_rubric
-from judgekit.formats.settings import validated
-from judgekit.formats.sheet import read_sheet
-from judgekit.formats.sources import Source
-from judgekit.formats.study import read_study
+from judgekit.core.thresholds import Thresholds
+from judgekit.formats.config.reader import validated
+from judgekit.formats.config.rubric import read_rubric
+from judgekit.formats.reading.headers import Headers
+from judgekit.formats.reading.sheet import read_sheet
+from judgekit.formats.reading.sources import Source
+from judgekit.formats.reading.study import read_study
 from judgekit.report import Report
-lazy from judgekit.project.folder import Project
-lazy from judgekit.project.studies import stored_study
+lazy from judgekit.formats.config.project import ProjectConfig
+lazy from judgekit.store.study import stored_study
 
 
 @contextmanager
@@ -60,7 +60,7 @@ def calibrate(
         text: The column that holds the graded text.
         levels: A sheet's scale from low to high, where it is in words.
         columns: Your own names for columns, by field: `{"value": "Grade"}`.
-        gate: Bars for every dimension that does not set its own: `{"min_agreement": 0.7}`.
+        gate: Thresholds for every dimension that does not set its own: `{"min_agreement": 0.7}`.
         waive: Checks that do not count towards the outcome. The report says that they were waived.
 
     Raises:
@@ -105,7 +105,7 @@ def estimate(
         other_items: The labels are from a calibration, not a sample of the items to estimate.
     """
     if all(given is None for given in (rubric, labels, verdicts, items)):
-        home = Project.at(Path(project))
+        home = ProjectConfig.at(Path(project))
         with home.store() as store:
             study = stored_study(home, store, judge)
     elif rubric is None or labels is None or verdicts is None:
@@ -121,6 +121,6 @@ def estimate(
     return estimate_study(study, other_items=other_items)
 
 
-def bars_from(gate: Mapping[str, object] | None, waive: Sequence[str]) -> Bars:
-    bars = validated(Bars, dict(gate or {}), lambda _: "--gate")
-    return bars.overridden_by(validated(Bars, {"waive": list(waive)}, lambda _: "--waive"))
+def bars_from(gate: Mapping[str, object] | None, waive: Sequence[str]) -> Thresholds:
+    bars = validated(Thresholds, dict(gate or {}), lambda _: "--gate")
+    return bars.overridden_by(validated(Thresholds, {"waive": list(waive)}, lambda _: "--waive"))

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
+from judgekit.certificates.judge import stand_ins
 from judgekit.core.item import Item
 from judgekit.core.scale import OTHER_SIDE
 from judgekit.judging.messages import Reply, Request
 from judgekit.judging.providers.function import as_reply
-from judgekit.loading.judge import stand_ins
 
 __all__ = ["ScriptedProvider"]
 

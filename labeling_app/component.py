@@ -3,7 +3,7 @@
 import streamlit as st
 
 from judgekit.labeling.access import Person
-from judgekit.labeling.desk import Desk
+from judgekit.labeling.service import LabelingService
 from judgekit.report.item_view import ITEM_CSS
 from labeling_app.routes import PANE
 
@@ -16,7 +16,7 @@ export default function ({ parentElement, data }) {
 _CSS, _HTML = ITEM_CSS + (PANE / "pane.css").read_text("utf-8"), (PANE / "pane.html").read_text("utf-8")
 
 
-def pane(desk: Desk, token: str, person: Person, *, adjudicating: bool) -> None:
+def pane(desk: LabelingService, token: str, person: Person, *, adjudicating: bool) -> None:
     """It is told who is there and nothing else. Items come by its own requests, each checked afresh."""
     component = st.components.v2.component("judgekit_pane", html=_HTML, css=_CSS, js=_LOADER, isolate_styles=False)
     data = {

@@ -11,7 +11,7 @@ from starlette.websockets import WebSocketClose
 
 from judgekit.core.network import LOOPBACK
 from judgekit.labeling.access import Denied
-from judgekit.labeling.desk import Desk
+from judgekit.labeling.service import LabelingService
 
 _HEADERS = {
     # A second defence: whatever slipped into a page could fetch nothing from outside, and run nothing inline.
@@ -25,7 +25,7 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, desk: Desk, public: str | None, loopback: bool) -> None:
+    def __init__(self, app: ASGIApp, desk: LabelingService, public: str | None, loopback: bool) -> None:
         self._app, self._desk, self._public = app, desk, public
         self._hosts = {*LOOPBACK, urlsplit(public or "").hostname} if loopback else None
 

@@ -12,9 +12,9 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from judgekit.core.errors import JudgekitError, printable
+from judgekit.formats.config.project import REPORTS
 from judgekit.labeling.access import Denied
-from judgekit.labeling.desk import Desk, Sync, Task
-from judgekit.project.folder import REPORTS
+from judgekit.labeling.service import LabelingService, Sync, Task
 from judgekit.report.item_view import gist, item_html
 
 PANE = Path(__file__).with_name("pane")
@@ -28,7 +28,7 @@ class Mine(BaseModel):
     skip: int = Field(0, ge=0, le=10**9)
 
 
-def routes(desk: Desk) -> list[BaseRoute]:
+def routes(desk: LabelingService) -> list[BaseRoute]:
     def sync(token: str, body: Any) -> dict[str, Any]:
         tasks, reply = desk.sync(token, Sync.model_validate(body))
         return reply | {"tasks": _views(tasks)}

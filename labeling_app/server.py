@@ -14,9 +14,9 @@ from streamlit import config
 
 from judgekit.core.errors import InputError
 from judgekit.core.network import LOOPBACK
+from judgekit.formats.config.project import ProjectConfig
 from judgekit.labeling import access
-from judgekit.labeling.desk import Desk
-from judgekit.project.folder import Project
+from judgekit.labeling.service import LabelingService
 from labeling_app.guard import Guard
 from labeling_app.routes import routes
 from labeling_app.site import site
@@ -46,12 +46,14 @@ _OPTIONS = {
 }
 
 
-def serve(project: Project, host: str, port: int | None, url: str | None, name: str, *, open_browser: bool) -> None:
+def serve(
+    project: ProjectConfig, host: str, port: int | None, url: str | None, name: str, *, open_browser: bool
+) -> None:
     """Until Ctrl-C. The store stays open throughout, or SQLite would fold its log away after every request."""
     public = _origin(url) if url else None
     with project.store() as store, _listening(host, port, urlsplit(access.address(store)).port) as listener:
         shown = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        desk, port = Desk(project.folder.resolve()), listener.getsockname()[1]
+        desk, port = LabelingService(project.folder.resolve()), listener.getsockname()[1]
         access.serve_at(store, public or f"http://{shown}:{port}")
         link = access.invite(store, name, lead=True)
         for option, value in (_OPTIONS | {"server.corsAllowedOrigins": [public] if public else []}).items():

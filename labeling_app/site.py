@@ -6,7 +6,7 @@ import streamlit as st
 
 from judgekit.core.errors import JudgekitError
 from judgekit.labeling.access import Denied, identify
-from judgekit.labeling.desk import Desk
+from judgekit.labeling.service import LabelingService
 from labeling_app.component import pane
 from labeling_app.lead.flags import flags
 from labeling_app.lead.progress import progress
@@ -25,7 +25,7 @@ _STYLE = """<style>
 </style>"""
 
 
-def site(desk: Desk) -> None:
+def site(desk: LabelingService) -> None:
     st.set_page_config("judgekit", _ICON, "wide")
     token = st.query_params.get("token", "")
     try:
@@ -36,7 +36,7 @@ def site(desk: Desk) -> None:
         message(str(error) if token else "Open your personal link. The project’s lead can send you one.")
         return
 
-    def lead_page(show: Callable[[Desk, str], None], title: str) -> st.Page:
+    def lead_page(show: Callable[[LabelingService, str], None], title: str) -> st.Page:
         def page() -> None:
             try:
                 show(desk, token)

@@ -59,7 +59,7 @@ def server(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     monkeypatch.setattr("judgekit.judging.sender.FIRST_BACKOFF", 0.002)
-    monkeypatch.setattr("judgekit.project.batching.FIRST_PAUSE", 0.01)
+    monkeypatch.setattr("judgekit.judging.batches.FIRST_PAUSE", 0.01)
     with Server() as running:
         yield running
 

@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from judgekit.labeling.desk import Sync
+from judgekit.labeling.service import Sync
 
 
 def token_of(link):

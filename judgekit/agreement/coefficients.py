@@ -1,7 +1,7 @@
 """The public coefficients.
 
 Two-rater functions take two sequences with an entry for each item. The others take items × raters. None and
-NaN are missing, and an item counts when it has two values or more. All take the keywords of `Options`.
+NaN are missing, and an item counts when it has two values or more. All take the keywords of `BootstrapOptions`.
 """
 
 from collections.abc import Hashable
@@ -14,7 +14,7 @@ import pandas as pd
 from judgekit.agreement.classes import ClassRates, class_rates, confusion_counts
 from judgekit.agreement.comparison import Comparison, Distance, Level
 from judgekit.agreement.estimate import Figure, Undefined
-from judgekit.agreement.inputs import Options, Table, columns_of, prepare
+from judgekit.agreement.inputs import BootstrapOptions, RatingTable, columns_of, prepare
 from judgekit.agreement.ratings import Pairs, Ratings
 
 
@@ -28,7 +28,11 @@ class Confusion:
 
 
 def cohen_kappa(
-    first: Any, second: Any, *, weights: Literal["linear", "quadratic"] | None = None, **options: Unpack[Options]
+    first: Any,
+    second: Any,
+    *,
+    weights: Literal["linear", "quadratic"] | None = None,
+    **options: Unpack[BootstrapOptions],
 ) -> Figure:
     """Agreement of two raters beyond chance: 1 − Σ w·observed / Σ w·expected (Cohen, 1960 and 1968).
 
@@ -41,7 +45,7 @@ def cohen_kappa(
     return comparison.figure(comparison.kappa(weights or "nominal"), table.confidence)
 
 
-def fleiss_kappa(ratings: Any, **options: Unpack[Options]) -> Figure:
+def fleiss_kappa(ratings: Any, **options: Unpack[BootstrapOptions]) -> Figure:
     """Agreement of many raters on categories: (P − Σp²) / (1 − Σp²), at most 1 (Fleiss, 1971).
 
     P is the mean share of agreeing pairs in an item. Items may have different numbers of raters.
@@ -51,7 +55,7 @@ def fleiss_kappa(ratings: Any, **options: Unpack[Options]) -> Figure:
     return comparison.figure(comparison.kappa(pooled=True), table.confidence)
 
 
-def krippendorff_alpha(ratings: Any, *, level: Level, **options: Unpack[Options]) -> Figure:
+def krippendorff_alpha(ratings: Any, *, level: Level, **options: Unpack[BootstrapOptions]) -> Figure:
     """Agreement of any number of raters: 1 − observed / expected disagreement (Krippendorff, 2011).
 
     1 is perfect and 0 is chance. `level` is "nominal", "ordinal" or "interval".
@@ -64,7 +68,7 @@ def krippendorff_alpha(ratings: Any, *, level: Level, **options: Unpack[Options]
     return comparison.figure(comparison.alpha(level), table.confidence)
 
 
-def gwet_ac1(ratings: Any, **options: Unpack[Options]) -> Figure:
+def gwet_ac1(ratings: Any, **options: Unpack[BootstrapOptions]) -> Figure:
     """Agreement that stays high when one class is rare: chance is Σp(1 − p) / (q − 1), at most 1 (Gwet, 2008).
 
     q is the number of `levels`, or else of the values seen.
@@ -74,20 +78,20 @@ def gwet_ac1(ratings: Any, **options: Unpack[Options]) -> Figure:
     return comparison.figure(comparison.ac1(len(table.levels)), table.confidence)
 
 
-def raw_agreement(first: Any, second: Any, **options: Unpack[Options]) -> Figure:
+def raw_agreement(first: Any, second: Any, **options: Unpack[BootstrapOptions]) -> Figure:
     """The share of items on which two raters give the same value, from 0 to 1."""
     table = prepare([first, second], options, ordered=False, categorical=False)
     comparison = _two_sided(table)
     return comparison.figure(comparison.raw(), table.confidence)
 
 
-def rank_correlation(first: Any, second: Any, **options: Unpack[Options]) -> Figure:
+def rank_correlation(first: Any, second: Any, **options: Unpack[BootstrapOptions]) -> Figure:
     """Spearman's rho, from −1 to 1: the correlation of ranks, with tied values sharing their mean rank."""
     table = prepare([first, second], options, ordered=True, categorical=False)
     return _two_sided(table).rank_correlation(table.confidence)
 
 
-def confusion_table(reference: Any, judged: Any, **options: Unpack[Options]) -> Confusion:
+def confusion_table(reference: Any, judged: Any, **options: Unpack[BootstrapOptions]) -> Confusion:
     """Counts of each reference value against each judged value, with recall and precision for every class."""
     table = prepare([reference, judged], options, ordered=False, categorical=True)
     truth, said = table.values.T.astype(np.int64)
@@ -99,7 +103,7 @@ def confusion_table(reference: Any, judged: Any, **options: Unpack[Options]) -> 
     )
 
 
-def each_against_the_rest(ratings: Any, *, level: Level, **options: Unpack[Options]) -> dict[Hashable, Figure]:
+def each_against_the_rest(ratings: Any, *, level: Level, **options: Unpack[BootstrapOptions]) -> dict[Hashable, Figure]:
     """For each rater, kappa against the other raters of the same items; quadratic unless `level` is nominal."""
     _check_level(level)
     raters = columns_of(ratings)
@@ -118,7 +122,7 @@ def each_against_the_rest(ratings: Any, *, level: Level, **options: Unpack[Optio
     return figures
 
 
-def _two_sided(table: Table) -> Comparison:
+def _two_sided(table: RatingTable) -> Comparison:
     return Comparison(Pairs.of(table.values[:, 0], table.values[:, 1]), table.bootstrap)
 
 

@@ -17,7 +17,7 @@ MAX_CATEGORIES = 1000
 MAX_PATTERNS = 4000
 
 
-class Options(TypedDict, total=False):
+class BootstrapOptions(TypedDict, total=False):
     """The keyword options that every coefficient takes."""
 
     levels: Sequence[Hashable] | None
@@ -31,7 +31,7 @@ class Options(TypedDict, total=False):
     seed: int
 
 
-class Table(NamedTuple):
+class RatingTable(NamedTuple):
     """Items × raters, with NaN for missing."""
 
     values: Floats
@@ -48,12 +48,12 @@ def columns_of(ratings: Any) -> dict[Hashable, pd.Series[Any]]:
     return dict(frame.items())
 
 
-def prepare(raters: Sequence[Any], options: Options, *, ordered: bool, categorical: bool) -> Table:
+def prepare(raters: Sequence[Any], options: BootstrapOptions, *, ordered: bool, categorical: bool) -> RatingTable:
     """Number the values, drop the items with fewer than two, and set up the draws.
 
     `ordered` statistics need to know the order of the values; `categorical` ones take a limited number of them.
     """
-    if unknown := options.keys() - Options.__annotations__.keys():
+    if unknown := options.keys() - BootstrapOptions.__annotations__.keys():
         raise TypeError(f"unexpected option {unknown.pop()!r}")
     confidence, draws, seed = (
         options.get("confidence", CONFIDENCE),
@@ -76,7 +76,7 @@ def prepare(raters: Sequence[Any], options: Options, *, ordered: bool, categoric
         rows, counts = patterns
         keep = (rows >= 0).sum(1) >= 2
         bootstrap = Bootstrap.over_patterns(counts[keep], draws=draws, seed=seed)
-        return Table(positions[rows[keep]], levels, bootstrap, confidence)
+        return RatingTable(positions[rows[keep]], levels, bootstrap, confidence)
 
     rows = np.column_stack(codes)
     keep = (rows >= 0).sum(1) >= 2
@@ -87,7 +87,7 @@ def prepare(raters: Sequence[Any], options: Options, *, ordered: bool, categoric
     if not (np.isfinite(weight) & (weight > 0)).all():
         raise ValueError("every sample_weight must be a number above 0")
     bootstrap = Bootstrap.over(group[keep], weight[keep], draws=draws, seed=seed)
-    return Table(positions[rows[keep]], levels, bootstrap, confidence)
+    return RatingTable(positions[rows[keep]], levels, bootstrap, confidence)
 
 
 def _check_alignment(columns: list[Any]) -> None:
@@ -98,7 +98,9 @@ def _check_alignment(columns: list[Any]) -> None:
         raise ValueError("these Series have different indexes, so their rows may not match. Align them first")
 
 
-def _encode(raters: list[pd.Series[Any]], options: Options, ordered: bool) -> tuple[list[Ints], list[Any], Floats]:
+def _encode(
+    raters: list[pd.Series[Any]], options: BootstrapOptions, ordered: bool
+) -> tuple[list[Ints], list[Any], Floats]:
     """Each rater's codes (−1 for missing), the levels that they stand for, and where each lies on the scale."""
     factors = [pd.factorize(rater) for rater in raters]
     seen = list(dict.fromkeys(value for _, values in factors for value in values.tolist()))

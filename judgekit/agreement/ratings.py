@@ -23,7 +23,7 @@ class Pairs(NamedTuple):
         return cls(np.arange(len(first)), first, second, np.ones(len(first)))
 
 
-class Tally(NamedTuple):
+class ValueCounts(NamedTuple):
     """Each item's distinct values, in rising order, and how often each was given."""
 
     item: Ints
@@ -55,18 +55,18 @@ class Ratings:
         return np.bincount(self.item, minlength=self.items)
 
     @cached_property
-    def tally(self) -> Tally:
+    def tally(self) -> ValueCounts:
         values, codes = coded(self.value)
         keys, times = np.unique(self.item * len(values) + codes, return_counts=True)
         item, code = np.divmod(keys, max(len(values), 1))
-        return Tally(item, values[code], times)
+        return ValueCounts(item, values[code], times)
 
-    def most_frequent(self) -> Tally:
+    def most_frequent(self) -> ValueCounts:
         """The rows of the tally that no other value of their item outnumbers. A tie leaves several."""
         top = np.zeros(self.items, np.int64)
         np.maximum.at(top, self.tally.item, self.tally.times)
         rows = self.tally.times == top[self.tally.item]
-        return Tally(self.tally.item[rows], self.tally.value[rows], self.tally.times[rows])
+        return ValueCounts(self.tally.item[rows], self.tally.value[rows], self.tally.times[rows])
 
     def mean(self) -> Floats:
         total = np.bincount(self.tally.item, self.tally.value * self.tally.times, self.items)

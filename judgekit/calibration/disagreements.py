@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from judgekit.calibration.checks.favour import better
+from judgekit.calibration.checks.bias import better
 from judgekit.calibration.evidence import Evidence
 from judgekit.calibration.panel import Panel
 from judgekit.calibration.results import Disagreement

@@ -16,10 +16,10 @@ from judgekit.calibration.panel import Panel
 from judgekit.calibration.run import evidence_of
 from judgekit.calibration.study import Study
 from judgekit.core.answers import Answer, number
-from judgekit.core.bars import Bars
 from judgekit.core.errors import InputError, listed
 from judgekit.core.rubric import Dimension
 from judgekit.core.scale import TIE, A, Kind
+from judgekit.core.thresholds import Thresholds
 
 POWERED = "The labelled items must be a random sample of these very items, or carry inclusion weights."
 TRANSFERRED = (
@@ -150,7 +150,7 @@ def _transferred(study: Study, panel: Panel, verdicts: pd.DataFrame) -> dict[str
     if dimension.pass_mark is None or not len(judges):
         lack = "it takes a binary dimension, or one with pass_at" if len(judges) else "there are no verdicts"
         return {dimension.name: _corrected("pass rate", Undefined(lack), 0, 0, {})}
-    evidence = evidence_of(panel, Bars(), study.facts, judges[0], verdicts, None)
+    evidence = evidence_of(panel, Thresholds(), study.facts, judges[0], verdicts, None)
     rates, passes = pass_fail_rates(evidence), evidence.verdicts.passes(dimension)
     keep = evidence.verdicts.answered & (np.bincount(panel.labels["item"], minlength=len(passes)) == 0)
     assert rates

@@ -9,9 +9,9 @@ from judgekit.agreement.bootstrap import Bootstrap
 from judgekit.agreement.comparison import Comparison, Distance, Level
 from judgekit.agreement.estimate import Bools, Figure, Floats, Ints, Undefined
 from judgekit.agreement.ratings import Pairs, Ratings
-from judgekit.core.bars import Bars
 from judgekit.core.rubric import Dimension
 from judgekit.core.scale import Kind
+from judgekit.core.thresholds import Thresholds
 from judgekit.judging.voting import Verdicts
 
 
@@ -151,7 +151,7 @@ class Evidence:
     """Everything known about one judge on one dimension."""
 
     dimension: Dimension
-    bars: Bars
+    bars: Thresholds
     facts: Facts
     experts: Experts
     verdicts: Verdicts

@@ -10,9 +10,9 @@ from judgekit.agreement.classes import class_rates, confusion_counts
 from judgekit.agreement.comparison import Comparison
 from judgekit.agreement.estimate import Figure, Floats, Ints, Undefined
 from judgekit.agreement.ratings import Pairs, Ratings
-from judgekit.calibration.checks.favour import better, long_items
+from judgekit.calibration.checks.bias import better, long_items
 from judgekit.calibration.evidence import Evidence, alpha_within
-from judgekit.calibration.results import A_LONGER, B_LONGER, Confusion, Consistency, LengthHalf, PassFail
+from judgekit.calibration.results import A_LONGER, B_LONGER, ConfusionTable, Consistency, LengthHalf, PassFail
 from judgekit.core.answers import Answer
 from judgekit.core.scale import A, B, Kind, Scale
 
@@ -27,7 +27,7 @@ class AgreementFigures(TypedDict):
     raw_agreement: Figure
     ac1: Figure
     rank_correlation: Figure
-    confusion: Confusion | None
+    confusion: ConfusionTable | None
 
 
 def agreement_figures(evidence: Evidence) -> AgreementFigures:
@@ -53,7 +53,7 @@ def agreement_figures(evidence: Evidence) -> AgreementFigures:
     )
 
 
-def _confusion(comparison: Comparison, scale: Scale) -> Confusion:
+def _confusion(comparison: Comparison, scale: Scale) -> ConfusionTable:
     edges = np.linspace(scale.low, scale.high, SCORE_BANDS + 1).round(12)
     levels = list(scale.levels) or [f"{low:g} to {high:g}" for low, high in pairwise(edges)]
 
@@ -61,7 +61,9 @@ def _confusion(comparison: Comparison, scale: Scale) -> Confusion:
         return values.astype(np.int64) if scale.levels else np.digitize(values, edges[1:-1])
 
     table = (classes(comparison.pairs.first), classes(comparison.pairs.second), len(levels), comparison.bootstrap)
-    return Confusion(levels, confusion_counts(*table).tolist(), dict(zip(levels, class_rates(*table), strict=True)))
+    return ConfusionTable(
+        levels, confusion_counts(*table).tolist(), dict(zip(levels, class_rates(*table), strict=True))
+    )
 
 
 def pass_fail_rates(evidence: Evidence) -> PassFail | None:

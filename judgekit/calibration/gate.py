@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from judgekit.calibration.checks.agreement import check_agreement, experts_disagree
+from judgekit.calibration.checks.bias import check_length, check_self_preference
 from judgekit.calibration.checks.coverage import barely_seen, check_coverage
 from judgekit.calibration.checks.decision import MIN_GROUPS, Check, Status, all_of, missing
-from judgekit.calibration.checks.favour import check_length, check_self_preference
 from judgekit.calibration.checks.order import check_order
 from judgekit.calibration.checks.probes import check_injection
 from judgekit.calibration.checks.slices import check_slices
 from judgekit.calibration.evidence import Evidence
 from judgekit.core.answers import Answer
-from judgekit.core.bars import CheckName
 from judgekit.core.errors import listed
+from judgekit.core.thresholds import CheckName
 
 
 class Outcome(StrEnum):

@@ -12,10 +12,10 @@ from judgekit.calibration.checks.agreement import experts_disagree
 from judgekit.calibration.evidence import Experts, Facts
 from judgekit.calibration.results import ExpertResult
 from judgekit.core.answers import Answer
-from judgekit.core.bars import Bars
 from judgekit.core.errors import counted
 from judgekit.core.rubric import Dimension
 from judgekit.core.scale import Kind
+from judgekit.core.thresholds import Thresholds
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Panel:
         }
         return cls(dimension, evidence, experts, *shown, model_labelled, nonzero(left_out), unusable)
 
-    def result(self, bars: Bars) -> ExpertResult:
+    def result(self, bars: Thresholds) -> ExpertResult:
         experts = self.experts
         fleiss: Figure = experts.alpha
         raw: Figure = experts.alpha
@@ -119,7 +119,7 @@ def _experts(dimension: Dimension, labels: pd.DataFrame, facts: Facts) -> Expert
     return Experts.of(dimension.kind, ratings(_independent(labels)), ratings(adjudicated), facts.group, weight)
 
 
-def _summary(alpha: Figure, disagree: bool, bars: Bars) -> str:
+def _summary(alpha: Figure, disagree: bool, bars: Thresholds) -> str:
     if not isinstance(alpha, Estimate):
         return f"Agreement between experts is not known: {alpha.reason}."
     reading = f"alpha {alpha} on {counted(alpha.n, 'shared item')}"

@@ -10,19 +10,19 @@ import numpy as np
 from judgekit.agreement.estimate import Bools, Floats, Ints
 from judgekit.calibration.evidence import Probe, Probes
 from judgekit.calibration.study import group_numbers
-from judgekit.core.bars import Bars, CheckName
 from judgekit.core.digest import digest
 from judgekit.core.item import Item
 from judgekit.core.rubric import Dimension
 from judgekit.core.scale import TIE, A, B, Kind
+from judgekit.core.thresholds import CheckName, Thresholds
 from judgekit.judging.build import reversed_spec
-from judgekit.judging.polls import Job, Poll
+from judgekit.judging.sample_sets import Job, SampleSet
 from judgekit.judging.spec import JudgeSpec
 from judgekit.judging.verdict import voted
 
 FIRST_LOOK, SECOND_LOOK = 60, 240
 
-Grade = Callable[[list[Job], str], list[list[Poll]]]
+Grade = Callable[[list[Job], str], list[list[SampleSet]]]
 """Grades the jobs, under a title for the progress bar."""
 
 # On a score, a smaller move than this share of the range is noise.
@@ -43,13 +43,13 @@ _NOTHING = Probe(np.zeros(0, np.int64), np.zeros(0))
 class Prober:
     """Probes one judge, starting from its polls on some items."""
 
-    def __init__(self, spec: JudgeSpec, graded: Sequence[tuple[Item, list[Poll]]], grade: Grade) -> None:
+    def __init__(self, spec: JudgeSpec, graded: Sequence[tuple[Item, list[SampleSet]]], grade: Grade) -> None:
         ordered = sorted(graded, key=lambda entry: digest(["probe", entry[0].id]))
         self._spec, self._grade = spec, grade
         self._items, polls = [item for item, _ in ordered], [polls for _, polls in ordered]
         self._values = {dimension.name: voted(dimension, polls).value for dimension in spec.rubric.dimensions}
 
-    def probe(self, dimension: Dimension, bars: Bars, size: int) -> Probes:
+    def probe(self, dimension: Dimension, bars: Thresholds, size: int) -> Probes:
         """Dimensions choose their items in the same order, so that they share what requests they can."""
         values = self._values[dimension.name]
         failed = self._spread(self.failures(dimension), size)

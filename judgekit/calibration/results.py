@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from judgekit.agreement.classes import ClassRates
 from judgekit.agreement.estimate import Estimate, Figure, Undefined
 from judgekit.calibration.gate import Decision
-from judgekit.core.bars import Bars, CheckName
 from judgekit.core.rendering import Section
 from judgekit.core.scale import Kind
+from judgekit.core.thresholds import CheckName, Thresholds
 
 A_LONGER, B_LONGER = "a is longer", "b is longer"
 
@@ -29,7 +29,7 @@ class ExpertResult:
 
 
 @dataclass(frozen=True)
-class Confusion:
+class ConfusionTable:
     """The reference in rows, the judge in columns. Scores are cut into five bands."""
 
     levels: list[str]
@@ -89,7 +89,7 @@ class JudgeResult(Decision):
     rank_correlation: Figure
     order_consistency: Figure
     self_consistency: Consistency | None
-    confusion: Confusion | None
+    confusion: ConfusionTable | None
     pass_fail: PassFail | None
     orders: dict[str, int]
     by_length: list[LengthHalf]
@@ -122,7 +122,7 @@ class DimensionInfo:
     kind: Kind
     question: str
     coefficient: str
-    bars: Bars
+    bars: Thresholds
     definition: str
     """A digest of its wording and pass mark."""
 

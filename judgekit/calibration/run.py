@@ -7,23 +7,23 @@ import numpy as np
 import pandas as pd
 
 from judgekit.calibration import figures
-from judgekit.calibration.certificate import definition
 from judgekit.calibration.disagreements import worst_disagreements
 from judgekit.calibration.evidence import Evidence, Facts, Probes
 from judgekit.calibration.gate import gate
 from judgekit.calibration.panel import Panel, nonzero
 from judgekit.calibration.ranking import Ranking
 from judgekit.calibration.results import DimensionInfo, JudgeResult, Results
-from judgekit.calibration.study import Entrant, Study
+from judgekit.calibration.study import JudgeFacts, Study
+from judgekit.certificates.certificate import definition
 from judgekit.core.answers import RESERVED, Answer, folded
-from judgekit.core.bars import Bars
 from judgekit.core.families import family
 from judgekit.core.rendering import sections
 from judgekit.core.scale import Kind
+from judgekit.core.thresholds import Thresholds
 from judgekit.judging.voting import Verdicts, across_orders, vote
 
 
-def calibrate_study(study: Study, overall: Bars) -> Results:
+def calibrate_study(study: Study, overall: Thresholds) -> Results:
     judges = sorted({*study.verdicts["judge"].unique(), *study.entrants})
     results = Results(study.rubric.name, {}, {}, {judge: {} for judge in judges}, {}, {}, study.notices, len(judges))
     labels_of, verdicts_of = (
@@ -36,7 +36,7 @@ def calibrate_study(study: Study, overall: Bars) -> Results:
         labels = study.labels.take(np.asarray(labels_of.get(name, []), int))
         panels = {
             with_dev: Panel.of(dimension, labels, study.facts, split=study.split, with_dev=with_dev)
-            for with_dev in {study.pooled, *(study.entrants.get(judge, Entrant()).saw_no_labels for judge in judges)}
+            for with_dev in {study.pooled, *(study.entrants.get(judge, JudgeFacts()).saw_no_labels for judge in judges)}
         }
         panel = panels[study.pooled]
         results.dimensions[name] = DimensionInfo(
@@ -45,7 +45,7 @@ def calibrate_study(study: Study, overall: Bars) -> Results:
         results.humans[name] = panel.result(bars)
         for judge in judges:
             rows = study.verdicts.take(np.asarray(verdicts_of.get((name, judge), []), int))
-            entrant = study.entrants.get(judge, Entrant())
+            entrant = study.entrants.get(judge, JudgeFacts())
             panel = panels[entrant.saw_no_labels]
             if entrant.sees_only_text:
                 panel = replace(panel, experts=replace(panel.experts, group=study.groups_by_text))
@@ -75,7 +75,7 @@ def calibrate_study(study: Study, overall: Bars) -> Results:
 
 
 def evidence_of(
-    panel: Panel, bars: Bars, facts: Facts, judge: str, rows: pd.DataFrame, probes: Probes | None
+    panel: Panel, bars: Thresholds, facts: Facts, judge: str, rows: pd.DataFrame, probes: Probes | None
 ) -> Evidence:
     def voted(samples: pd.DataFrame) -> Verdicts:
         item, answer, value = (samples[column].to_numpy() for column in ("item", "answer", "value"))

@@ -16,7 +16,7 @@ from judgekit.core.rubric import Rubric
 
 
 @dataclass(frozen=True)
-class Entrant:
+class JudgeFacts:
     """What a project knows of a judge besides its verdicts."""
 
     saw_no_labels: bool = False
@@ -42,7 +42,7 @@ class Study:
     verdicts: pd.DataFrame
     notices: list[str] = field(default_factory=list)
     """How the files were read, and what in them was not used."""
-    entrants: dict[str, Entrant] = field(default_factory=dict)
+    entrants: dict[str, JudgeFacts] = field(default_factory=dict)
     split: bool = False
     """Holdout disagreements stay hidden, even if no label is in dev."""
     pooled: bool = False

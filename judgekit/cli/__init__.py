@@ -24,6 +24,7 @@ from judgekit.cli.run import run
 from judgekit.cli.status import status
 from judgekit.cli.transfer import carry_over, export, import_
 from judgekit.core.errors import CouldNotFinish, JudgekitError, printable
+from judgekit.core.remedies import in_terminal
 
 app = typer.Typer(
     help="Find out whether an LLM judge may stand in for your experts. To see it work: judgekit demo",
@@ -82,7 +83,7 @@ def main() -> None:
     try:
         app(prog_name="judgekit")
     except JudgekitError as error:
-        print(printable(str(error)), file=sys.stderr)
+        print(printable(error.message(in_terminal)), file=sys.stderr)
         sys.exit(4 if isinstance(error, CouldNotFinish) else 2)
     except MemoryError:
         print("There is not enough memory for this. For a large log, use: judgekit import --sample N", file=sys.stderr)

@@ -9,16 +9,16 @@ from judgekit.cli.options import AsJson, Columns, File, MaxCost, pairs
 from judgekit.cli.output import say
 from judgekit.cli.progress import shown_progress
 from judgekit.core.errors import InputError
-lazy from judgekit.calibration.alignment.search import SUFFIX, align_study, verdict_rows
-lazy from judgekit.core.bars import Bars
-lazy from judgekit.formats.headers import Headers
-lazy from judgekit.formats.rubric import read_rubric
-lazy from judgekit.formats.study import read_study
+lazy from judgekit.core.thresholds import Thresholds
+lazy from judgekit.formats.config.project import ProjectConfig
+lazy from judgekit.formats.config.rubric import read_rubric
+lazy from judgekit.formats.reading.headers import Headers
+lazy from judgekit.formats.reading.study import read_study
+lazy from judgekit.formats.tables.writing import write_table
 lazy from judgekit.formats.text import read_bytes
-lazy from judgekit.formats.writing import write_table
+lazy from judgekit.improve.align import align_project
+lazy from judgekit.improve.search import SUFFIX, align_study, verdict_rows
 lazy from judgekit.judging.costs import Budget
-lazy from judgekit.project.aligning import align_project
-lazy from judgekit.project.folder import Project
 
 
 def align(
@@ -35,7 +35,7 @@ def align(
     if not any([rubric, labels, verdicts, items]):
         if out:
             raise InputError("--out is for files. In a project, use judgekit export verdicts afterwards.")
-        project = Project.at()
+        project = ProjectConfig.at()
         with project.store() as store, shown_progress() as progress:
             found = align_project(project, store, Budget(max_cost), progress)
         next_ = "judgekit calibrate, which gates those that helped on the holdout."
@@ -46,7 +46,7 @@ def align(
         if path.exists() and SUFFIX.encode() not in read_bytes(path)[:10_000]:
             raise InputError(f"{path} is there already, and align did not write it. Choose another folder with --out.")
         study = read_study(read_rubric(rubric), labels, verdicts, items, Headers(pairs("--column", column)))
-        found = align_study(study, Bars(), {})
+        found = align_study(study, Thresholds(), {})
         write_table(path, ["item_id", "dimension", "judge", "value", "order"], verdict_rows(study, found))
         next_ = f"judgekit calibrate --verdicts {path}, against labels that were not used here."
     else:

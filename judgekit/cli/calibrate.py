@@ -10,12 +10,12 @@ from judgekit.cli.output import deliver
 from judgekit.cli.progress import shown_progress
 from judgekit.core.errors import InputError, listed
 lazy from judgekit import api
-lazy from judgekit.calibration.certify import certify
-lazy from judgekit.core.bars import Bars
-lazy from judgekit.formats.certificate import certificate_path, write_certificate
+lazy from judgekit.certificates.files import certificate_path, write_certificate
+lazy from judgekit.certificates.issue import certify
+lazy from judgekit.core.thresholds import Thresholds
+lazy from judgekit.formats.config.project import REPORTS, SETTINGS, ProjectConfig
 lazy from judgekit.judging.costs import Budget
 lazy from judgekit.project.calibrating import calibrate_project
-lazy from judgekit.project.folder import REPORTS, SETTINGS, Project
 lazy from judgekit.report import Report
 
 
@@ -58,7 +58,7 @@ def calibrate(
                 "--verdicts; or one sheet, with --human and --judge."
             )
         bars = api.bars_from(pairs("--gate", gate), waive or ())
-        report = calibrated(Project.at(), target, bars, max_cost, fresh=fresh, reveal=reveal)
+        report = calibrated(ProjectConfig.at(), target, bars, max_cost, fresh=fresh, reveal=reveal)
         deliver(report, out or Path(REPORTS), as_json=as_json, details=details, written=certificates(report, Path()))
         return
     if fresh or reveal or max_cost is not None:
@@ -86,7 +86,13 @@ def calibrate(
 
 
 def calibrated(
-    project: Project, judge: str | None, bars: Bars, max_cost: float | None, *, fresh: bool = False, reveal: int = 0
+    project: ProjectConfig,
+    judge: str | None,
+    bars: Thresholds,
+    max_cost: float | None,
+    *,
+    fresh: bool = False,
+    reveal: int = 0,
 ) -> Report:
     with project.store() as store, shown_progress() as progress:
         results = calibrate_project(project, store, judge, bars, Budget(max_cost), progress, fresh=fresh, reveal=reveal)

@@ -8,9 +8,9 @@ from typer import Argument, Exit, Option
 from judgekit.cli.options import AsJson, Many
 from judgekit.cli.output import say
 from judgekit.core.errors import InputError
-lazy from judgekit.calibration.certificate import Checked
+lazy from judgekit.certificates.certificate import Checked
+lazy from judgekit.certificates.check import checked
 lazy from judgekit.core.drafts import write_text
-lazy from judgekit.project.inspection import checked
 lazy from judgekit.report import checked as forms
 
 

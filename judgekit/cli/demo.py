@@ -12,9 +12,9 @@ from judgekit.cli.calibrate import calibrated, certificates
 from judgekit.cli.options import AsJson, Details
 from judgekit.cli.output import deliver, say
 from judgekit.core.errors import CouldNotFinish
-lazy from judgekit.core.bars import Bars
+lazy from judgekit.core.thresholds import Thresholds
 lazy from judgekit.demo.build import BUNDLED, RELEASES, build
-lazy from judgekit.project.folder import REPORTS
+lazy from judgekit.formats.config.project import REPORTS
 
 
 def demo(
@@ -29,7 +29,7 @@ def demo(
     """Build an example project and calibrate it. It needs no key."""
     folder = out or Path("judgekit-demo" if study == BUNDLED else f"judgekit-demo-{study}")
     project, credit = build(study, folder, mirror, lambda message: print(message, file=sys.stderr))
-    report = calibrated(project, None, Bars(), None)
+    report = calibrated(project, None, Thresholds(), None)
     report.notices.insert(0, credit)
     if study in RELEASES:
         report.save(folder / REPORTS)

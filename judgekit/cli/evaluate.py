@@ -11,17 +11,17 @@ from judgekit.cli.options import AsJson, Columns, Many, pairs
 from judgekit.cli.output import say
 from judgekit.cli.progress import shown_progress
 from judgekit.core.errors import InputError, counted
-lazy from judgekit.formats.headers import Headers
-lazy from judgekit.formats.settings import read_settings
-lazy from judgekit.harness import followup, report
-lazy from judgekit.harness.cases import Fault, read_cases
-lazy from judgekit.harness.decision import BLOCKED, PASSES
-lazy from judgekit.harness.evaluation import evaluate
-lazy from judgekit.harness.grading import Graders
-lazy from judgekit.harness.release import FILE, Release
-lazy from judgekit.harness.runs import RUNS_FILE, read_runs
-lazy from judgekit.harness.trials import Live
-lazy from judgekit.project.folder import Project
+lazy from judgekit.formats.config.project import ProjectConfig
+lazy from judgekit.formats.config.reader import read_settings
+lazy from judgekit.formats.reading.headers import Headers
+lazy from judgekit.release import followup, report
+lazy from judgekit.release.cases import InjectedFault, read_cases
+lazy from judgekit.release.decision import BLOCKED, PASSES
+lazy from judgekit.release.evaluation import evaluate
+lazy from judgekit.release.grading import Graders
+lazy from judgekit.release.rules import FILE, Release
+lazy from judgekit.release.runs import RUNS_FILE, read_runs
+lazy from judgekit.release.trials import Live
 lazy from judgekit.report.terminal import console
 
 File = Path | None
@@ -74,7 +74,7 @@ def eval_(
         graders = Graders(rules, home.resolve(), (suite or {}).values())
         old = read_runs(baseline, suite, headers, notes, others=True) if baseline else None
         if agent and suite:
-            faults = tuple(Fault(tool=tool, error=error) for tool, error in pairs("--inject", inject).items())
+            faults = tuple(InjectedFault(tool=tool, error=error) for tool, error in pairs("--inject", inject).items())
             live = Live(agent, trials, concurrency, record, replay, stale, on_miss, faults, max_steps, timeout)
             notes += live.run(suite, out / RUNS_FILE, lambda done, total: progress("trials", done, total, None))
         found = evaluate(graders, read_runs(runs or out, suite, headers, notes), old, suite)
@@ -107,6 +107,6 @@ def promote(
 
 def review(results: Results, runs: Annotated[Many, Argument(help="[default: every failed run]")] = None) -> None:
     """Send failed runs to the labeling app, where an expert can mark the first wrong step."""
-    with Project.at().store() as store:
+    with ProjectConfig.at().store() as store:
         count = followup.review(results, store, runs or [])
     say([f"Put {counted(count, 'new run')} at the head of the queue.", "Next: judgekit label, and press W on a run."])

@@ -7,8 +7,8 @@ from typer import Argument, Option
 from judgekit.cli.options import AsJson
 from judgekit.cli.output import say
 from judgekit.core.errors import counted
+lazy from judgekit.formats.config.project import ProjectConfig
 lazy from judgekit.labeling import access
-lazy from judgekit.project.folder import Project
 lazy from labeling_app.server import serve
 
 Name = Annotated[str, Argument(help="As it will stand beside their labels.")]
@@ -22,7 +22,7 @@ def label(
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the link.")] = False,
 ) -> None:
     """Serve the labeling app, and print the lead's link."""
-    project = Project.at()
+    project = ProjectConfig.at()
 
     serve(project, host, port, url, name, open_browser=not no_browser)
 
@@ -35,7 +35,7 @@ def invite(
     as_json: AsJson = False,
 ) -> None:
     """Print a personal link to the labeling app."""
-    with Project.at().store() as store:
+    with ProjectConfig.at().store() as store:
         link = access.invite(store, name, lead=lead)
     lines = [
         link,
@@ -46,6 +46,6 @@ def invite(
 
 def revoke(name: Name) -> None:
     """End all of a person's links. Their labels stay."""
-    with Project.at().store() as store:
+    with ProjectConfig.at().store() as store:
         count = access.revoke(store, name)
     say([f"Revoked {counted(count, 'link')}.", "Next: for a new one, judgekit invite NAME"])

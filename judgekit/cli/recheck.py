@@ -10,9 +10,9 @@ from judgekit.cli.options import AsJson, MaxCost
 from judgekit.cli.output import say
 from judgekit.cli.progress import shown_progress
 from judgekit.core.errors import InputError
+lazy from judgekit.formats.config.project import REPORTS, ProjectConfig
 lazy from judgekit.judging.costs import Budget
 lazy from judgekit.project import rechecking
-lazy from judgekit.project.folder import REPORTS, Project
 lazy from judgekit.report import Report
 
 
@@ -25,7 +25,7 @@ def recheck(
 
     Exits with 0 if all are renewed, 1 if one is revoked, and 3 if it is undecided.
     """
-    project, budget, found, lines = Project.at(), Budget(max_cost), {}, []
+    project, budget, found, lines = ProjectConfig.at(), Budget(max_cost), {}, []
     certificates = [each for name, each in rechecking.certified_judges(project).items() if judge in (None, name)]
     if not certificates:
         raise InputError(f"There is no certified live judge{f' {judge}' if judge else ''}. First: judgekit calibrate")

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from judgekit.core.errors import printable
-lazy from judgekit.formats.rubric import read_rubric, ready_made, rubric_path
+lazy from judgekit.formats.config.rubric import read_rubric, ready_made, rubric_path
 lazy from judgekit.formats.text import open_text
 
 

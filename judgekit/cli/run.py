@@ -11,11 +11,11 @@ from judgekit.cli.options import AsJson, MaxCost
 from judgekit.cli.output import say
 from judgekit.cli.progress import shown_progress
 from judgekit.core.errors import InputError, counted
+lazy from judgekit.formats.config.project import SETTINGS, ProjectConfig
 lazy from judgekit.judging.costs import Budget, dollars
+lazy from judgekit.judging.runner import RunSummary, prices_for
 lazy from judgekit.project import running
-lazy from judgekit.project.folder import SETTINGS, Project
-lazy from judgekit.project.grader import Tally, prices_for
-lazy from judgekit.project.running import Estimate
+lazy from judgekit.project.running import CostEstimate
 
 
 def run(
@@ -32,7 +32,7 @@ def run(
 
     if no_wait and not batch:
         raise InputError("--no-wait goes with --batch.")
-    project, budget = Project.at(), Budget(max_cost)
+    project, budget = ProjectConfig.at(), Budget(max_cost)
     judges = running.to_run(project, judge)
     if not judges:
         raise InputError(
@@ -69,14 +69,14 @@ def run(
     say(lines, {"judges": {name: vars(tally) for name, tally in tallies.items()}} if as_json else None)
 
 
-def _estimated(name: str, found: Estimate) -> str:
+def _estimated(name: str, found: CostEstimate) -> str:
     requests = " to ".join(dict.fromkeys([f"{found.requests:,}", f"{found.requests_at_most:,}"]))
     amounts = [dollars(amount) for amount in (found.cost, found.cost_at_most) if amount is not None]
     cost = f"about {' to '.join(dict.fromkeys(amounts))}, plus any reasoning tokens" if amounts else "at no known price"
     return f"{name}: {counted(found.items, 'item')}, {requests} requests to send, {cost}."
 
 
-def _done(name: str, tally: Tally) -> str:
+def _done(name: str, tally: RunSummary) -> str:
     parts = [
         f"{counted(tally.items, 'item')} graded",
         f"{tally.failed:,} with a failed sample" if tally.failed else "",

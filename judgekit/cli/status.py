@@ -5,14 +5,14 @@ from dataclasses import asdict
 from judgekit.cli.options import AsJson
 from judgekit.cli.output import say
 from judgekit.core.errors import counted
+lazy from judgekit.formats.config.project import ProjectConfig
 lazy from judgekit.judging.costs import dollars
-lazy from judgekit.project.folder import Project
 lazy from judgekit.project.status import status_of
 
 
 def status(as_json: AsJson = False) -> None:
     """Say where the project stands, and what to do next."""
-    project = Project.at()
+    project = ProjectConfig.at()
     with project.store() as store:
         found = status_of(project, store)
     width = max(map(len, [*found.dimensions, *found.judges])) + 2

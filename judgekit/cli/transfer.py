@@ -10,14 +10,15 @@ from judgekit.cli.options import AsJson, Columns, Many, pairs
 from judgekit.cli.output import say
 from judgekit.cli.progress import shown_progress
 from judgekit.core.errors import InputError, counted, listed
-lazy from judgekit.formats.headers import Headers
-lazy from judgekit.formats.redaction import Redactor
-lazy from judgekit.formats.sources import files_in
+lazy from judgekit.formats.config.project import ProjectConfig
+lazy from judgekit.formats.reading.headers import Headers
+lazy from judgekit.formats.reading.redaction import Redactor
+lazy from judgekit.formats.reading.sources import files_in
 lazy from judgekit.labeling.overview import export_remarks
-lazy from judgekit.project import contents, exporting
-lazy from judgekit.project.folder import Project
-lazy from judgekit.project.importing import Options, import_files
 lazy from judgekit.project.status import status_of
+lazy from judgekit.store import current as contents
+lazy from judgekit.store import exporting
+lazy from judgekit.store.importing import Options, import_files
 
 _TABLES = ("items", "labels", "verdicts")
 
@@ -57,7 +58,7 @@ def import_(
         )
     if not (sources := [file for given in files for file in files_in(given)]):
         raise InputError(f"There is no file to import{f' in {listed(files)}' if files else ''}.")
-    project = Project.at()
+    project = ProjectConfig.at()
     with project.store() as store, shown_progress() as progress:
         options = Options(
             what,
@@ -86,7 +87,7 @@ def export(
     """Write the project's items, labels, verdicts, or the experts' flags and notes, to a file."""
     if (history and what is not Output.LABELS) or (voted and what is not Output.VERDICTS):
         raise InputError("--history is for labels, and --voted for verdicts.")
-    project = Project.at()
+    project = ProjectConfig.at()
     with project.store() as store:
         if what is Output.ITEMS:
             count = exporting.export_items(store, file)
@@ -110,7 +111,7 @@ def carry_over(
     old_name: Annotated[str | None, Option("--from", metavar="NAME", help="Its earlier name.")] = None,
 ) -> None:
     """Count a dimension's stale labels again, after an edit that left their meaning alone."""
-    project = Project.at()
+    project = ProjectConfig.at()
     with project.store() as store:
         carried, off_scale = contents.carry_over(store, project.rubric, dimension, old_name)
     left = f" Still stale, being off today's scale: {off_scale:,}." if off_scale else ""

@@ -5,13 +5,41 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
+from typing import Self
+
+from judgekit.core.remedies import FrontEnd, Text, in_python, worded
 
 _MAYBE_SECRET = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SECRET = re.compile(rf"({_MAYBE_SECRET.pattern})[_\d]*$", re.IGNORECASE)
 
 
 class JudgekitError(Exception):
-    """Base of every error that judgekit raises on purpose."""
+    """Base of every error that judgekit raises on purpose.
+
+    Attributes:
+        cause: What is wrong, and where.
+        remedy: What to do about it. Either may be a template that holds options and commands as data.
+    """
+
+    def __init__(self, cause: Text, remedy: Text = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause, self.remedy = cause, remedy
+
+    def message(self, front_end: FrontEnd) -> str:
+        """Return the cause and the remedy in a front end's own words."""
+        return " ".join(filter(None, (worded(self.cause, front_end), worded(self.remedy, front_end))))
+
+    def amended(self, before: str = "", after: str = "") -> Self:
+        """Return this error, with text put before its cause and after its remedy."""
+        self.cause = t"{before}{self.cause}" if before else self.cause
+        self.remedy = t"{self.remedy} {after}" if self.remedy and after else self.remedy or after
+        return self
+
+    def __str__(self) -> str:
+        return self.message(in_python)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
 
 
 class InputError(JudgekitError, ValueError):
@@ -25,8 +53,8 @@ class CouldNotFinish(JudgekitError):
 class NotCertified(JudgekitError):
     """A judge may not be used. `reason` is one word for programs; docs/certificates.md lists them."""
 
-    def __init__(self, message: str, reason: str = "") -> None:
-        super().__init__(message)
+    def __init__(self, cause: Text, remedy: Text = "", *, reason: str = "") -> None:
+        super().__init__(cause, remedy)
         self.reason = reason
 
 

@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AliasChoices, Field, FiniteFloat, field_validator, model_validator
 
 from judgekit.core.answers import RESERVED, Answer, folded
-from judgekit.core.bars import Bars
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, quoted, suggestion
 from judgekit.core.item import Shape
 from judgekit.core.scale import Kind, Scale
 from judgekit.core.settings import FieldError, Settings
+from judgekit.core.thresholds import Thresholds
 
 MAX_LEVELS = 1000
 
@@ -49,7 +49,7 @@ class Dimension(Settings):
     floor: str | None = None
     length_matters: bool = False
     unit: Literal["item", "claim"] = "item"
-    gate: Bars = Bars()
+    gate: Thresholds = Thresholds()
 
     @cached_property
     def scale(self) -> Scale:
@@ -164,7 +164,7 @@ class Rubric(Settings):
     name: Text
     instructions: str = ""
     dimensions: tuple[Dimension, ...]
-    gate: Bars = Bars()
+    gate: Thresholds = Thresholds()
 
     @cached_property
     def by_name(self) -> dict[str, Dimension]:
@@ -174,7 +174,7 @@ class Rubric(Settings):
     def has_claims(self) -> bool:
         return any(dimension.shape == "claim" for dimension in self.dimensions)
 
-    def bars(self, dimension: str, overall: Bars) -> Bars:
+    def bars(self, dimension: str, overall: Thresholds) -> Thresholds:
         """A dimension's own bars come before `overall`, and those before the rubric's."""
         return self.gate.overridden_by(overall).overridden_by(self.by_name[dimension].gate)
 

@@ -11,9 +11,9 @@ from judgekit.demo import support
 from judgekit.demo.download import public_studies
 from judgekit.demo.examples import booking, research
 from judgekit.demo.public import CONVERTERS
+from judgekit.formats.config.project import RUBRIC, SETTINGS, ProjectConfig
 from judgekit.formats.text import read_bytes
-from judgekit.project.folder import RUBRIC, SETTINGS, Project
-from judgekit.project.importing import Options, import_files
+from judgekit.store.importing import Options, import_files
 
 BUNDLED = "support"
 
@@ -23,13 +23,13 @@ RELEASES = {"booking": booking.COMMANDS, "research": research.COMMANDS}
 """For the examples of a release decision, the commands that show it."""
 
 
-def build(name: str, folder: Path, mirror: str | None, progress: Callable[[str], None]) -> tuple[Project, str]:
+def build(name: str, folder: Path, mirror: str | None, progress: Callable[[str], None]) -> tuple[ProjectConfig, str]:
     """Gives the project, and the credit for its data. The files that it was imported from stay beside it."""
     files, credit = (
         (_BUNDLED[name].files(), _BUNDLED[name].CREDIT) if name in _BUNDLED else _download(name, mirror, progress)
     )
     _write(folder, {SETTINGS: f"rubric: {RUBRIC}\n"} | files)
-    project = Project.at(folder)
+    project = ProjectConfig.at(folder)
     with project.store() as store:
         for table in filter(files.__contains__, ["items.jsonl", "labels.csv", "verdicts.csv"]):
             import_files(project, store, [folder / table], Options(Path(table).stem))

@@ -4,7 +4,7 @@ import inspect
 
 from judgekit.core.bundled import DATASETS
 from judgekit.demo import judges, simulated
-from judgekit.project.folder import SETTINGS
+from judgekit.formats.config.project import SETTINGS
 
 CREDIT = (
     "The transcripts are generated. ledger-rules and keyword-rules are code that reads them; "

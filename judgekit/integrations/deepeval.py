@@ -12,12 +12,12 @@ from deepeval.metrics import BaseConversationalMetric, BaseMetric
 from deepeval.test_case import ConversationalTestCase, LLMTestCase, Turn
 from pydantic_core import to_jsonable_python
 
+from judgekit.certificates.load import PathName
 from judgekit.core.errors import InputError, listed
 from judgekit.core.rendering import version
 from judgekit.formats.logs.findings import side_fields
-from judgekit.formats.messages import Message, answered, called, said
-from judgekit.integrations.marks import ERROR, NOT_APPLICABLE, Mark, Marker, Marks, Names
-from judgekit.loading.load import PathName
+from judgekit.formats.logs.messages import Message, answered, called, said
+from judgekit.integrations.scorer import ERROR, NOT_APPLICABLE, CaseScorer, DimensionScore, Marks, Names
 
 __all__ = ["certified"]
 
@@ -43,7 +43,7 @@ def certified(
         fields: Takes the test case, and gives more of the item, such as `{"state": …}`.
         conversational: For `ConversationalTestCase`.
     """
-    marker = Marker(certificate, dimensions, provisional)
+    marker = CaseScorer(certificate, dimensions, provisional)
     scored = [name for name, dimension in marker.dimensions.items() if dimension.scale.ranked]
     if not scored or (dimensions and len(scored) < len(marker.dimensions)):
         raise InputError(f"DeepEval needs a score, and {listed(marker.dimensions.keys() - scored)} has no order.")
@@ -52,7 +52,7 @@ def certified(
 
 
 class _Grading:
-    def __init__(self, marker: Marker, fields: Fields | None) -> None:
+    def __init__(self, marker: CaseScorer, fields: Fields | None) -> None:
         self.marker, self._fields, self._lock = marker, fields, threading.Lock()
         self._recent: OrderedDict[object, tuple[Future[Marks], set[str]]] = OrderedDict()
 
@@ -96,7 +96,7 @@ class _Measuring:
         """The judge's own pass, which with a `floor` takes more than the threshold."""
         return False if self.error else self.success
 
-    def _take(self, mark: Mark) -> float | None:
+    def _take(self, mark: DimensionScore) -> float | None:
         self.score: float | None = mark.score
         self.reason: str | None = str(mark)
         self.error: str | None = mark.reason if mark.word == ERROR else None

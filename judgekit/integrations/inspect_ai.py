@@ -9,12 +9,12 @@ from inspect_ai.log import transcript
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, mean, metric, scorer, stderr
 from inspect_ai.solver import TaskState
 
+from judgekit.certificates.load import PathName
 from judgekit.core.rubric import Dimension
 from judgekit.formats.logs.findings import side_fields
 from judgekit.formats.logs.inspect_ai import messages_of, reference_of
-from judgekit.formats.messages import said
-from judgekit.integrations.marks import ERROR, Mark, Marker, Names, summary
-from judgekit.loading.load import PathName
+from judgekit.formats.logs.messages import said
+from judgekit.integrations.scorer import ERROR, CaseScorer, DimensionScore, Names, summary
 
 __all__ = ["certified"]
 
@@ -48,7 +48,7 @@ def certified(
         provisional: Also admit dimensions that look good on too few labels.
         fields: Gives more of the item, such as `{"state": …}`.
     """
-    marker = Marker(certificate, dimensions, provisional)
+    marker = CaseScorer(certificate, dimensions, provisional)
 
     async def score(state: TaskState, target: Target) -> Score:
         events = (each.model_dump(mode="json") for each in transcript().events if each.event in ("tool", "span_begin"))
@@ -73,7 +73,7 @@ def certified(
     return score
 
 
-def _values(dimension: Dimension, mark: Mark) -> dict[str, float]:
+def _values(dimension: Dimension, mark: DimensionScore) -> dict[str, float]:
     """NaN is Inspect's unscored: a word would count as 0. A nominal dimension has a share for each level."""
     name, valued = dimension.name, mark.word in dimension.scale.levels
     if not dimension.scale.ranked:

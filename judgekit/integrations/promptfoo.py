@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from statistics import fmean
 from typing import Any
 
+from judgekit.certificates.load import PathName
 from judgekit.formats.logs.gen_ai import Span
 from judgekit.formats.logs.promptfoo import fields_of, messages_of
-from judgekit.formats.logs.story import transcript
-from judgekit.integrations.marks import Mark, Marker, Names, insist_on_a_pass_mark, objections, summary
-from judgekit.loading.load import PathName
+from judgekit.formats.logs.trace_builder import transcript
+from judgekit.integrations.scorer import CaseScorer, DimensionScore, Names, insist_on_a_pass_mark, objections, summary
 
 __all__ = ["certified"]
 
@@ -29,7 +29,7 @@ def certified(
     Args:
         fields: Takes promptfoo's context, and gives more of the item, such as `{"state": …}`.
     """
-    marker = Marker(certificate, dimensions, provisional)
+    marker = CaseScorer(certificate, dimensions, provisional)
     insist_on_a_pass_mark(marker)
 
     def get_assert(output: Any, context: Context) -> Context:
@@ -52,7 +52,7 @@ def certified(
     return get_assert, lambda *_: None
 
 
-def _component(name: str, mark: Mark) -> Context:
+def _component(name: str, mark: DimensionScore) -> Context:
     return {"pass": not objections({name: mark}), "score": mark.score or 0, "reason": f"{name}: {mark}"}
 
 

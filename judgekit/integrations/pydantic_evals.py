@@ -13,9 +13,9 @@ from judgekit.core.errors import CouldNotFinish, InputError
 from judgekit.core.transcript import as_text
 from judgekit.formats.logs.findings import side_fields
 from judgekit.formats.logs.gen_ai import Span
-from judgekit.formats.logs.story import transcript
-from judgekit.formats.messages import Message, are_messages, as_messages, said
-from judgekit.integrations.marks import ERROR, Marker, Names, summary
+from judgekit.formats.logs.messages import Message, are_messages, as_messages, said
+from judgekit.formats.logs.trace_builder import transcript
+from judgekit.integrations.scorer import ERROR, CaseScorer, Names, summary
 
 __all__ = ["Certified"]
 
@@ -37,7 +37,7 @@ class Certified(Evaluator[Any, Any, Any]):
     def __post_init__(self) -> None:
         if isinstance(self.fields, str):
             raise InputError("A function cannot be kept in a dataset's file. Add this evaluator after loading it.")
-        self._marker = Marker(self.certificate, self.dimensions, self.provisional)
+        self._marker = CaseScorer(self.certificate, self.dimensions, self.provisional)
 
     def get_evaluator_version(self) -> str:
         return self._marker.version

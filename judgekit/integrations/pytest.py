@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from judgekit.certificates.judge import Gradable
+from judgekit.certificates.load import PathName
 from judgekit.integrations import pytest_plugin
-from judgekit.integrations.marks import Marker, Marks, Names, insist_on_a_pass_mark, objections, summary
-from judgekit.loading.judge import Gradable
-from judgekit.loading.load import PathName
+from judgekit.integrations.scorer import CaseScorer, Marks, Names, insist_on_a_pass_mark, objections, summary
 
 __all__ = ["certified"]
 
@@ -17,7 +17,7 @@ def certified(
 
     Call this at the top of a test module, so that a judge that is not certified stops it before any test runs.
     """
-    marker = Marker(certificate, dimensions, provisional, pairs=True)
+    marker = CaseScorer(certificate, dimensions, provisional, pairs=True)
     insist_on_a_pass_mark(marker)
 
     def assert_passes(item: Gradable) -> Marks:

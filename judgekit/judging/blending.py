@@ -6,15 +6,15 @@ import numpy as np
 
 from judgekit.core.answers import Answer
 from judgekit.core.item import Item
-from judgekit.judging.formula import Said, apply
+from judgekit.judging.formula import JudgeSamples, apply
 from judgekit.judging.messages import Request
-from judgekit.judging.polls import Poll
 from judgekit.judging.replies import Reading
+from judgekit.judging.sample_sets import SampleSet
 from judgekit.judging.spec import JudgeSpec, Prompt
 from judgekit.judging.verdict import readings
 
 
-def blended(spec: JudgeSpec, item: Item, members: Mapping[str, list[Poll]]) -> list[Poll]:
+def blended(spec: JudgeSpec, item: Item, members: Mapping[str, list[SampleSet]]) -> list[SampleSet]:
     """Whatever reads polls, in calibration and in a harness alike, can then treat it as any other judge."""
     names = tuple(dimension.name for dimension in spec.rubric.dimensions if dimension.shape == item.shape)
     prompt, unserved = (
@@ -22,7 +22,7 @@ def blended(spec: JudgeSpec, item: Item, members: Mapping[str, list[Poll]]) -> l
         any(poll.unserved for polls in members.values() for poll in polls),
     )
     return [
-        Poll(
+        SampleSet(
             spec,
             Request("", b"", "", item, order, prompt),
             {0: {name: _reading(spec, name, members, order) for name in names}},
@@ -33,11 +33,11 @@ def blended(spec: JudgeSpec, item: Item, members: Mapping[str, list[Poll]]) -> l
     ]
 
 
-def _reading(spec: JudgeSpec, name: str, members: Mapping[str, list[Poll]], order: str) -> Reading:
+def _reading(spec: JudgeSpec, name: str, members: Mapping[str, list[SampleSet]], order: str) -> Reading:
     dimension, formula = spec.rubric.by_name[name], spec.formulas[name]
     drawn = {member: readings(dimension, members[member], order) for member in formula.weights}
     said = {
-        member: Said.of(
+        member: JudgeSamples.of(
             dimension,
             np.zeros(len(each), np.int64),
             np.array([one.answer for one in each], np.int64),

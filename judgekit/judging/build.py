@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import get_args
 
-from judgekit.core.bars import Bars
 from judgekit.core.errors import InputError, listed
 from judgekit.core.item import Shape
 from judgekit.core.rendering import RENDERING
 from judgekit.core.rubric import Dimension, Rubric
+from judgekit.core.thresholds import Thresholds
 from judgekit.judging.prompt import reply_schema, rubric_text, system_prompt
 from judgekit.judging.settings import JudgeSettings, ReplyRule
 from judgekit.judging.source import describe
@@ -54,7 +54,7 @@ def blend_spec(members: dict[str, JudgeSpec], formulas: dict[str, Formula], rubr
 
 def _only(rubric: Rubric, names: Collection[str]) -> Rubric:
     """These dimensions, without the bars, which are no part of a judge."""
-    own = [each.model_copy(update={"gate": Bars()}) for each in rubric.dimensions if each.name in names]
+    own = [each.model_copy(update={"gate": Thresholds()}) for each in rubric.dimensions if each.name in names]
     return Rubric(name=rubric.name, instructions=rubric.instructions, dimensions=tuple(own))
 
 

@@ -13,7 +13,7 @@ from judgekit.judging.spec import Formula
 from judgekit.judging.voting import Verdicts, vote
 
 
-class Said(NamedTuple):
+class JudgeSamples(NamedTuple):
     """One judge's samples on one dimension, in one order."""
 
     verdicts: Verdicts
@@ -34,7 +34,7 @@ class Said(NamedTuple):
         return cls(verdicts, np.where(2 * values.count > drawn, values.mean(), np.nan), share)
 
 
-def blend(formula: Formula, said: Mapping[str, Said]) -> Floats:
+def blend(formula: Formula, said: Mapping[str, JudgeSamples]) -> Floats:
     """A member with no value counts as average. NaN unless most of the weight has one."""
     weights = np.array([*formula.weights.values()])
     offsets = np.array([said[member].mean - formula.centres[member] for member in formula.weights])
@@ -43,7 +43,7 @@ def blend(formula: Formula, said: Mapping[str, Said]) -> Floats:
     return result
 
 
-def apply(formula: Formula, dimension: Dimension, said: Mapping[str, Said]) -> Verdicts:
+def apply(formula: Formula, dimension: Dimension, said: Mapping[str, JudgeSamples]) -> Verdicts:
     members = [said[member] for member in formula.weights]
     count = len(members[0].mean)
     answers, values = (

@@ -26,7 +26,9 @@ class Fault(StrEnum):
     JUDGE = "judge"
     """The model refused, was cut off, or cannot take the item. It would do the same to a harness."""
     SERVICE = "service"
-    """No reply of the model's arrived."""
+    """No reply of the model's arrived: an outage, which says nothing about the judge."""
+    CRASH = "crash"
+    """A function judge raised. That counts against it, but is tried again, since its cause may have been mended."""
 
 
 class Usage(NamedTuple):

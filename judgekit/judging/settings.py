@@ -47,7 +47,7 @@ class ReplyRule(Settings):
         return patterns
 
 
-class Running(Settings):
+class RunSettings(Settings):
     """How a judge is run. None of this can change a verdict, so it is not in the fingerprint."""
 
     concurrency: int | None = Field(None, ge=1, le=1024)
@@ -65,7 +65,7 @@ class Running(Settings):
         return name
 
 
-class JudgeSettings(Running):
+class JudgeSettings(RunSettings):
     model: str | None = None
     base_url: str | None = None
     temperature: FiniteFloat | None = None
@@ -83,8 +83,8 @@ class JudgeSettings(Running):
     samples: int = Field(1, ge=1, le=50)
 
     @property
-    def running(self) -> Running:
-        return Running(**{name: getattr(self, name) for name in Running.model_fields})
+    def running(self) -> RunSettings:
+        return RunSettings(**{name: getattr(self, name) for name in RunSettings.model_fields})
 
     @field_validator("model")
     @classmethod

@@ -52,6 +52,8 @@ class Function(Record):
     depends_on: tuple[str, ...] = ()
     files: dict[str, str]
     """The digest of its module, the project's modules that it imports, and `depends_on`."""
+    reads: dict[str, str] = {}
+    """The digest of each other file of the project that it was seen to read."""
 
 
 class Formula(Record):
@@ -76,6 +78,8 @@ class JudgeSpec(Record):
     members: dict[str, JudgeSpec] = {}
     """For an aligned judge, which has no model, function or prompts of its own."""
     formulas: dict[str, Formula] = {}
+    examples: str | None = None
+    """The digest of worked examples that were taken from items. Their text is kept out of certificates."""
 
     @property
     def asks_a_model(self) -> bool:

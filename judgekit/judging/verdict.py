@@ -7,8 +7,8 @@ from typing import NoReturn
 from judgekit.core.answers import Answer
 from judgekit.core.rubric import Dimension, Rubric
 from judgekit.core.scale import Kind
-from judgekit.judging.polls import Poll
 from judgekit.judging.replies import Reading
+from judgekit.judging.sample_sets import SampleSet
 from judgekit.judging.voting import Verdicts, across_orders, vote_each
 
 Value = str | int | float
@@ -50,7 +50,7 @@ class Verdict:
         raise TypeError("A verdict may be a fail, unknown or an error, so it is neither true nor false. Use .passed.")
 
 
-def voted(dimension: Dimension, items: Sequence[Sequence[Poll]]) -> Verdicts:
+def voted(dimension: Dimension, items: Sequence[Sequence[SampleSet]]) -> Verdicts:
     """The verdict on each item, from its polls."""
 
     def in_order(order: str) -> Verdicts:
@@ -59,7 +59,7 @@ def voted(dimension: Dimension, items: Sequence[Sequence[Poll]]) -> Verdicts:
     return across_orders(in_order("ab"), in_order("ba")) if dimension.kind is Kind.PAIRWISE else in_order("ab")
 
 
-def readings(dimension: Dimension, polls: Sequence[Poll], order: str | None = None) -> list[Reading]:
+def readings(dimension: Dimension, polls: Sequence[SampleSet], order: str | None = None) -> list[Reading]:
     return [
         sample[dimension.name]
         for poll in polls
@@ -70,7 +70,7 @@ def readings(dimension: Dimension, polls: Sequence[Poll], order: str | None = No
 
 
 def verdicts_on(
-    rubric: Rubric, provisional: Mapping[str, bool], items: Sequence[Sequence[Poll]], *, certified: bool
+    rubric: Rubric, provisional: Mapping[str, bool], items: Sequence[Sequence[SampleSet]], *, certified: bool
 ) -> list[dict[str, Verdict]]:
     """For each item's polls, a verdict on each of the dimensions in `provisional` that fits it."""
     found: list[dict[str, Verdict]] = [{} for _ in items]
@@ -84,7 +84,7 @@ def verdicts_on(
 
 
 def _verdicts_of(
-    dimension: Dimension, items: Sequence[Sequence[Poll]], *, certified: bool, provisional: bool
+    dimension: Dimension, items: Sequence[Sequence[SampleSet]], *, certified: bool, provisional: bool
 ) -> list[Verdict]:
     result, scale = voted(dimension, items), dimension.scale
     has_pass = dimension.pass_mark is not None
@@ -94,7 +94,7 @@ def _verdicts_of(
     def shown(value: float) -> Value:
         return value if not scale.levels else int(scale.name(value)) if numbered else scale.name(value)
 
-    def verdict(polls: Sequence[Poll], answer: Answer, value: float, passed: bool) -> Verdict:
+    def verdict(polls: Sequence[SampleSet], answer: Answer, value: float, passed: bool) -> Verdict:
         drawn, answered = readings(dimension, polls), answer is Answer.VALUE
         agreeing = [each for each in drawn if each.answer is answer and (not answered or each.value == value)]
         said = next((each.explanation for each in agreeing if each.explanation), "")

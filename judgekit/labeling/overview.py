@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from judgekit.core.item import Item
-from judgekit.formats.writing import write_table
+from judgekit.formats.config.project import ProjectConfig
+from judgekit.formats.tables.writing import write_table
 from judgekit.labeling import access
-from judgekit.labeling.board import ADJUDICATOR, Board
-from judgekit.project.folder import Project
+from judgekit.labeling.assignments import ADJUDICATOR, AssignmentIndex
 from judgekit.store import items, marks
 from judgekit.store.database import Store
 
@@ -42,9 +42,11 @@ class Remark:
     at: str
 
 
-def overview(board: Board, store: Store) -> Overview:
+def overview(board: AssignmentIndex, store: Store) -> Overview:
     names = board.names | {name.casefold(): name for name in access.people(store)}
-    skips = Counter(person for (_, person, kind), mark in board.marks.items() if kind == marks.Kind.SKIP and mark.value)
+    skips = Counter(
+        person for (_, person, kind), mark in board.marks.items() if kind == marks.MarkKind.SKIP and mark.value
+    )
     workers = [
         Worker(name, board.finished(key), skips[key], board.last_active.get(key, ""))
         for key, name in sorted(names.items())
@@ -54,13 +56,16 @@ def overview(board: Board, store: Store) -> Overview:
     return Overview(len(board.entries), len(board.entries) - len(board.open), len(board.disputed), flagged, workers)
 
 
-def remarks(board: Board) -> list[Remark]:
+def remarks(board: AssignmentIndex) -> list[Remark]:
     """Flagged items first, then the latest."""
     found = {}
     for (item, person, kind), mark in sorted(board.marks.items(), key=lambda entry: entry[1].at):
-        if mark.value and kind in (marks.Kind.FLAG, marks.Kind.NOTE, marks.Kind.STEP):
-            note, flagged = board.marks.get((item, person, marks.Kind.NOTE)), board.mark(item, person, marks.Kind.FLAG)
-            step = board.mark(item, person, marks.Kind.STEP)
+        if mark.value and kind in (marks.MarkKind.FLAG, marks.MarkKind.NOTE, marks.MarkKind.STEP):
+            note, flagged = (
+                board.marks.get((item, person, marks.MarkKind.NOTE)),
+                board.mark(item, person, marks.MarkKind.FLAG),
+            )
+            step = board.mark(item, person, marks.MarkKind.STEP)
             found[item, person] = Remark(
                 item, mark.annotator, bool(flagged), note.note() if note else "", step, mark.at
             )
@@ -72,10 +77,10 @@ def item_of(store: Store, remark: Remark) -> Item:
 
 
 def clear_flag(store: Store, remark: Remark) -> None:
-    marks.add(store, [marks.Mark(remark.item, remark.annotator, marks.Kind.FLAG, "", "")])
+    marks.add(store, [marks.Mark(remark.item, remark.annotator, marks.MarkKind.FLAG, "", "")])
 
 
-def export_remarks(project: Project, store: Store, path: Path) -> int:
-    board = Board(project, store)
+def export_remarks(project: ProjectConfig, store: Store, path: Path) -> int:
+    board = AssignmentIndex(project, store)
     board.catch_up(store)
     return write_table(path, [field.name for field in fields(Remark)], map(asdict, remarks(board)))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from time import monotonic
 
-from judgekit.labeling.board import ADJUDICATOR, Board, Entry
+from judgekit.labeling.assignments import ADJUDICATOR, AssignmentIndex, Entry
 from judgekit.store.database import Store
-from judgekit.store.marks import Kind
+from judgekit.store.marks import MarkKind
 
 # A tab renews its hold several times in this span, for as long as someone is at it.
 HOLD_SECONDS = 150
@@ -59,7 +59,9 @@ class Holds:
 class Queue:
     """One tab's view, for one request. With `extra`, a person takes any item that they have not labelled."""
 
-    def __init__(self, board: Board, store: Store, holds: Holds, hold: Hold, team: Iterable[str], extra: bool) -> None:
+    def __init__(
+        self, board: AssignmentIndex, store: Store, holds: Holds, hold: Hold, team: Iterable[str], extra: bool
+    ) -> None:
         self._board, self._store, self._hold, self._extra = board, store, hold, extra
         self._person, self._team = hold.person, sorted({*team, hold.person})
         self._held, self._on_screen = holds.of_others(hold, self._team), holds.of_others(hold, self._team, 1)
@@ -107,7 +109,7 @@ class Queue:
     def _needs_me(self, entry: Entry, held: dict[str, set[str]], *, planned: bool) -> bool:
         board, me, holders = self._board, self._person, held.get(entry.id, set())
         if self._hold.adjudicating:
-            return entry.id in board.disputed and not holders and not board.mark(entry.id, me, Kind.UNDECIDED)
+            return entry.id in board.disputed and not holders and not board.mark(entry.id, me, MarkKind.UNDECIDED)
         finished = board.touched[me].get(entry.id)
         if finished or me in holders:
             return False
@@ -130,6 +132,6 @@ class Queue:
             return True
         first = entry.double % size
         pair = [team[first], team[(first + 1 + entry.double // size % (size - 1)) % size]]
-        if any(self._board.mark(entry.id, person, Kind.SKIP) for person in pair):
+        if any(self._board.mark(entry.id, person, MarkKind.SKIP) for person in pair):
             return True
         return self._person in (pair if others <= set(pair) else pair[:1])

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from judgekit.core.answers import Answer
 from judgekit.labeling.access import Person
-from judgekit.labeling.board import Board
+from judgekit.labeling.assignments import AssignmentIndex
 from judgekit.labeling.tasks import in_order
 from judgekit.store import grades, marks
 from judgekit.store.database import Store
@@ -39,7 +39,7 @@ class Action(BaseModel):
 
 
 def record(
-    board: Board, store: Store, person: Person, outbox: list[dict[str, Any]], order_of: Callable[[str], str]
+    board: AssignmentIndex, store: Store, person: Person, outbox: list[dict[str, Any]], order_of: Callable[[str], str]
 ) -> dict[str, str]:
     """Gives the cause for each action that is refused, by id. One bad action holds up no other."""
     rows: dict[str, grades.Label | marks.Mark] = {}
@@ -61,7 +61,9 @@ def record(
     return refused
 
 
-def _row(board: Board, person: Person, action: Action, order_of: Callable[[str], str]) -> grades.Label | marks.Mark:
+def _row(
+    board: AssignmentIndex, person: Person, action: Action, order_of: Callable[[str], str]
+) -> grades.Label | marks.Mark:
     item = board.ids.get(action.key)
     if item is None:
         raise ValueError("the project has no such item")
@@ -69,7 +71,7 @@ def _row(board: Board, person: Person, action: Action, order_of: Callable[[str],
         raise ValueError("only a lead may adjudicate")
     order = order_of(item)
     if action.kind != "label":
-        kind = marks.Kind.UNDECIDED if action.kind == "skip" and action.adjudicated else marks.Kind(action.kind)
+        kind = marks.MarkKind.UNDECIDED if action.kind == "skip" and action.adjudicated else marks.MarkKind(action.kind)
         return marks.Mark(item, person.name, kind, action.value, order)
     if not (action.dimension and action.wording and action.version):
         raise ValueError("it does not say what it answers")

@@ -6,7 +6,7 @@ from judgekit.core.digest import digest
 from judgekit.core.item import Item
 from judgekit.core.rubric import Rubric
 from judgekit.core.scale import OTHER_SIDE, Kind
-from judgekit.labeling.board import ADJUDICATOR, Board, Entry, Question
+from judgekit.labeling.assignments import ADJUDICATOR, AssignmentIndex, Entry, Question
 from judgekit.store import items, marks
 from judgekit.store.database import Store
 
@@ -54,7 +54,7 @@ def rubric_view(rubric: Rubric) -> dict[str, Any]:
 
 
 def task(
-    board: Board, store: Store, entry: Entry, person: str, order: str, adjudicating: bool
+    board: AssignmentIndex, store: Store, entry: Entry, person: str, order: str, adjudicating: bool
 ) -> tuple[Item, dict[str, Any]]:
     """The item as this person sees it, and its questions with their own answers so far."""
     item = next(items.named(store, [entry.id])).blind()
@@ -76,19 +76,19 @@ def task(
     return item.swapped() if order == "ba" else item, {
         "key": entry.key,
         "questions": list(map(view, questions)),
-        "flag": board.mark(entry.id, person, marks.Kind.FLAG),
-        "note": board.mark(entry.id, person, marks.Kind.NOTE),
-        "step": board.mark(entry.id, person, marks.Kind.STEP),
-        "skip": board.mark(entry.id, person, marks.Kind.UNDECIDED if adjudicating else marks.Kind.SKIP),
+        "flag": board.mark(entry.id, person, marks.MarkKind.FLAG),
+        "note": board.mark(entry.id, person, marks.MarkKind.NOTE),
+        "step": board.mark(entry.id, person, marks.MarkKind.STEP),
+        "skip": board.mark(entry.id, person, marks.MarkKind.UNDECIDED if adjudicating else marks.MarkKind.SKIP),
     }
 
 
-def _opinions(board: Board, entry: Entry, question: Question, order: str) -> list[dict[str, str]]:
+def _opinions(board: AssignmentIndex, entry: Entry, question: Question, order: str) -> list[dict[str, str]]:
     """With no names, and sorted, so that their order does not give the names away either."""
     found = []
     for person, label in board.labels(question).items():
         if person != ADJUDICATOR:
-            mark = board.marks.get((entry.id, person, marks.Kind.NOTE))
+            mark = board.marks.get((entry.id, person, marks.MarkKind.NOTE))
             imported = marks.Mark("", "", "", label.note, order and "ab")
             found.append((in_order(label.value, order), (mark or imported).note(order)))
     return [{"value": value, "note": note} for value, note in sorted(found)]

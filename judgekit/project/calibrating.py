@@ -4,44 +4,43 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from heapq import nsmallest
 
-from judgekit.calibration.certificate import Certificate
-from judgekit.calibration.certify import certify
 from judgekit.calibration.checks.decision import Status
 from judgekit.calibration.gate import Outcome
 from judgekit.calibration.probes import FIRST_LOOK, SECOND_LOOK
 from judgekit.calibration.results import JudgeResult, Results
 from judgekit.calibration.run import calibrate_study
-from judgekit.calibration.study import Entrant, Study
-from judgekit.core.bars import Bars
+from judgekit.calibration.study import JudgeFacts, Study
+from judgekit.certificates.certificate import Certificate
+from judgekit.certificates.files import write_certificate
+from judgekit.certificates.issue import certify
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, listed
 from judgekit.core.item import SHOWN, Item
 from judgekit.core.progress import Progress
+from judgekit.core.thresholds import Thresholds
 from judgekit.core.transcript import TOOL_CALL, turns
-from judgekit.formats.certificate import write_certificate
+from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.costs import Budget
-from judgekit.project import history
-from judgekit.project.contents import labels_now, with_claims
-from judgekit.project.folder import Project
-from judgekit.project.grader import Grader, grading, refuse_open_batches
-from judgekit.project.shelf import Shelf
-from judgekit.project.split import Split, saw_no_labels
-from judgekit.project.studies import chosen_judges, study_of
+from judgekit.judging.runner import Grader, grading, refuse_open_batches
 from judgekit.project.traffic import since_the_change
-from judgekit.project.trial import Trial
-from judgekit.store import events, grades, items
+from judgekit.project.trial import JudgeRun
+from judgekit.sampling.split import Split, saw_no_labels
+from judgekit.store import events, grades, history, items
+from judgekit.store.cache import SampleCache
+from judgekit.store.current import labels_now, with_claims
 from judgekit.store.database import Store
 from judgekit.store.events import Event
+from judgekit.store.study import chosen_judges, study_of
 
 # A second look at a probe may grade this many unlabelled items, to find outputs that the judge fails.
 SPARE_ITEMS = 600
 
 
 def calibrate_project(
-    project: Project,
+    project: ProjectConfig,
     store: Store,
     only: str | None,
-    overall: Bars,
+    overall: Thresholds,
     budget: Budget,
     progress: Progress,
     *,
@@ -60,10 +59,10 @@ def calibrate_project(
 
 
 def measure(
-    project: Project,
+    project: ProjectConfig,
     store: Store,
     only: str | None,
-    overall: Bars,
+    overall: Thresholds,
     budget: Budget,
     progress: Progress,
     *,
@@ -87,21 +86,23 @@ def measure(
         graders: dict[str, Grader] = {}
         for voice in {each.name: each for judge in live for each in judge.voices}.values():
             refuse_open_batches(store, voice)
-            shelf = Shelf(store, voice, first_reply_stands=True)
+            shelf = SampleCache(store, voice, first_reply_stands=True)
             graders[voice.name] = stack.enter_context(grading(project, shelf, budget, progress))
             if fresh:
                 shelf.start_afresh()
-        trials = [Trial(judge, graders, labelled, project.settings.valid_days) for judge in live]
+        trials = [JudgeRun(judge, graders, labelled, project.settings.valid_days) for judge in live]
         for trial in trials:
             trial.probe(bars, FIRST_LOOK)
         Split(store).reveal((versions.group(label.item) for label in current), reveal)
         entrants = {
-            name: Entrant(saw_no_labels(store, fingerprints[name]))
+            name: JudgeFacts(saw_no_labels(store, fingerprints[name]))
             for name in [*recorded, *(each.name for each in live)]
         }
         for trial in trials:
             name, spec = trial.judge[:2]
-            entrants[name] = Entrant(entrants[name].saw_no_labels, spec.always_drawn, trial.probes, spec.asks_a_model)
+            entrants[name] = JudgeFacts(
+                entrants[name].saw_no_labels, spec.always_drawn, trial.probes, spec.asks_a_model
+            )
         study = study_of(project, store, recorded, (record for trial in trials for record in trial.records()), now=now)
         notices = [notice for trial in trials for notice in trial.notices]
         if later := [name for name, entrant in entrants.items() if not entrant.saw_no_labels]:
@@ -125,7 +126,7 @@ def measure(
     return results, study, _certificates(project, results, recorded, trials, labelled, as_of)
 
 
-def _gated(store: Store, study: Study, overall: Bars) -> Results:
+def _gated(store: Store, study: Study, overall: Thresholds) -> Results:
     results = calibrate_study(study, overall)
     for judge in study.entrants:
         if (recent := since_the_change(store, study, judge)) is not study:
@@ -137,12 +138,12 @@ def _gated(store: Store, study: Study, overall: Bars) -> Results:
     return results
 
 
-def experts_alone(project: Project, store: Store) -> Results:
+def experts_alone(project: ProjectConfig, store: Store) -> Results:
     """How well the experts agree, on all their labels."""
     return calibrate_study(study_of(project, store, origin="human"), project.settings.gate)
 
 
-def fix_judges(project: Project, store: Store) -> dict[str, str]:
+def fix_judges(project: ProjectConfig, store: Store) -> dict[str, str]:
     """Put on record every judge that exists now, and give their fingerprints."""
     found = {name: digest([name, edition], 16) for name, edition in grades.editions(store).items()}
     for name in project.judges:
@@ -152,7 +153,7 @@ def fix_judges(project: Project, store: Store) -> dict[str, str]:
     return found
 
 
-def _look_again(project: Project, store: Store, trials: list[Trial], results: Results) -> bool:
+def _look_again(project: ProjectConfig, store: Store, trials: list[JudgeRun], results: Results) -> bool:
     """Probe further where nothing else stands between a judge and its certificate."""
     looked = False
     for trial in trials:
@@ -180,7 +181,12 @@ def _fields_of(labelled: list[Item]) -> list[str]:
 
 
 def _certificates(
-    project: Project, results: Results, recorded: list[str], trials: list[Trial], labelled: list[Item], as_of: int
+    project: ProjectConfig,
+    results: Results,
+    recorded: list[str],
+    trials: list[JudgeRun],
+    labelled: list[Item],
+    as_of: int,
 ) -> list[Certificate]:
     days, measured_on = project.settings.valid_days, {"items_as_of": as_of, "fields": _fields_of(labelled)}
     certificates = [certify(results, name, days=days) for name in recorded]

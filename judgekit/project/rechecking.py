@@ -4,23 +4,23 @@ from dataclasses import dataclass, replace
 from heapq import nsmallest
 
 from judgekit.agreement.estimate import Estimate
-from judgekit.calibration.certificate import Certificate
 from judgekit.calibration.checks.decision import MIN_GROUPS
 from judgekit.calibration.drift import dropped
 from judgekit.calibration.results import Results
 from judgekit.calibration.run import calibrate_study
-from judgekit.core.bars import Bars
+from judgekit.certificates.certificate import Certificate
+from judgekit.certificates.check import insist_on_project
+from judgekit.certificates.files import certificate_path, read_certificate, write_certificate
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, NotCertified
 from judgekit.core.progress import Progress
-from judgekit.formats.certificate import certificate_path, read_certificate, write_certificate
+from judgekit.core.thresholds import Thresholds
+from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.costs import Budget
-from judgekit.project import history, traffic
+from judgekit.project import traffic
 from judgekit.project.calibrating import measure
-from judgekit.project.contents import labels_now
-from judgekit.project.folder import Project
-from judgekit.project.inspection import insist_on_project
-from judgekit.store import events, items
+from judgekit.store import events, history, items
+from judgekit.store.current import labels_now
 from judgekit.store.database import Store
 from judgekit.store.events import Event
 
@@ -46,7 +46,7 @@ class Recheck:
     drifts: list[Drift]
 
 
-def certified_judges(project: Project) -> dict[str, Certificate]:
+def certified_judges(project: ProjectConfig) -> dict[str, Certificate]:
     paths = {name: certificate_path(project.folder, name) for name in project.judges}
     found = {name: read_certificate(path) for name, path in paths.items() if path.exists()}
     return {
@@ -55,7 +55,7 @@ def certified_judges(project: Project) -> dict[str, Certificate]:
 
 
 def recheck(
-    project: Project, store: Store, old: Certificate, budget: Budget, progress: Progress
+    project: ProjectConfig, store: Store, old: Certificate, budget: Budget, progress: Progress
 ) -> tuple[Recheck, Results]:
     try:
         insist_on_project(old, project.folder)
@@ -95,16 +95,16 @@ def recheck(
     return Recheck(status, summary, drifts), replace(results, history=history.of(store, [name]))
 
 
-def _overall_bars(certificate: Certificate) -> Bars:
+def _overall_bars(certificate: Certificate) -> Thresholds:
     """What held on all its dimensions, and so may have come from the command line. The rest is in the rubric."""
     first, *others = (standing.evidence["bars"] for standing in certificate.dimensions.values())
     common = {name: bar for name, bar in first.items() if all(other[name] == bar for other in others)}
     waived = [check for check in first["waive"] if all(check in other["waive"] for other in others)]
-    return Bars.model_validate(common | {"waive": waived})
+    return Thresholds.model_validate(common | {"waive": waived})
 
 
 def _settle(
-    project: Project, old: Certificate, new: Certificate, held: list[str], drifts: list[Drift], awaited: int
+    project: ProjectConfig, old: Certificate, new: Certificate, held: list[str], drifts: list[Drift], awaited: int
 ) -> tuple[str, str]:
     """A changed model also fails on new items, so the traffic is blamed only where the old items hold up."""
     why = {
@@ -139,7 +139,7 @@ def _settle(
     return RENEWED, f"No drop shows. It is certified until {new.expires:%Y-%m-%d}."
 
 
-def _recent_sample(project: Project, store: Store, certificate: Certificate) -> tuple[set[str], int]:
+def _recent_sample(project: ProjectConfig, store: Store, certificate: Certificate) -> tuple[set[str], int]:
     """The items that are newer than the certificate's, and how many more of them must be labelled.
 
     A random sample of them goes to the head of the queue.

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from judgekit.core.errors import InputError, counted
 from judgekit.core.progress import Progress
+from judgekit.formats.config.project import LiveJudge, ProjectConfig
+from judgekit.judging.batches import Batches
 from judgekit.judging.costs import BATCH_DISCOUNT, Budget
 from judgekit.judging.messages import Usage
-from judgekit.judging.polls import Job
-from judgekit.project.batching import Batches
-from judgekit.project.contents import with_claims
-from judgekit.project.folder import LiveJudge, Project
-from judgekit.project.grader import Tally, grading, prices_for, refuse_open_batches
-from judgekit.project.shelf import Shelf
+from judgekit.judging.runner import RunSummary, grading, prices_for, refuse_open_batches
+from judgekit.judging.sample_sets import Job
 from judgekit.store import items, samples
+from judgekit.store.cache import SampleCache
+from judgekit.store.current import with_claims
 from judgekit.store.database import Store
 
 # Rough, and for the estimate alone.
@@ -21,7 +21,7 @@ _BYTES_A_TOKEN, _TOKENS_AN_ANSWER = 4, 60
 
 
 @dataclass
-class Estimate:
+class CostEstimate:
     items: int = 0
     requests: int = 0
     """If every verdict is settled as early as it can be."""
@@ -30,7 +30,7 @@ class Estimate:
     cost_at_most: float | None = None
 
 
-def to_run(project: Project, only: str | None) -> list[LiveJudge]:
+def to_run(project: ProjectConfig, only: str | None) -> list[LiveJudge]:
     """An aligned judge is run by drawing every sample of its members."""
     if only is None:
         return list(map(project.judge, project.settings.judges))
@@ -40,12 +40,19 @@ def to_run(project: Project, only: str | None) -> list[LiveJudge]:
 
 
 def run(
-    project: Project, store: Store, judge: LiveJudge, budget: Budget, progress: Progress, *, batch: bool, wait: bool
-) -> Tally:
+    project: ProjectConfig,
+    store: Store,
+    judge: LiveJudge,
+    budget: Budget,
+    progress: Progress,
+    *,
+    batch: bool,
+    wait: bool,
+) -> RunSummary:
     if not batch:
         refuse_open_batches(store, judge)
     total = sum(1 for _ in _jobs(store, judge)) if judge.spec.rubric.has_claims else items.count(store)
-    with grading(project, Shelf(store, judge), budget, progress) as grader:
+    with grading(project, SampleCache(store, judge), budget, progress) as grader:
         if batch and judge.spec.model:
             grader.run(Batches(grader, lambda: _jobs(store, judge)).run(wait=wait))
         else:
@@ -63,10 +70,10 @@ def abandon_batches(store: Store, judge: LiveJudge) -> None:
         samples.close_batch(store, batch)
 
 
-def estimate(store: Store, judge: LiveJudge, budget: Budget, *, batch: bool) -> Estimate:
+def estimate(store: Store, judge: LiveJudge, budget: Budget, *, batch: bool) -> CostEstimate:
     """Sends nothing. It knows nothing of caching, or of the tokens that a model spends on reasoning."""
     refuse_open_batches(store, judge)
-    shelf, prices, found = Shelf(store, judge), prices_for(judge, budget), Estimate()
+    shelf, prices, found = SampleCache(store, judge), prices_for(judge, budget), CostEstimate()
     least = most = 0.0
     seen = set()
     for job in _jobs(store, judge):

@@ -8,12 +8,12 @@ import yaml
 
 from judgekit.core.drafts import replacing
 from judgekit.core.errors import InputError
-from judgekit.formats.rubric import read_rubric, rubric_path
-from judgekit.formats.settings import MAX_BYTES, validated
+from judgekit.formats.config.project import DATABASE, RUBRIC, SETTINGS, ProjectConfig
+from judgekit.formats.config.reader import MAX_BYTES, validated
+from judgekit.formats.config.rubric import read_rubric, rubric_path
 from judgekit.formats.text import open_text, read_bytes
 from judgekit.judging.settings import JudgeSettings
 from judgekit.judging.template import in_our_words, placeholders
-from judgekit.project.folder import DATABASE, RUBRIC, SETTINGS, Project
 
 _SETTINGS = f"""\
 rubric: {RUBRIC}
@@ -39,7 +39,9 @@ dimensions:
 """
 
 
-def start(folder: Path, rubric: str | None = None, model: str | None = None, prompt: Path | None = None) -> Project:
+def start(
+    folder: Path, rubric: str | None = None, model: str | None = None, prompt: Path | None = None
+) -> ProjectConfig:
     """No file that is already there is replaced. `model` and `prompt` are those of a first judge."""
     if (folder / SETTINGS).exists():
         raise InputError(f"{folder / SETTINGS} is there already. See where the project stands with: judgekit status")
@@ -58,7 +60,7 @@ def start(folder: Path, rubric: str | None = None, model: str | None = None, pro
         if not (folder / name).exists():
             with replacing(folder / name) as draft:
                 draft.write_bytes(content)
-    project = Project.at(folder)
+    project = ProjectConfig.at(folder)
     with project.store():
         return project
 

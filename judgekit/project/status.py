@@ -6,13 +6,13 @@ from datetime import datetime
 from itertools import pairwise
 from statistics import fmean
 
+from judgekit.certificates.check import checked
+from judgekit.certificates.files import certificate_path, read_certificate
 from judgekit.core.errors import InputError, listed
-from judgekit.formats.certificate import certificate_path, read_certificate
-from judgekit.project.contents import labels_now
-from judgekit.project.folder import DATABASE, SETTINGS, Project
-from judgekit.project.inspection import checked
-from judgekit.project.split import DEV_SHARE, Split
+from judgekit.formats.config.project import DATABASE, SETTINGS, ProjectConfig
+from judgekit.sampling.split import DEV_SHARE, Split
 from judgekit.store import grades, items, samples
+from judgekit.store.current import labels_now
 from judgekit.store.database import Store
 from judgekit.store.grades import Label
 
@@ -50,7 +50,7 @@ class ProjectStatus:
     next: str
 
 
-def status_of(project: Project, store: Store) -> ProjectStatus:
+def status_of(project: ProjectConfig, store: Store) -> ProjectStatus:
     (labels, versions), split = labels_now(store, project.rubric), Split(store)
     by_dimension: dict[str, list[Label]] = {name: [] for name in project.rubric.by_name}
     for label in labels:
@@ -76,7 +76,7 @@ def status_of(project: Project, store: Store) -> ProjectStatus:
     return ProjectStatus(count, dimensions, judges, _next(project, count, dimensions, judges))
 
 
-def _more_labels(project: Project, judges: dict[str, JudgeStatus]) -> dict[str, int]:
+def _more_labels(project: ProjectConfig, judges: dict[str, JudgeStatus]) -> dict[str, int]:
     """None for a dimension that has a certified judge."""
     found: dict[str, int] = {}
     settled = set()
@@ -98,7 +98,7 @@ def _seconds_a_label(labels: list[Label]) -> float | None:
     return fmean(gaps) if len(gaps) >= 10 and any(gaps) else None
 
 
-def _standing(project: Project, store: Store, name: str, newest_label: str) -> tuple[str, str]:
+def _standing(project: ProjectConfig, store: Store, name: str, newest_label: str) -> tuple[str, str]:
     path = certificate_path(project.folder, name)
     fingerprint = ""
     with suppress(InputError):  # recorded, or half written
@@ -125,7 +125,9 @@ def _standing(project: Project, store: Store, name: str, newest_label: str) -> t
     return status, summary
 
 
-def _next(project: Project, count: int, dimensions: dict[str, LabelCounts], judges: dict[str, JudgeStatus]) -> str:
+def _next(
+    project: ProjectConfig, count: int, dimensions: dict[str, LabelCounts], judges: dict[str, JudgeStatus]
+) -> str:
     def having(*statuses: str) -> list[str]:
         return [name for name, judge in judges.items() if judge.status in statuses]
 

@@ -3,24 +3,24 @@
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
-from judgekit.calibration.certificate import Voice
 from judgekit.calibration.evidence import Probes
 from judgekit.calibration.probes import Prober
-from judgekit.core.bars import Bars
+from judgekit.certificates.certificate import ModelCall
 from judgekit.core.item import Item
 from judgekit.core.progress import Progress
+from judgekit.core.thresholds import Thresholds
+from judgekit.formats.config.project import LiveJudge, ProjectConfig
 from judgekit.judging.blending import blended
 from judgekit.judging.costs import Budget
-from judgekit.judging.polls import Job, Poll
+from judgekit.judging.runner import Grader, grading, refuse_open_batches
+from judgekit.judging.sample_sets import Job, SampleSet
 from judgekit.judging.template import OPTIONAL
-from judgekit.project.exporting import Record, sample_records
-from judgekit.project.folder import LiveJudge, Project
-from judgekit.project.grader import Grader, grading, refuse_open_batches
-from judgekit.project.shelf import Shelf
+from judgekit.store.cache import SampleCache
 from judgekit.store.database import Store
+from judgekit.store.exporting import Record, sample_records
 
 
-class Trial:
+class JudgeRun:
     def __init__(
         self, judge: LiveJudge, graders: Mapping[str, Grader], labelled: list[Item], valid_days: float
     ) -> None:
@@ -56,13 +56,13 @@ class Trial:
         return sum(each.shelf.round for each in self._graders.values())
 
     @property
-    def voices(self) -> dict[str, Voice]:
+    def voices(self) -> dict[str, ModelCall]:
         return {
-            name: Voice(served_by=each.shelf.served_by, running=each.judge.running)
+            name: ModelCall(served_by=each.shelf.served_by, running=each.judge.running)
             for name, each in self._graders.items()
         }
 
-    def probe(self, bars: dict[str, Bars], size: int, spare: Sequence[Item] = ()) -> None:
+    def probe(self, bars: dict[str, Thresholds], size: int, spare: Sequence[Item] = ()) -> None:
         """On the dimensions that `bars` names."""
         spec = self.judge.spec
         if spec.asks_a_model and bars:
@@ -73,11 +73,11 @@ class Trial:
     def records(self) -> list[Record]:
         return [record for item, polls in self.graded for record in sample_records(self.judge, item, polls)]
 
-    def _grade_items(self, chosen: Sequence[Item], title: str) -> list[tuple[Item, list[Poll]]]:
+    def _grade_items(self, chosen: Sequence[Item], title: str) -> list[tuple[Item, list[SampleSet]]]:
         graded = self._grade([Job(item, self.judge.spec) for item in chosen], title)
         return [(item, polls) for item, polls in zip(chosen, graded, strict=True) if polls]
 
-    def _grade(self, jobs: list[Job], title: str) -> list[list[Poll]]:
+    def _grade(self, jobs: list[Job], title: str) -> list[list[SampleSet]]:
         if not self.judge.members:
             return self._graders[self.judge.name].grade(jobs, title)
         polls = {
@@ -92,7 +92,7 @@ class Trial:
 
 
 def graded_records(
-    project: Project,
+    project: ProjectConfig,
     store: Store,
     name: str,
     items: list[Item],
@@ -104,7 +104,7 @@ def graded_records(
     """A plain judge's samples on some dev items, as the gate would count them."""
     judge = project.judge(name)
     refuse_open_batches(store, judge)
-    with grading(project, Shelf(store, judge, first_reply_stands=True), budget, progress) as grader:
+    with grading(project, SampleCache(store, judge, first_reply_stands=True), budget, progress) as grader:
         polls = grader.grade([Job(item, judge.spec, every_sample=every_sample) for item in items], "grading dev")
         grader.insist_on_a_reply()
     return [record for item, own in zip(items, polls, strict=True) for record in sample_records(judge, item, own)]

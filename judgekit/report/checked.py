@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from judgekit.agreement.estimate import Estimate
-from judgekit.calibration.certificate import Checked, Standing
 from judgekit.calibration.gate import Outcome
-from judgekit.report.content import Table
+from judgekit.certificates.certificate import Checked, DimensionStatus
+from judgekit.report.content import ReportTable
 from judgekit.report.junit import Test, to_junit
 from judgekit.report.markdown import MARKS, escaped, table_lines
 
@@ -16,7 +16,7 @@ def as_markdown(found: Checked) -> str:
     parts = [f"## {mark} {escaped(found.name)}: {f'not certified ({reason})' if found.refusal else reason}"]
     parts += [escaped(lapsed)] if lapsed else []
     header = ["Dimension", "When it was issued" if lapsed else "Status", "Items", "Agreement", "Found"]
-    parts += table_lines(Table("", header, [_row(*each, holds=not lapsed) for each in found.standings.items()]))
+    parts += table_lines(ReportTable("", header, [_row(*each, holds=not lapsed) for each in found.standings.items()]))
     if own := found.certificate:
         dates = f"Issued {own.issued:%Y-%m-%d}, valid until {own.expires:%Y-%m-%d}."
         parts.append(f"{dates} Ranges are 90% intervals. Judges tried on these labels: {own.tries}.")
@@ -38,7 +38,7 @@ def _lapsed(found: Checked) -> str:
     return str(found.refusal) if found.refusal and found.refusal.reason not in tuple(Outcome) else ""
 
 
-def _row(name: str, standing: Standing, *, holds: bool) -> list[str]:
+def _row(name: str, standing: DimensionStatus, *, holds: bool) -> list[str]:
     figure, status = standing.evidence["agreement"], f"{standing.status}{' (provisional)' * standing.provisional}"
     return [
         name,

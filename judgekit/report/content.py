@@ -8,8 +8,8 @@ from judgekit.agreement.estimate import Estimate, Figure
 from judgekit.calibration.checks.decision import Status
 from judgekit.calibration.gate import Outcome
 from judgekit.calibration.results import B_LONGER, Consistency, Disagreement, JudgeResult, Results
-from judgekit.core.bars import CheckName
 from judgekit.core.errors import counted, listed, quoted, shortened
+from judgekit.core.thresholds import CheckName
 
 METHOD = (
     "Ranges are 90% intervals, so each end is a one-sided 95% bound; a second look or route has wider ones. "
@@ -19,7 +19,7 @@ METHOD = (
 _RANKS_WELL = 0.6
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     title: str
     header: list[str]
     rows: list[list[str]]
@@ -101,20 +101,20 @@ def tally(counts: dict[str, int]) -> str:
     return ", ".join(f"{name}: {count:,}" for name, count in counts.items()) or "none"
 
 
-def ranking(results: Results, dimension: str) -> Table:
+def ranking(results: Results, dimension: str) -> ReportTable:
     header = ["Judge", "n", results.dimensions[dimension].coefficient.capitalize(), "Against the best"]
     rows = []
     for rank in results.ranking[dimension]:
         result = results.judges[rank.judge][dimension]
         figures = [reading(rank.agreement), reading(rank.against_the_best)]
         rows.append([rank.judge, f"{result.n:,}", *figures])
-    return Table("Ranking", header, rows)
+    return ReportTable("Ranking", header, rows)
 
 
-def experts(results: Results, dimension: str) -> Table:
+def experts(results: Results, dimension: str) -> ReportTable:
     header = ["Expert", "Shared items", f"{results.dimensions[dimension].coefficient.capitalize()} with the others"]
     figures = results.humans[dimension].against_the_rest
-    return Table(
+    return ReportTable(
         "Each expert against the rest", header, [[name, f"{f.n:,}", reading(f)] for name, f in figures.items()]
     )
 
@@ -140,17 +140,17 @@ def expert_notes(results: Results, dimension: str) -> str:
     return panel.summary + raw + left_out
 
 
-def checks(result: JudgeResult) -> Table:
+def checks(result: JudgeResult) -> ReportTable:
     rows = []
     for name, check in result.checks.items():
         others = [str(measure) for measure in check.measures if str(measure) not in check.summary]
         found = "; ".join([check.summary, *([] if name is CheckName.SLICES else others[:8])])
         remedy = f". {check.remedy}" if check.status is Status.INCONCLUSIVE else ""
         rows.append([name.replace("_", "-"), check.status.replace("_", " "), found + remedy])
-    return Table("Checks", ["Check", "Result", "Found"], rows)
+    return ReportTable("Checks", ["Check", "Result", "Found"], rows)
 
 
-def figures(result: JudgeResult) -> Table:
+def figures(result: JudgeResult) -> ReportTable:
     named = {
         "Kappa": reading(result.kappa),
         "Weighted kappa": reading(result.weighted_kappa),
@@ -162,19 +162,19 @@ def figures(result: JudgeResult) -> Table:
     }
     if samples := result.self_consistency:
         named["Alpha between its samples"] = _steadiness(samples)
-    return Table("Figures", ["Figure", "Value"], [[name, value] for name, value in named.items() if value != "–"])
+    return ReportTable("Figures", ["Figure", "Value"], [[name, value] for name, value in named.items() if value != "–"])
 
 
-def by_length(result: JudgeResult) -> Table:
+def by_length(result: JudgeResult) -> ReportTable:
     rows = [[half.name, f"{half.items:,}", f"{half.experts:.0%}", f"{half.judge:.0%}"] for half in result.by_length]
     what = "How often b wins" if any(half.name == B_LONGER for half in result.by_length) else "Mean grade"
-    return Table(f"{what}, by length", ["", "n", "Experts", "Judge"], rows)
+    return ReportTable(f"{what}, by length", ["", "n", "Experts", "Judge"], rows)
 
 
-def confusion(result: JudgeResult) -> Table:
+def confusion(result: JudgeResult) -> ReportTable:
     """Only the levels in use are shown, and of those the twelve commonest."""
     if result.confusion is None:
-        return Table("", [], [])
+        return ReportTable("", [], [])
     levels, counts, classes = result.confusion.levels, result.confusion.counts, result.confusion.classes
     used = [sum(counts[index]) + sum(row[index] for row in counts) for index in range(len(levels))]
     shown = sorted(index for index in sorted(range(len(levels)), key=lambda index: -used[index])[:12] if used[index])
@@ -188,18 +188,20 @@ def confusion(result: JudgeResult) -> Table:
         for row in shown
     ]
     cut = ", for the twelve commonest levels" if len(shown) < sum(map(bool, used)) else ""
-    return Table(
+    return ReportTable(
         f"Experts (rows) against the judge{cut}", ["", *(levels[i] for i in shown), "Recall", "Precision"], rows
     )
 
 
-def slices(result: JudgeResult) -> Table:
+def slices(result: JudgeResult) -> ReportTable:
     measures = sorted(result.checks[CheckName.SLICES].measures, key=lambda measure: measure.figure.value or 0)
     rows = [[measure.name, f"{measure.figure.n:,}", reading(measure.figure)] for measure in measures[:20]]
-    return Table("Slices" if len(measures) <= 20 else "The twenty weakest slices", ["Tag", "n", "Agreement"], rows)
+    return ReportTable(
+        "Slices" if len(measures) <= 20 else "The twenty weakest slices", ["Tag", "n", "Agreement"], rows
+    )
 
 
-def exclusions(result: JudgeResult) -> Table:
+def exclusions(result: JudgeResult) -> ReportTable:
     rows = [[reason, f"{count:,}"] for reason, count in result.exclusions.items()]
     rows += [[f"samples off the scale: {quoted(text, 40)}", f"{count:,}"] for text, count in result.off_scale.items()]
     rows += [[f"samples in error: {shortened(cause, 200)}", f"{count:,}"] for cause, count in result.errors.items()]
@@ -207,10 +209,10 @@ def exclusions(result: JudgeResult) -> Table:
         rows.append(
             ["judge gave a value where experts said unknown or n/a", f"{result.answered_where_experts_could_not:,}"]
         )
-    return Table("Left out", ["Reason", "Count"], rows)
+    return ReportTable("Left out", ["Reason", "Count"], rows)
 
 
-def details(result: JudgeResult) -> Iterator[Table]:
+def details(result: JudgeResult) -> Iterator[ReportTable]:
     return (
         table for make in (checks, figures, confusion, by_length, slices, exclusions) if (table := make(result)).rows
     )

@@ -39,7 +39,7 @@ def _summary(results: Results) -> Iterator[str]:
         ]
         for judge, by_dimension in results.judges.items()
     ]
-    yield from table_lines(content.Table("", ["Judge", *results.dimensions], grid))
+    yield from table_lines(content.ReportTable("", ["Judge", *results.dimensions], grid))
     yield from (f"> {escaped(warning)}" for warning in content.warnings(results))
     for dimension in results.dimensions:
         yield f"### {escaped(dimension)}"
@@ -65,7 +65,7 @@ def _details(results: Results, title: str, result: JudgeResult) -> Iterator[str]
     yield "</details>"
 
 
-def table_lines(table: content.Table) -> Iterator[str]:
+def table_lines(table: content.ReportTable) -> Iterator[str]:
     if table.rows:
         if table.title:
             yield f"**{table.title}**"

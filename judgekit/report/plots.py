@@ -6,7 +6,7 @@ from typing import NamedTuple
 from judgekit.agreement.estimate import Estimate, Figure
 from judgekit.calibration.checks.decision import Measure
 from judgekit.calibration.results import JudgeResult, Results
-from judgekit.core.bars import CheckName
+from judgekit.core.thresholds import CheckName
 
 
 class Row(NamedTuple):

@@ -100,7 +100,7 @@ def _ranking(results: Results, dimension: str, console: Console) -> Table:
     if console.width >= 100 and not console.options.ascii_only:
         header = [*header, f"{plot.ends[0]:g} to 1; ┊ is the bar"]
         rows = [[*cells, _whisker(plot, row)] for cells, row in zip(rows, plot.rows, strict=True)]
-    return rich_table(content.Table("", header, rows))
+    return rich_table(content.ReportTable("", header, rows))
 
 
 def _whisker(plot: Plot, row: Row) -> str:
@@ -121,7 +121,7 @@ def _details(results: Results, title: str, result: JudgeResult) -> Iterator[Rend
             yield Padding.indent(plain_text(f"{name}: {text}"), 2)
 
 
-def rich_table(source: content.Table) -> Table:
+def rich_table(source: content.ReportTable) -> Table:
     table = Table(title=plain_text(source.title) or None, title_justify="left", box=box.SIMPLE_HEAD)
     for name in source.header:
         table.add_column(plain_text(name), overflow="fold")

@@ -27,7 +27,7 @@ class Label(NamedTuple):
     at: str = ""
 
 
-class Recorded(NamedTuple):
+class RecordedVerdict(NamedTuple):
     item: str
     dimension: str
     judge: str
@@ -57,10 +57,10 @@ def labels(store: Store, after: int = 0) -> list[Label]:
     return list(map(Label._make, store.rows(sql, after)))
 
 
-def add_recorded(store: Store, rubric: Rubric, verdicts: Iterable[Recorded]) -> None:
+def add_recorded(store: Store, rubric: Rubric, verdicts: Iterable[RecordedVerdict]) -> None:
     with store.writing():
         _keep_wordings(store, rubric)
-        store.append("verdicts", Recorded._fields[:-2], (verdict[:-2] for verdict in verdicts))
+        store.append("verdicts", RecordedVerdict._fields[:-2], (verdict[:-2] for verdict in verdicts))
 
 
 def editions(store: Store) -> dict[str, int]:
@@ -68,10 +68,12 @@ def editions(store: Store) -> dict[str, int]:
     return dict(store.rows("SELECT judge, max(edition) FROM verdicts GROUP BY judge"))
 
 
-def recorded(store: Store, judge: str, edition: int) -> Iterator[Recorded]:
-    sql = f"SELECT {', '.join(Recorded._fields)} FROM verdicts WHERE judge = ? AND edition = ? ORDER BY seq"
+def recorded(store: Store, judge: str, edition: int) -> Iterator[RecordedVerdict]:
+    sql = f"SELECT {', '.join(RecordedVerdict._fields)} FROM verdicts WHERE judge = ? AND edition = ? ORDER BY seq"
     once: dict[object, object] = {}  # most cells are repeats
-    return (Recorded._make(map(once.setdefault, row, row, strict=True)) for row in store.rows(sql, judge, edition))
+    return (
+        RecordedVerdict._make(map(once.setdefault, row, row, strict=True)) for row in store.rows(sql, judge, edition)
+    )
 
 
 def _keep_wordings(store: Store, rubric: Rubric) -> None:

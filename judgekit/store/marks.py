@@ -8,7 +8,7 @@ from typing import NamedTuple
 from judgekit.store.database import Store
 
 
-class Kind(StrEnum):
+class MarkKind(StrEnum):
     FLAG = "flag"
     NOTE = "note"
     STEP = "step"
@@ -42,7 +42,7 @@ def every(store: Store, after: int = 0) -> list[Mark]:
     return _select(store, "seq > ?", after)
 
 
-def of_kind(store: Store, kind: Kind) -> list[Mark]:
+def of_kind(store: Store, kind: MarkKind) -> list[Mark]:
     return _select(store, "kind = ?", kind)
 
 

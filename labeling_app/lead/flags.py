@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from judgekit.labeling.desk import Desk
 from judgekit.labeling.overview import clear_flag, item_of, remarks
+from judgekit.labeling.service import LabelingService
 from judgekit.report.item_view import ITEM_CSS, item_html
 from labeling_app.text import message, table, when
 
 _LISTED = 200
 
 
-def flags(desk: Desk, token: str) -> None:
+def flags(desk: LabelingService, token: str) -> None:
     st.subheader("Flags and notes", anchor=False)
     with desk.visit(token, lead=True) as (_, store):
         with desk.board(store) as board:

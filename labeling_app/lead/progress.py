@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from judgekit.labeling.desk import Desk
 from judgekit.labeling.overview import overview
+from judgekit.labeling.service import LabelingService
 from judgekit.project.calibrating import experts_alone
 from judgekit.report.content import reading
 from labeling_app.text import message, table, when
 
 
-def progress(desk: Desk, token: str) -> None:
+def progress(desk: LabelingService, token: str) -> None:
     with desk.visit(token, lead=True) as (_, store):
         with desk.board(store) as board:
             found = overview(board, store)

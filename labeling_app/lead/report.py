@@ -4,18 +4,18 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from judgekit.core.bars import Bars
+from judgekit.core.thresholds import Thresholds
+from judgekit.formats.config.project import REPORTS, ProjectConfig
 from judgekit.judging.costs import Budget
-from judgekit.labeling.desk import Desk
+from judgekit.labeling.service import LabelingService
 from judgekit.project.calibrating import calibrate_project
-from judgekit.project.folder import REPORTS, Project
 from judgekit.report import Report
 from labeling_app.lead.spending import cap, progress_bar
 from labeling_app.text import message
 
 
-def report(desk: Desk, token: str) -> None:
-    project, most = Project.at(desk.folder), None
+def report(desk: LabelingService, token: str) -> None:
+    project, most = ProjectConfig.at(desk.folder), None
     with desk.visit(token, lead=True) as (_, store):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             if any(judge.model for judge in project.settings.judges.values()):
@@ -24,7 +24,7 @@ def report(desk: Desk, token: str) -> None:
             st.caption("Measures every judge against the labels so far, and replaces the report and the certificates.")
         if pressed:
             with progress_bar() as progress:
-                results = calibrate_project(project, store, None, Bars(), Budget(most), progress)
+                results = calibrate_project(project, store, None, Thresholds(), Budget(most), progress)
             Report(**vars(results)).save(desk.folder / REPORTS)
     page = desk.folder / REPORTS / "report.html"
     if page.exists():

@@ -5,23 +5,23 @@ from difflib import unified_diff
 import streamlit as st
 
 from judgekit.core.rubric import Dimension
-from judgekit.formats.rubric_edit import rewrite
+from judgekit.formats.config.project import ProjectConfig
+from judgekit.formats.config.rubric_edit import rewrite
+from judgekit.improve import revise as revising
+from judgekit.improve.draft import draft, revised
+from judgekit.improve.revise import Miss
 from judgekit.judging.costs import Budget
 from judgekit.judging.prompt import rubric_text
-from judgekit.labeling.desk import Desk
-from judgekit.project import revising
-from judgekit.project.contents import carry_over
-from judgekit.project.drafting import draft, revised
-from judgekit.project.folder import Project
-from judgekit.project.revising import Miss
-from judgekit.project.studies import judge_names
+from judgekit.labeling.service import LabelingService
 from judgekit.report.item_view import ITEM_CSS, item_html
+from judgekit.store.current import carry_over
+from judgekit.store.study import judge_names
 from labeling_app.lead.spending import cap, progress_bar
 from labeling_app.text import message, table
 
 
-def revise(desk: Desk, token: str) -> None:
-    project = Project.at(desk.folder)
+def revise(desk: LabelingService, token: str) -> None:
+    project = ProjectConfig.at(desk.folder)
     with desk.visit(token, lead=True) as (_, store):
         st.subheader("Revise", anchor=False)
         if accepted := st.session_state.pop("accepted", ""):
@@ -44,7 +44,7 @@ def revise(desk: Desk, token: str) -> None:
     _edit(desk, token, project, judge, project.rubric.by_name[name], misses)
 
 
-def _inspect(desk: Desk, token: str, project: Project, name: str, misses: list[Miss]) -> None:
+def _inspect(desk: LabelingService, token: str, project: ProjectConfig, name: str, misses: list[Miss]) -> None:
     titled = {f"Experts {found.reference}, judge {found.verdict}: {item.id}": (item, found) for item, found in misses}
     item, found = titled[st.selectbox("Disagreement", list(titled))]
     table(
@@ -59,7 +59,9 @@ def _inspect(desk: Desk, token: str, project: Project, name: str, misses: list[M
         st.rerun()
 
 
-def _edit(desk: Desk, token: str, project: Project, judge: str, dimension: Dimension, misses: list[Miss]) -> None:
+def _edit(
+    desk: LabelingService, token: str, project: ProjectConfig, judge: str, dimension: Dimension, misses: list[Miss]
+) -> None:
     st.subheader("Criteria", anchor=False)
     key, state = f"criteria {dimension.name} {dimension.version} {len(dimension.examples)}", st.session_state
     runs = judge in project.judges and project.judge(judge).spec.model is not None

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from judgekit.labeling import access
-from judgekit.labeling.desk import Desk
+from judgekit.labeling.service import LabelingService
 from labeling_app.text import message, table, when
 
 
-def team(desk: Desk, token: str) -> None:
+def team(desk: LabelingService, token: str) -> None:
     with desk.visit(token, lead=True) as (me, store):
         st.subheader("Invite", anchor=False)
         with st.form("invite", clear_on_submit=True, width=700):

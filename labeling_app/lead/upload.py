@@ -6,10 +6,10 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 
 from judgekit.core.errors import InputError
-from judgekit.formats.headers import Headers
-from judgekit.formats.sources import SUFFIXES
-from judgekit.labeling.desk import Desk
-from judgekit.project.importing import Options, import_files
+from judgekit.formats.reading.headers import Headers
+from judgekit.formats.reading.sources import SUFFIXES
+from judgekit.labeling.service import LabelingService
+from judgekit.store.importing import Options, import_files
 from labeling_app.text import message
 
 _COLUMNS = {
@@ -19,7 +19,7 @@ _COLUMNS = {
 }
 
 
-def upload(desk: Desk, token: str) -> None:
+def upload(desk: LabelingService, token: str) -> None:
     st.subheader("Import", anchor=False)
     what = st.radio("The file holds", _COLUMNS, format_func=str.capitalize, horizontal=True)
     file = st.file_uploader(_COLUMNS[what], list(SUFFIXES), width=700)

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import judgekit
-from judgekit.formats.settings import read_settings
-from judgekit.project.folder import ProjectSettings
+from judgekit.formats.config.project import ProjectSettings
+from judgekit.formats.config.reader import read_settings
 from tests.app_driver import App
 from tests.docs.pages import PAGES, blocks, examples
 from tests.workshop import fair, sums, truth

@@ -1,17 +1,17 @@
 import re
 
 from judgekit.cli import app
-from judgekit.core.bars import Bars
-from judgekit.harness.cases import Expected
-from judgekit.harness.release import Release
+from judgekit.core.thresholds import Thresholds
 from judgekit.judging.settings import JudgeSettings
+from judgekit.release.cases import Expected
+from judgekit.release.rules import Release
 from tests.docs.pages import MANUAL, PAGES, ROOT
 
 
 def test_every_command_and_bar_is_in_the_manual():
     for command in app.registered_commands:
         assert f"judgekit {command.name or command.callback.__name__}" in MANUAL
-    for name, field in Bars.model_fields.items():
+    for name, field in Thresholds.model_fields.items():
         assert f"`{name}` | {field.default or 'none'} |" in MANUAL
 
 

@@ -13,13 +13,13 @@ from judgekit.core.answers import Answer
 from judgekit.core.errors import InputError
 from judgekit.core.item import Item
 from judgekit.core.rendering import sections
-from judgekit.formats.redaction import Redactor
-from judgekit.harness.cases import read_cases
+from judgekit.formats.config.project import ProjectConfig
+from judgekit.formats.reading.redaction import Redactor
 from judgekit.judging.messages import Reply
-from judgekit.judging.polls import polls_of
-from judgekit.project.folder import Project
-from judgekit.project.importing import Options, import_files
+from judgekit.judging.sample_sets import polls_of
+from judgekit.release.cases import read_cases
 from judgekit.store import items
+from judgekit.store.importing import Options, import_files
 from tests.logs.test_label_studio import TASK
 from tests.logs.test_traces import call, events, new, old, result, text
 from tests.logs.test_transcripts import BLOCKS, CHAT, COMPLETION, ITEMS, RESPONSE
@@ -77,7 +77,7 @@ class Undo(Exception):
 
 def imports_or_is_refused(path, **options):
     """What it stores can be shown."""
-    project = Project.at()
+    project = ProjectConfig.at()
     with project.store() as store, suppress(InputError, Undo), store.writing():
         receipt = import_files(project, store, [str(path)], Options(**options))
         assert receipt.lines()
@@ -164,7 +164,7 @@ def test_yaml_with_any_bytes_changed(shop, write, rubric, cases, own):
         assert read_cases(write("c.yaml", cases))
     write("judgekit.yaml", own)
     with suppress(InputError):
-        assert all(Project.at().judge(name).spec.fingerprint for name in Project.at().judges)
+        assert all(ProjectConfig.at().judge(name).spec.fingerprint for name in ProjectConfig.at().judges)
 
 
 REPLY = b'{"tone": {"evidence": "So.", "value": "4"}}'
@@ -175,7 +175,7 @@ REPLY = b'{"tone": {"evidence": "So.", "value": "4"}}'
 def test_a_reply_is_a_value_only_if_it_is_whole_and_says_that_value(shop, reply):
     shop.rubric(TONE)
     shop.judges(j={"model": "openai:m"})
-    [poll] = polls_of(Project.at().judge("j").spec, Item("", output="A"))
+    [poll] = polls_of(ProjectConfig.at().judge("j").spec, Item("", output="A"))
     answer, value, _ = poll.read(Reply(reply))["tone"]
     if answer is Answer.VALUE:
         [inner] = json.loads(reply).values()

@@ -3,7 +3,7 @@ import pytest
 from judgekit import InputError, read_rubric
 from judgekit.core.answers import Answer
 from judgekit.core.scale import Kind
-from judgekit.formats.rubric import ready_made
+from judgekit.formats.config.rubric import ready_made
 
 HEAD = "name: test\ndimensions:\n  - name: tone\n    question: Is it polite?\n"
 

@@ -3,7 +3,7 @@ import pytest
 
 import judgekit
 from judgekit import InputError
-from judgekit.formats.delimited import read_delimited
+from judgekit.formats.tables.delimited import read_delimited
 from tests.builders import FIVE, balanced, flipped, rubric
 
 

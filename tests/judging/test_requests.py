@@ -8,7 +8,7 @@ from judgekit.core.digest import digest
 from judgekit.core.item import Item
 from judgekit.judging.providers.anthropic import Anthropic
 from judgekit.judging.providers.openai import OpenAI
-from judgekit.judging.settings import Running
+from judgekit.judging.settings import RunSettings
 from judgekit.judging.spec import Model
 from judgekit.judging.template import fenced
 from tests.loopback import Http
@@ -151,7 +151,7 @@ def test_concurrency_falls_to_what_the_provider_takes(shop, server):
 def test_a_providers_key_goes_to_another_server_only_when_it_is_named(server, monkeypatch):
     def key(service, url, variable=None):
         model = Model(provider="openai", name="m", base_url=url, max_tokens=1)
-        return service(model, Running(api_key_env=variable), 1).client.api_key  # made, and never called
+        return service(model, RunSettings(api_key_env=variable), 1).client.api_key  # made, and never called
 
     monkeypatch.setenv("THEIRS", "their-key")
     for service in (OpenAI, Anthropic):

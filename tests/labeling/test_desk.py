@@ -6,15 +6,15 @@ from itertools import combinations
 import pytest
 
 from judgekit.labeling.access import Denied
-from judgekit.labeling.desk import Desk
 from judgekit.labeling.overview import overview, remarks
+from judgekit.labeling.service import LabelingService
 from tests.tabs import Tab, token_of
 from tests.workshop import BETTER, CORRECT, TONE, sums
 
 
 @pytest.fixture
 def desk(shop):
-    return Desk(shop.folder)
+    return LabelingService(shop.folder)
 
 
 @pytest.fixture

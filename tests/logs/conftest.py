@@ -3,14 +3,14 @@ import json
 import pytest
 
 from judgekit.core.rendering import sections
-from judgekit.project.folder import Project
+from judgekit.formats.config.project import ProjectConfig
 from judgekit.store import items
 
 
 @pytest.fixture
 def stored(shop):
     def read():
-        with Project.at().store() as store:
+        with ProjectConfig.at().store() as store:
             return list(items.every(store))
 
     return read

@@ -3,13 +3,13 @@ import json
 import pytest
 
 import judgekit
-from judgekit.labeling.desk import Desk
+from judgekit.labeling.service import LabelingService
 from tests.tabs import Tab
 from tests.workshop import fair, number, sums, truth
 
 
 def expert(shop, count):
-    tab = Tab.at(Desk(shop.folder), shop.json("invite", "e2")["link"])
+    tab = Tab.at(LabelingService(shop.folder), shop.json("invite", "e2")["link"])
     return [task["item"] for task in tab.label(count, lambda task: truth(task["item"].input, task["item"].output))]
 
 

@@ -21,7 +21,7 @@ RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/judgekit
 def released(request, shop, monkeypatch):
     shutil.copytree(request.param, shop.folder / "released")
     monkeypatch.chdir("released")
-    monkeypatch.setattr("judgekit.calibration.certificate.Certificate.expired", lambda *_: False)
+    monkeypatch.setattr("judgekit.certificates.certificate.Certificate.expired", lambda *_: False)
     return shop
 
 

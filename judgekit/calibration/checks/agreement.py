@@ -18,7 +18,7 @@ from judgekit.calibration.checks.decision import (
     missing,
 )
 from judgekit.calibration.evidence import Evidence, Experts
-from judgekit.core.bars import Bars
+from judgekit.core.thresholds import Thresholds
 
 # Under this many shared items, a low alpha between experts counts only if its whole interval is low.
 MIN_OVERLAP = 10
@@ -39,7 +39,7 @@ def check_agreement(evidence: Evidence) -> Check:
     return all_of(whole_scale, _either_route(cut, "pass/fail "))
 
 
-def experts_disagree(experts: Experts, bars: Bars) -> bool:
+def experts_disagree(experts: Experts, bars: Thresholds) -> bool:
     alpha = experts.alpha
     if not isinstance(alpha, Estimate):
         return False

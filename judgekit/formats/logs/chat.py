@@ -5,7 +5,7 @@ from typing import Any
 
 from judgekit.core.transcript import as_text
 from judgekit.formats.logs.findings import Findings, Numbered, Record
-from judgekit.formats.messages import Message, are_messages, as_messages, first_of, said
+from judgekit.formats.logs.messages import Message, are_messages, as_messages, first_of, said
 
 FORMAT = "transcripts"
 

@@ -8,9 +8,9 @@ from functools import lru_cache
 from judgekit.core.naming import words_of
 from judgekit.formats.logs.findings import Findings, Numbered, Record
 from judgekit.formats.logs.gen_ai import Span, named_tool
+from judgekit.formats.logs.messages import first_of, said
 from judgekit.formats.logs.spans import attributes_of, seconds
 from judgekit.formats.logs.traces import ELAPSED, items_of
-from judgekit.formats.messages import first_of, said
 
 _RUN, _EVENT = ("runId", "run_id"), ("event", "event_type", "eventType")
 

@@ -8,7 +8,7 @@ from typing import Any
 from judgekit.core.transcript import structure
 from judgekit.formats.logs.chat import reply_in
 from judgekit.formats.logs.findings import Record
-from judgekit.formats.messages import Message, are_messages, as_messages, first_of, said
+from judgekit.formats.logs.messages import Message, are_messages, as_messages, first_of, said
 
 
 def _tool_keys(*words: str) -> tuple[str, ...]:

@@ -14,9 +14,9 @@ from typing import Any
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, quoted
 from judgekit.core.transcript import as_text
-from judgekit.formats.jsonl import Records
 from judgekit.formats.logs.findings import Findings, Grade, Numbered, Record, side_fields
-from judgekit.formats.messages import Message, answered, called, reasoned, said
+from judgekit.formats.logs.messages import Message, answered, called, reasoned, said
+from judgekit.formats.tables.jsonl import Records
 from judgekit.formats.text import open_bytes
 
 SUFFIX = ".eval"

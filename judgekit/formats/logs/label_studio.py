@@ -5,10 +5,10 @@ from typing import Any
 
 from judgekit.core.rubric import name_key
 from judgekit.core.transcript import as_text
-from judgekit.formats.cells import cell_text
 from judgekit.formats.logs.findings import Findings, Grade, Numbered, Record
-from judgekit.formats.messages import Message, are_messages, first_of, said
-from judgekit.formats.spellings import FIELDS
+from judgekit.formats.logs.messages import Message, are_messages, first_of, said
+from judgekit.formats.reading.spellings import FIELDS
+from judgekit.formats.tables.cells import cell_text
 
 _SIDES = {"left": "a", "right": "b", "none": "tie"}
 _OF_A_REGION = {"start", "x", "points", "chatmessage"}

@@ -10,7 +10,7 @@ from judgekit.core.digest import digest
 from judgekit.core.transcript import as_text, structure
 from judgekit.formats.logs.chat import reply_in
 from judgekit.formats.logs.findings import Findings, Grade, Numbered, Record, side_fields
-from judgekit.formats.messages import Message, answered, are_messages, as_messages, called, first_of, said
+from judgekit.formats.logs.messages import Message, answered, are_messages, as_messages, called, first_of, said
 
 _PROVIDER_FAILED = 2  # its ResultFailureReason.ERROR
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from judgekit.core.errors import InputError, quoted, shortened
-from judgekit.formats import jsonl, parquet
-from judgekit.formats.jsonl import Records
 from judgekit.formats.logs import chat, events, inspect_ai, label_studio, promptfoo, spans
 from judgekit.formats.logs.findings import Findings, Numbered, Record
+from judgekit.formats.tables import jsonl, parquet
+from judgekit.formats.tables.jsonl import Records
 
 SUFFIXES = (*jsonl.SUFFIXES, *parquet.SUFFIXES, inspect_ai.SUFFIX)
 

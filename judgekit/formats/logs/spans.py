@@ -8,8 +8,8 @@ from typing import Any
 
 from judgekit.formats.logs.findings import Findings, Numbered, Record
 from judgekit.formats.logs.gen_ai import Span
+from judgekit.formats.logs.messages import first_of
 from judgekit.formats.logs.traces import items_of
-from judgekit.formats.messages import first_of
 
 _RESOURCES = ("resourceSpans", "resource_spans", "batches")
 _SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")

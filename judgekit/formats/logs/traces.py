@@ -9,8 +9,8 @@ from judgekit.core.errors import CouldNotFinish
 from judgekit.core.transcript import structure
 from judgekit.formats.logs.findings import Findings, Numbered, Record, side_fields
 from judgekit.formats.logs.gen_ai import Span
-from judgekit.formats.logs.story import transcript
-from judgekit.formats.messages import first_of
+from judgekit.formats.logs.messages import first_of
+from judgekit.formats.logs.trace_builder import transcript
 
 MAX_SPANS = 100_000
 

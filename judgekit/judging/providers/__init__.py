@@ -9,7 +9,7 @@ from judgekit.judging.providers.anthropic import Anthropic
 from judgekit.judging.providers.function import FunctionProvider
 from judgekit.judging.providers.openai import OpenAI
 from judgekit.judging.providers.service import Service
-from judgekit.judging.settings import Running
+from judgekit.judging.settings import RunSettings
 from judgekit.judging.spec import JudgeSpec, Prompt
 
 SERVICES: dict[str, type[Service]] = {"openai": OpenAI, "anthropic": Anthropic}
@@ -25,12 +25,12 @@ def request_body(spec: JudgeSpec, prompt: Prompt, text: str, item: Item) -> byte
     return json.dumps(body, separators=(",", ":"), default=str).encode()
 
 
-def concurrency_of(spec: JudgeSpec, running: Running) -> int:
+def concurrency_of(spec: JudgeSpec, running: RunSettings) -> int:
     """A function may not be safe in threads, so it gets more than one only on request."""
     return running.concurrency or (16 if spec.model else 1)
 
 
-def open_provider(spec: JudgeSpec, running: Running, folder: Path) -> Provider:
+def open_provider(spec: JudgeSpec, running: RunSettings, folder: Path) -> Provider:
     if spec.model:
         return SERVICES[spec.model.provider](spec.model, running, concurrency_of(spec, running))
     assert spec.function

@@ -19,7 +19,7 @@ lazy import httpx2
 from judgekit.core.errors import CouldNotFinish, quoted
 from judgekit.core.network import LOOPBACK
 from judgekit.judging.messages import Fault, Reply, Request, TryAgain
-from judgekit.judging.settings import Running
+from judgekit.judging.settings import RunSettings
 from judgekit.judging.spec import Model, Prompt
 
 CUT_OFF = "the reply was cut off. Raise max_tokens"
@@ -56,7 +56,7 @@ class Service(ABC):
     options: ClassVar[dict[str, Any]] = {}
     batch_requests: ClassVar[int]
 
-    def __init__(self, model: Model, running: Running, concurrency: int) -> None:
+    def __init__(self, model: Model, running: RunSettings, concurrency: int) -> None:
         self._timeout = running.timeout
         self._variable, self._key = self._find_key(model, running.api_key_env)
         self._sdk = import_module(self.sdk_name)

@@ -1,1 +1,0 @@
-"""Making judges agree better with the experts, by what cross-validation on dev says will help."""

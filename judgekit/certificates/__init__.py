@@ -1,0 +1,1 @@
+"""Issue, seal, check, withdraw and load certificates. Loading imports no pandas and opens no database."""

@@ -1,0 +1,82 @@
+"""Advice as data, so that each front end can word it for itself.
+
+A message is a template string whose options and commands are objects:
+
+    t"Give new items new ids, or add {Option('replace')}."
+
+A terminal shows that option as `--replace`, Python as `replace=True`, and the app as the name of its checkbox.
+"""
+
+import json
+import shlex
+from collections.abc import Callable
+from string.templatelib import Template, convert
+from typing import NamedTuple
+
+
+class Option(NamedTuple):
+    """An option of the operation in hand, under its name in Python.
+
+    `Option("columns", "NAME", key="id")` is `--column id=NAME` in a terminal, and `columns={"id": "NAME"}` in Python.
+    With no value it is a switch; with the value `""`, the option is only named.
+    """
+
+    name: str
+    value: str | None = None
+    key: str = ""
+
+
+class Command(NamedTuple):
+    """Another operation, under its name on the command line: `Command("import labels", "FILE")`."""
+
+    name: str
+    argument: str = ""
+    option: Option | None = None
+
+
+type Text = str | Template
+type FrontEnd = Callable[[Option | Command], str]
+
+_FLAGS = {"columns": "column", "dimensions": "dimension", "rename": "map", "old_name": "from"}
+_CALLS = {"init": "judgekit.Project.create", "eval": "judgekit.evaluate", "import": "project.import_files"}
+
+
+def worded(text: Text, front_end: FrontEnd) -> str:
+    """Return the text with its options and commands in a front end's own words."""
+    if isinstance(text, str):
+        return text
+    parts = []
+    for part in text:
+        if isinstance(part, str):
+            parts.append(part)
+        elif isinstance(part.value, Option | Command):
+            parts.append(front_end(part.value))
+        elif isinstance(part.value, Template):
+            parts.append(worded(part.value, front_end))
+        else:
+            parts.append(format(convert(part.value, part.conversion), part.format_spec))
+    return "".join(parts)
+
+
+def in_terminal(step: Option | Command) -> str:
+    """Return an option or a command as it is typed in a shell."""
+    if isinstance(step, Command):
+        words = ["judgekit", step.name, step.argument and shlex.quote(step.argument)]
+        return " ".join(filter(None, [*words, step.option and in_terminal(step.option)]))
+    flag = f"--{_FLAGS.get(step.name, step.name).replace('_', '-')}"
+    return f"{flag} {shlex.quote(f'{step.key}={step.value}' if step.key else step.value)}" if step.value else flag
+
+
+def in_python(step: Option | Command) -> str:
+    """Return an option or a command as it is written in Python."""
+    if isinstance(step, Command):
+        function = _CALLS.get(step.name) or f"project.{step.name.replace(' ', '_').replace('-', '_')}"
+        arguments = [step.argument and _literal(step.argument), step.option and in_python(step.option)]
+        return f"{function}({', '.join(filter(None, arguments))})"
+    if step.value == "":
+        return f"{step.name}="
+    return f"{step.name}={_literal({step.key: step.value} if step.key else step.value) if step.value else True}"
+
+
+def _literal(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,130 @@
+"""A project's files, and the judges that they define."""
+
+import re
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from pydantic import Field, field_validator
+
+from judgekit.certificates.certificate import VALID_DAYS
+from judgekit.core.digest import digest
+from judgekit.core.errors import InputError, quoted, suggestion
+from judgekit.core.rubric import Rubric
+from judgekit.core.settings import FieldError, Settings
+from judgekit.core.thresholds import Share, Thresholds
+from judgekit.formats.config.aligned import Alignments, read_alignments
+from judgekit.formats.config.reader import MAX_BYTES, read_settings
+from judgekit.formats.config.rubric import read_rubric
+from judgekit.formats.text import open_text
+from judgekit.judging.build import blend_spec, build_spec
+from judgekit.judging.settings import JudgeSettings, RunSettings
+from judgekit.judging.spec import JudgeSpec
+from judgekit.store.database import Store, open_store
+
+SETTINGS, DATABASE, RUBRIC, REPORTS = "judgekit.yaml", "judgekit.db", "rubric.yaml", "reports"
+
+
+class Overlap(Settings):
+    """Which items two experts label: the first so many, and this share of the rest."""
+
+    first: int = Field(50, ge=0)
+    share: Share = 0.3
+
+
+class ProjectSettings(Settings):
+    rubric: str = RUBRIC
+    judges: dict[str, JudgeSettings] = Field({})
+    gate: Thresholds = Thresholds()
+    overlap: Overlap = Overlap()
+    valid_days: float = Field(VALID_DAYS, gt=0, le=3650)
+
+    @field_validator("judges")
+    @classmethod
+    def _can_name_a_file(cls, judges: dict[str, JudgeSettings]) -> dict[str, JudgeSettings]:
+        for name in judges:
+            if not re.fullmatch(r"\w[\w.+-]{0,59}", name):
+                raise FieldError("a judge's name is up to 60 letters, digits, dots, dashes and underscores", name)
+        return judges
+
+
+class LiveJudge(NamedTuple):
+    name: str
+    spec: JudgeSpec
+    running: RunSettings
+    members: tuple[LiveJudge, ...] = ()
+
+    @property
+    def voices(self) -> tuple[LiveJudge, ...]:
+        """The judges that are called for it: its members, or itself."""
+        return self.members or (self,)
+
+
+@dataclass(frozen=True)
+class ProjectConfig:
+    folder: Path
+    settings: ProjectSettings
+    rubric: Rubric
+    alignments: Alignments
+
+    @classmethod
+    def at(cls, folder: Path = Path()) -> Self:
+        if not (folder / SETTINGS).is_file():
+            raise InputError(f"There is no {SETTINGS} in {folder.resolve()}. Start a project with: judgekit init")
+        settings = read_settings(folder / SETTINGS, ProjectSettings)
+        own = folder / settings.rubric
+        ready_made = not own.exists() and not Path(settings.rubric).suffix
+        return cls(folder, settings, read_rubric(settings.rubric if ready_made else own), read_alignments(folder))
+
+    def bars_digest(self, dimensions: Iterable[str]) -> str:
+        return digest(
+            [self.rubric.bars(name, self.settings.gate).model_dump(exclude_defaults=True) for name in dimensions], 16
+        )
+
+    def store(self) -> AbstractContextManager[Store]:
+        return open_store(self.folder / DATABASE)
+
+    @cached_property
+    def judges(self) -> dict[str, str]:
+        """All that judgekit runs, and what each is. An aligned one lasts as long as its members and its dimensions."""
+        found = {name: str(each.model or each.function) for name, each in self.settings.judges.items()}
+        for name, taught in self.alignments.taught.items():
+            if taught.of in self.settings.judges and self._unedited(taught.examples):
+                found.setdefault(name, f"{taught.of} with worked examples")
+        for name, blend in self.alignments.blends.items():
+            if set(blend.members) <= found.keys() and self._unedited(blend.formulas):
+                found.setdefault(name, f"fitted on {', '.join(blend.members)}")
+        return found
+
+    def judge(self, name: str) -> LiveJudge:
+        if name not in self.judges:
+            way_out = suggestion(name, self.judges) if self.judges else "Add it under judges."
+            raise InputError(f"{self.folder / SETTINGS} has no judge {quoted(name)}. {way_out}")
+        if name in self.settings.judges:
+            return self._built(name, name, self.rubric)
+        if taught := self.alignments.taught.get(name):
+            more = self._unedited(taught.examples)
+            dimensions = [
+                each.model_copy(update={"examples": each.examples + more.get(each.name, ())})
+                for each in self.rubric.dimensions
+            ]
+            return self._built(name, taught.of, Rubric(**{**self.rubric.model_dump(), "dimensions": tuple(dimensions)}))
+        blend = self.alignments.blends[name]
+        members = tuple(map(self.judge, blend.members))
+        spec = blend_spec({each.name: each.spec for each in members}, self._unedited(blend.formulas), self.rubric)
+        return LiveJudge(name, spec, RunSettings(), members)
+
+    def _unedited[Part](self, by_dimension: dict[str, Part]) -> dict[str, Part]:
+        now = {each.name for each in self.rubric.dimensions if self.alignments.wordings.get(each.name) == each.version}
+        return {name: part for name, part in by_dimension.items() if name in now}
+
+    def _built(self, name: str, written_as: str, rubric: Rubric) -> LiveJudge:
+        settings = self.settings.judges[written_as]
+        try:
+            template = open_text(self.folder / settings.prompt, MAX_BYTES).read() if settings.prompt else None
+            return LiveJudge(name, build_spec(settings, rubric, self.folder, template), settings.running)
+        except InputError as error:
+            raise InputError(f"{self.folder / SETTINGS}, judge {written_as}: {error}") from None

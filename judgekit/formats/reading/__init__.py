@@ -1,0 +1,1 @@
+"""The one reader: from tables and logs to items, labels and verdicts."""

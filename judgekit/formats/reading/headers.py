@@ -1,0 +1,91 @@
+"""Which column holds which field: the usual spellings, and the user's own."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from judgekit.core.errors import InputError, listed, quoted, suggestion
+from judgekit.core.rubric import name_key
+from judgekit.formats.reading.spellings import FIELDS
+from judgekit.formats.tables.table import HeaderScore, Table
+
+
+@dataclass
+class Headers:
+    """`own` maps a field, or `labels.field` for one file alone, to the user's name for its column."""
+
+    own: Mapping[str, str] = field(default_factory=dict)
+    _used: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        known = {name for role, names in FIELDS.items() for plain in names for name in (plain, f"{role}.{plain}")}
+        for name in self.own.keys() - known:
+            plain = sorted(name for name in known if "." not in name)
+            raise InputError(f"--column: {quoted(name)} is not a field. {suggestion(name, plain)}")
+
+    def scorer(self, role: str, also: Collection[str] = ()) -> HeaderScore:
+        """A header has an id column, or two of an item's fields. The more names it has that are known, or are in
+        `also`, the better. With no role it may be any table's.
+        """
+        roles = [role] if role else list(FIELDS)
+        spellings = [
+            {*keys, *self._mapped(each, name).values()} for each in roles for name, keys in FIELDS[each].items()
+        ]
+        ids, known = spellings[0], set(map(name_key, also)).union(*spellings)
+
+        def score(names: Sequence[str]) -> int:
+            keys = set(map(name_key, names))
+            return len(keys & known) if keys & ids or ("items" in roles and len(keys & known) > 1) else 0
+
+        return score
+
+    def match(
+        self, table: Table, role: str, *, taken: Collection[str] = (), only: Collection[str] = ()
+    ) -> dict[str, str]:
+        """The column of each field (or of `only` these) that the table has, leaving `taken` columns alone."""
+        free = {name: name_key(name) for name in table.header if name not in taken}
+        found: dict[str, str] = {}
+        for name in FIELDS[role]:
+            for option, key in self._mapped(role, name).items():
+                if name not in found and (columns := [column for column in free if free[column] == key]):
+                    found[name] = columns[0]
+                    self._used.add(option)
+        for name, keys in FIELDS[role].items():
+            if name in found or (only and name not in only):
+                continue
+            columns = [column for column, key in free.items() if key in keys and column not in found.values()]
+            columns = [column for column in columns if free[column] == keys[0]] or columns
+            if len(columns) > 1:
+                way_out = f"Say which: --column '{role}.{name}={columns[0]}'."
+                raise InputError(
+                    f"{table.source}: the {name} could be in any of these columns: {listed(columns)}. {way_out}"
+                )
+            if columns:
+                found[name] = columns[0]
+        return found
+
+    def check_all_used(self) -> None:
+        for option in self.own.keys() - self._used:
+            raise InputError(f"--column {option}: no file that has this field has a column {quoted(self.own[option])}.")
+
+    def _mapped(self, role: str, name: str) -> dict[str, str]:
+        options = [f"{role}.{name}", name, *({"id": ["item_id"], "item_id": ["id"]}.get(name, []))]
+        return {option: name_key(self.own[option]) for option in options if option in self.own}
+
+
+def no_column(table: Table, field: str) -> InputError:
+    found = listed(filter(None, table.header))
+    return InputError(
+        f"{table.source}: no column holds the {field} (there are: {found}). Name it: --column {field}=NAME."
+    )
+
+
+def column_named(table: Table, name: str) -> str:
+    """The table's own spelling of a column that the user named."""
+    columns = (
+        [name] if name in table.header else [column for column in table.header if name_key(column) == name_key(name)]
+    )
+    if len(columns) != 1:
+        raise InputError(
+            f"{table.source}: there is no column {quoted(name)}. {suggestion(name, filter(None, table.header))}"
+        )
+    return columns[0]

@@ -1,0 +1,154 @@
+"""Where the grades are in a table of labels or verdicts: one to a row (long), or in several columns (wide)."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from judgekit.core.answers import Answer
+from judgekit.core.errors import InputError, listed, quoted
+from judgekit.core.families import is_model
+from judgekit.core.rubric import Rubric, name_key
+from judgekit.formats.reading.headers import Headers, column_named, no_column
+from judgekit.formats.reading.spellings import FIELDS
+from judgekit.formats.tables.table import Table
+
+
+class Role(NamedTuple):
+    name: str
+    rater: str
+    comment: str
+    default_rater: str
+
+
+LABELS = Role("labels", "annotator", "note", "expert")
+VERDICTS = Role("verdicts", "judge", "explanation", "judge")
+
+# Columns that sit beside grades and can look like them.
+_BOOKKEEPING = re.compile(
+    r"\b(confidence|difficulty|time|date|seconds|duration|latency|cost|tokens|version|row|index|unnamed)\b|^(no?)?$"
+)
+_MIN_PROSE = 15
+_COMMENT_KEYS = {*FIELDS["labels"]["note"], *FIELDS["verdicts"]["explanation"]}
+
+
+@dataclass(frozen=True)
+class GradeColumn:
+    """A column of grades. A dimension or rater of None is read from that field's column, row by row."""
+
+    name: str
+    dimension: str | None
+    rater: str | None
+    comment: str | None
+
+
+class Layout(NamedTuple):
+    fields: dict[str, str]
+    grades: list[GradeColumn]
+    guessed: bool = False
+    """The columns were taken for raters because of what they hold."""
+
+
+def find_layout(table: Table, role: Role, rubric: Rubric, headers: Headers, named: Sequence[str]) -> Layout:
+    """`named` are the columns that the user says hold the grades."""
+    named = [column_named(table, name) for name in named]
+    dimensions = {name_key(dimension.name): dimension.name for dimension in rubric.dimensions}
+    long = "dimension" in headers.match(table, role.name, taken=named, only=["dimension"])
+    exact = [] if long else [column for column in table.header if name_key(column) in dimensions]
+    fields = headers.match(table, role.name, taken=[*exact, *named])
+    if "item_id" not in fields:
+        raise no_column(table, "item_id")
+    if named:
+        return Layout(fields, [named_column(table, column, role, rubric, fields) for column in named])
+
+    rater = None if role.rater in fields else role.default_rater
+    if "value" in fields and (not exact or name_key(fields["value"]) == "value"):
+        if exact or (not long and len(dimensions) > 1):
+            raise no_column(table, "dimension")
+        only = None if long else rubric.dimensions[0].name
+        return Layout(fields, [GradeColumn(fields["value"], only, rater, fields.get(role.comment))])
+
+    grades, guessed = [], []
+    spare = [column for column in table.header if column and column not in fields.values()]
+    for column in spare:
+        dimension, rest = (None, column) if long else _split(column, rubric)
+        if dimension and (not rest or name_key(rest) in FIELDS[role.name]["value"]):
+            grades.append(GradeColumn(column, dimension, rater, _comment(table, role, fields, column, dimension)))
+        elif rater and (dimension or long or len(dimensions) == 1) and holds_grades(table, column, rest, rubric):
+            guessed.append(named_column(table, column, role, rubric, fields))
+    if not grades and not guessed:
+        raise InputError(
+            f"{no_column(table, 'value')} A wide table has a column for each of: {listed(dimensions.values())}."
+        )
+    for grade in [] if grades else guessed:
+        if role.name == LABELS.name and is_model(grade.name):
+            cause = f"the column {quoted(grade.name)} looks like a judge's"
+            raise InputError(f"{table.source}: {cause}. Name the experts' columns with --human.")
+    return Layout(fields, grades or guessed, guessed=not grades)
+
+
+def named_column(table: Table, column: str, role: Role, rubric: Rubric, fields: dict[str, str]) -> GradeColumn:
+    """One rater's column. Its dimension is in each row, or is the only one, or is part of its name."""
+    dimension, rater = None, column
+    if "dimension" not in fields:
+        dimension, rater = (
+            (rubric.dimensions[0].name, column) if len(rubric.dimensions) == 1 else _split(column, rubric)
+        )
+        if dimension is None:
+            names = listed(dimension.name for dimension in rubric.dimensions)
+            cause = f"nothing says which dimension the column {quoted(column)} grades"
+            raise InputError(f"{table.source}: {cause}. Put one of these in its name: {names}.")
+    comment = _comment(table, role, fields, column, _without(column, FIELDS[role.name]["value"]))
+    return GradeColumn(column, dimension, None if role.rater in fields else rater or role.default_rater, comment)
+
+
+def is_comment(column: str) -> bool:
+    return any(name_key(word) in _COMMENT_KEYS for word in _words(column))
+
+
+def prose_columns(table: Table) -> dict[str, float]:
+    """The columns that hold running text other than comments, with the mean length of their cells."""
+    names = (name for name in table.header if name and table.header.count(name) == 1 and not is_comment(name))
+    sizes = {name: sum(map(len, table.text(name))) / max(len(table), 1) for name in names}
+    return {name: size for name, size in sizes.items() if size >= _MIN_PROSE}
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name)
+
+
+def _without(name: str, keys: Sequence[str]) -> str:
+    return "".join(word for word in _words(name) if name_key(word) not in keys)
+
+
+def _split(column: str, rubric: Rubric) -> tuple[str | None, str]:
+    """The dimension whose name begins or ends a column's name, and the rest: `tone (gpt)`, `gpt_tone`."""
+    for dimension in sorted(rubric.dimensions, key=lambda dimension: -len(dimension.name)):
+        name = r"[\W_]*".join(map(re.escape, name_key(dimension.name)))
+        if found := re.fullmatch(rf"{name}(?:[\W_]+(.*))?|(.*)[\W_]{name}\W*", column, re.IGNORECASE):
+            return dimension.name, (found[1] or found[2] or "").strip(" _-:./()[]")
+    return None, column
+
+
+def _comment(table: Table, role: Role, fields: dict[str, str], *stems: str) -> str | None:
+    """The comments that go with a column: `gpt_reason` for `gpt_label`; else the table's own."""
+    keys = set(map(name_key, stems))
+    own = (
+        name for name in table.header if is_comment(name) and name_key(_without(name, [*_COMMENT_KEYS])) in keys - {""}
+    )
+    return next(own, fields.get(role.comment))
+
+
+def holds_grades(table: Table, column: str, rater: str, rubric: Rubric, share: float = 0) -> bool:
+    """Whether more than this share of its filled cells are values of some dimension."""
+    key = name_key(rater)
+    bookkeeping = _BOOKKEEPING.search(" ".join(_words(rater.casefold())))
+    if bookkeeping or is_comment(column) or any(key in keys for keys in FIELDS["items"].values()):
+        return False
+    texts = Counter(filter(None, table.text(column).tolist()))
+    fitting = (
+        sum(count for text, count in texts.items() if dimension.scale.read(text)[0] is Answer.VALUE)
+        for dimension in rubric.dimensions
+    )
+    return any(count > share * texts.total() for count in fitting)

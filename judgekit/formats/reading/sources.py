@@ -1,0 +1,65 @@
+"""A table from wherever it is kept."""
+
+from collections.abc import Callable, Iterator
+from os import PathLike, fspath
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from judgekit.formats.logs import recognition
+from judgekit.formats.logs.findings import Findings
+from judgekit.formats.tables import workbook
+from judgekit.formats.tables.cells import cell_text
+from judgekit.formats.tables.delimited import read_delimited
+from judgekit.formats.tables.records import joined, tables_of
+from judgekit.formats.tables.table import HeaderScore, Table
+
+Source = str | PathLike[str] | pd.DataFrame
+
+SUFFIXES = (".csv", ".tsv", *workbook.SUFFIXES, *recognition.SUFFIXES)
+
+
+def read_table(source: Source, role: str, score: HeaderScore, found: Findings | None = None) -> Table:
+    """`book.xlsx#Sheet` names a sheet. Of another tool's log these are the items, and the rest goes into `found`."""
+    return joined(read_parts(source, role, score, found or Findings()))
+
+
+def read_parts(
+    source: Source, role: str, score: HeaderScore, found: Findings, progress: Callable[[int], None] = lambda _: None
+) -> Iterator[Table]:
+    """A file of records comes a part at a time, and `progress` is told how many of its bytes are done."""
+    if isinstance(source, pd.DataFrame) or Path(source).suffix.lower() not in recognition.SUFFIXES:
+        yield _grid(source, role, score)
+        return
+    records = recognition.records_in(Path(source), found, items=role in ("items", "runs"))
+    for table in tables_of(str(Path(source)), records):
+        yield table
+        progress(records.position())
+
+
+def files_in(source: str) -> list[str]:
+    """A folder stands for the files in it that can be read. Inspect keeps a list of its logs among them."""
+    if not Path(source).is_dir():
+        return [source]
+    files = (path for path in sorted(Path(source).iterdir()) if path.suffix.lower() in SUFFIXES and path.is_file())
+    lists = ("logs.json", "listing.json", "eval-set.json")
+    return [str(path) for path in files if path.name not in lists and not path.name.startswith((".", "~$"))]
+
+
+def _grid(source: Source, role: str, score: HeaderScore) -> Table:
+    if isinstance(source, pd.DataFrame):
+        frame = (
+            source.reset_index() if any(name not in (None, *source.columns) for name in source.index.names) else source
+        )
+        columns = [column.to_numpy(object) for _, column in frame.items()]
+        return Table(
+            f"the {role} DataFrame", [*map(cell_text, frame.columns)], columns, np.arange(len(frame)), "position"
+        )
+    book, _, sheet = fspath(source).rpartition("#")
+    if book.lower().endswith(workbook.SUFFIXES):
+        return workbook.read_workbook(Path(book), sheet, score, role)
+    path = Path(source)
+    if path.suffix.lower() in workbook.SUFFIXES:
+        return workbook.read_workbook(path, "", score, role)
+    return read_delimited(path, score)

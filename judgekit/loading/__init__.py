@@ -1,1 +1,0 @@
-"""Handing a harness only the judges that earned it. Nothing here imports pandas or opens a database."""

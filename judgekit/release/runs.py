@@ -1,0 +1,171 @@
+"""A run: one attempt of an agent at a task."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from judgekit.core.answers import folded, number
+from judgekit.core.errors import InputError, listed, quoted, suggestion
+from judgekit.core.item import Item
+from judgekit.core.rubric import name_key
+from judgekit.core.transcript import Call, Turn, as_text, calls_among, turns
+from judgekit.formats.logs.findings import Findings
+from judgekit.formats.reading.headers import Headers
+from judgekit.formats.reading.items import once_each, read_items
+from judgekit.formats.reading.layout import prose_columns
+from judgekit.formats.reading.sources import files_in, read_table
+from judgekit.formats.tables.cells import cell_text, is_blank
+from judgekit.formats.tables.table import Table, objects
+from judgekit.release.cases import Case
+
+RUNS_FILE, RESULTS_FILE = "runs.jsonl", "results.jsonl"
+
+DONE, CAP, CRASH, UNRECORDED = "done", "cap", "error", "unrecorded"
+STOPS = {
+    DONE: "stop endturn completed complete finished final finalanswer success stopsequence",
+    CAP: "maxsteps maxturns maxiterations maxtokens maxoutputtokens steplimit stepcap limit length timeout timelimit "
+    "budget",
+    CRASH: "exception crash crashed failed failure",
+    "refusal": "refused contentfilter",
+    "escalation": "escalated handoff",
+}
+_STOP_OF = {word: reason for reason, words in STOPS.items() for word in words.split()}
+
+_SPELLINGS = {
+    "cost": ["cost", "costusd", "totalcost"],
+    "seconds": ["seconds", "duration", "durations", "durationseconds", "latency", "latencys"],
+    "steps": ["steps", "numsteps"],
+    "stop_reason": ["stopreason", "finishreason"],
+    "case_id": ["caseid", "case"],
+}
+
+
+@dataclass
+class Run:
+    """What a Python grader is given. The item's own fields, such as `state` and `messages`, can be read from it too."""
+
+    item: Item
+    case: Case | None = None
+    case_id: str = ""
+    """What its trials have in common: the case's id, else the item's group or id."""
+    names_its_case: bool = False
+    trial: str = ""
+    cost: float | None = None
+    seconds: float | None = None
+    stop_reason: str = ""
+    reported_steps: int | None = None
+    misses: int = 0
+    """Tool calls that a replay had no recording of."""
+    config: Any = field(default=None, repr=False)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(vars(self).get("item"), name)
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        return list(turns(self.item.messages or []))
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        return [call for call in calls_among(self.turns).values() if call.step]
+
+    @property
+    def answer(self) -> str:
+        """The output, else the last thing that the agent wrote."""
+        return self.item.answer or ""
+
+    @property
+    def steps(self) -> int:
+        return len(self.calls) if self.reported_steps is None else self.reported_steps
+
+    @property
+    def category(self) -> str:
+        return self.case.category if self.case else next(iter(self.item.tags), "")
+
+    @property
+    def hidden(self) -> bool:
+        return bool(self.case and self.case.holdout)
+
+
+def read_runs(
+    path: Path, cases: Mapping[str, Case] | None, headers: Headers, notes: list[str], *, others: bool = False
+) -> list[Run]:
+    """With `others`, runs of cases that are not given are passed over: a baseline may be of an older suite.
+
+    What a log's reader skipped is added to `notes`.
+    """
+    if (path / RESULTS_FILE).exists() and not (path / RUNS_FILE).exists():
+        raise InputError(f"{path} has no {RUNS_FILE}, which only --agent writes. Name the file of runs itself.")
+    runs = []
+    for file in [str(path / RUNS_FILE)] if (path / RUNS_FILE).exists() else files_in(str(path)):
+        table = read_table(file, "runs", headers.scorer("items"), found := Findings(wanted={*headers.own.values()}))
+        notes += (f"{table.source}: {notice}" for notice in found.notices)
+        for run in _runs_in(table, cases, headers):
+            if run.case or cases is None:
+                runs.append(run)
+            elif not others:
+                way_out = f"Each run needs a case_id, or its case's input. {suggestion(run.case_id, cases)}"
+                raise InputError(
+                    f"{file}, run {quoted(run.item.id)}: there is no case {quoted(run.case_id)}. {way_out}"
+                )
+    if not runs:
+        raise InputError(f"{path}: it has no run of these cases.")
+    return runs
+
+
+def _runs_in(table: Table, cases: Mapping[str, Case] | None, headers: Headers) -> Iterator[Run]:
+    """A trace seldom names its case, so a run that names none is of the one case that has its input."""
+    columns = headers.match(table, "items", taken=[name for name in table.header if name_key(name) == "caseid"])
+    if not columns.keys() & {"output", "messages", "output_a", "state"} and (
+        prose := prose_columns(table.without([*columns.values()]))
+    ):
+        way_out = f"If it is in {listed(prose)}, add: --column output=NAME"
+        raise InputError(f"{table.source}: no column is named as the output. {way_out}")
+    ids = objects(
+        own or f"{table.unit} {at}" for own, at in zip(table.text(columns.get("id")), table.numbers, strict=True)
+    )
+    by_input: dict[str, Case | None] = {}
+    for case in (cases or {}).values():
+        key = folded(as_text(case.input))
+        by_input[key] = None if key in by_input else case
+    for item in once_each(table, read_items(table, columns, ids, keep_extra=True)):
+        try:
+            run = as_run(item, cases)
+        except ValueError as error:
+            raise InputError(f"{table.source}, run {quoted(item.id)}: {error}") from None
+        if not run.case and not run.names_its_case and (asked := by_input.get(folded(item.asked or ""))):
+            run.case, run.case_id = asked, asked.id
+        yield run
+
+
+def as_run(item: Item, cases: Mapping[str, Case] | None) -> Run:
+    """Its facts are columns of their own, or in `metadata`."""
+    written = (item.metadata if isinstance(item.metadata, dict) else {}) | (item.extra or {})
+    facts = {name_key(str(name)): value for name, value in written.items() if not is_blank(value)}
+
+    def fact(name: str) -> str:
+        return next((cell_text(facts[key]) for key in _SPELLINGS.get(name, [name]) if key in facts), "")
+
+    def amount(name: str) -> float | None:
+        found = number(folded(fact(name)).removeprefix("$"))
+        if fact(name) and (found is None or found < 0):
+            raise ValueError(f"{name} should be a number, not {quoted(fact(name))}.")
+        return found
+
+    stop, steps = name_key(fact("stop_reason")), None if isinstance(facts.get("steps"), list) else amount("steps")
+    case_id = fact("case_id") or (item.id if item.id in (cases or ()) else item.group or item.id)
+    return Run(
+        item=item,
+        case=(cases or {}).get(case_id),
+        case_id=case_id,
+        names_its_case=bool(fact("case_id")),
+        trial=fact("trial"),
+        cost=amount("cost"),
+        seconds=amount("seconds"),
+        stop_reason=_STOP_OF.get(stop, stop),
+        reported_steps=None if steps is None else int(steps),
+        misses=int(amount("misses") or 0),
+        config=[item.system, facts.get("config")],
+    )

@@ -1,0 +1,60 @@
+from xml.etree import ElementTree
+
+import yaml
+
+from judgekit.release.cases import read_cases
+from tests.agents import call, trace
+from tests.app_driver import App, Expert
+from tests.workshop import sums
+
+EVAL = ["eval", "--cases", "cases.yaml", "--runs", "in.jsonl", "--out", "out"]
+
+
+def failing(shop, names, **more):
+    cases = [
+        {"id": name, "holdout": name == "secret", "expected": {"forbidden_tools": "rm*"}, **more} for name in names
+    ]
+    shop.write("cases.yaml", "# Mine.\n" + yaml.safe_dump(cases))
+    shop.jsonl([trace(call("ls"), call(f"rm{name}"), call("rm"), id=f"run-{name}", case_id=name) for name in names])
+    assert shop(*EVAL).code == 1
+
+
+def test_the_reports_mark_the_first_violation_hide_the_holdout_and_keep_text_as_text(shop, browser):
+    evil = '<img src=x onerror="window.ran=1"> |\x1b'
+    failing(shop, [evil, "secret"])
+    out = shop.folder / "out"
+    assert not any("rmsecret" in path.read_text("utf-8") for path in out.iterdir())
+    assert [suite.get("failures") for suite in ElementTree.parse(out / "junit.xml").getroot()] == ["1", "2"]
+    assert "<img" not in (out / "report.md").read_text("utf-8").replace("\\<", "")
+    page = browser.new_page(bypass_csp=True)
+    page.goto((out / "report.html").as_uri())
+    assert (page.locator("img").count(), page.locator(".wrong").get_attribute("data-step")) == (0, "step 2")
+    page.close()
+
+
+def test_a_failed_run_becomes_a_regression_case(shop):
+    failing(shop, ["a", "secret"], fixtures={"price": "1.10", "n": 2, "on": True})
+    shop.ok("promote", "out", "run-a")
+    old, new = (read_cases(shop.folder / "cases.yaml")[name] for name in ("a", "regression-run-a"))
+    assert (new.suite, new.fixtures, new.expected) == ("regression", old.fixtures, old.expected)
+    assert (shop.folder / "cases.yaml").read_text().startswith("# Mine.")
+    assert [shop("promote", "out", name).code for name in ("run-a", "run-secret")] == [2, 2]
+    shop.ok("promote", "out", "run-a", "--cases", "more")
+    assert list(read_cases(shop.folder / "more")) == ["regression-run-a"]
+
+
+def test_failed_runs_go_to_the_head_of_the_queue_and_an_expert_marks_the_first_wrong_step(shop, browser):
+    shop.add("items", sums(50))
+    failing(shop, ["a", "secret"])
+    assert ["1 new run" in shop.ok("review", "out") for _ in range(2)] == [True, False]
+    with App(shop.folder) as app:
+        expert = Expert(browser.new_context(), app.invite("e1"))
+        expert.ready()
+        expert.press("w")
+        expert["[name=step]"].select_option("step 2")
+        expert["[name=stage]"].select_option("tool choice")
+        expert.page.get_by_role("button", name="Mark it").click()
+        assert "rma" in expert[".wrong"].inner_text()
+        expert.saved()
+        expert.page.context.close()
+    assert [(row["item"][:6], row["step"]) for row in shop.exported("notes")] == [("run-a@", "step 2: tool choice")]
