@@ -16,7 +16,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from judgekit.core.thresholds import Thresholds
 from judgekit.formats.config.rubric import read_rubric
-from judgekit.formats.reading.headers import Headers
+from judgekit.formats.reading.options import Options
 from judgekit.formats.reading.study import read_study
 from judgekit.improve.fits import together
 from judgekit.improve.search import JURY, SUFFIX, align_study
@@ -47,7 +47,7 @@ def main():
     for folder in options.folders:
         files = (folder / name for name in ("labels.csv", "verdicts.csv", "items.jsonl"))
         study, rng, raw, new = (
-            read_study(read_rubric(folder / "rubric.yaml"), *files, Headers()),
+            read_study(read_rubric(folder / "rubric.yaml"), *files, Options()),
             np.random.default_rng(options.seed),
             [],
             [],

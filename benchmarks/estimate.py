@@ -16,7 +16,7 @@ import numpy as np
 from judgekit.calibration.estimation import estimate_study
 from judgekit.calibration.panel import Panel
 from judgekit.formats.config.rubric import read_rubric
-from judgekit.formats.reading.headers import Headers
+from judgekit.formats.reading.options import Options
 from judgekit.formats.reading.study import read_study
 
 LABELS = 100
@@ -30,7 +30,7 @@ def main():
     study = read_study(
         read_rubric(folder / "rubric.yaml"),
         *(folder / name for name in ("labels.csv", "verdicts.csv", "items.jsonl")),
-        Headers(),
+        Options(),
     )
     dimension, judges = study.rubric.dimensions[0], list(study.verdicts["judge"].unique())
     truth = Panel.of(dimension, study.labels, study.facts, split=False, with_dev=True).experts.standard.mean()

@@ -1,31 +1,50 @@
-"""`judgekit.calibrate` and `judgekit.estimate`: from files or DataFrames to their results."""
+"""Calibrating, estimating, aligning and checking on files or DataFrames, with no project."""
 
 import gc
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from judgekit.calibration.estimation import Estimates, estimate_study
-from judgekit.calibration.run import calibrate_study
-from judgekit.core.errors import InputError, quoted, suggestion
+from judgekit.core.errors import InputError, listed, quoted, suggestion
+from judgekit.core.item import Item
+from judgekit.core.remedies import Option
 from judgekit.core.rubric import Rubric
 from judgekit.core.thresholds import Thresholds
-from judgekit.formats.config.reader import validated
-from judgekit.formats.config.rubric import read_rubric
-from judgekit.formats.reading.headers import Headers
-from judgekit.formats.reading.sheet import read_sheet
-from judgekit.formats.reading.sources import Source
-from judgekit.formats.reading.study import read_study
-from judgekit.report import Report
-lazy from judgekit.formats.config.project import ProjectConfig
-lazy from judgekit.store.study import stored_study
+lazy from judgekit.calibration.estimation import Estimates, estimate_study
+lazy from judgekit.calibration.run import calibrate_study
+lazy from judgekit.calibration.study import Study
+lazy from judgekit.certificates.certificate import Checked
+lazy from judgekit.certificates.check import checked
+lazy from judgekit.certificates.files import write_certificate
+lazy from judgekit.certificates.issue import certify
+lazy from judgekit.formats.config.project import SETTINGS, overrides_from
+lazy from judgekit.formats.config.rubric import read_rubric
+lazy from judgekit.formats.reading.headers import Headers
+lazy from judgekit.formats.reading.options import Options
+lazy from judgekit.formats.reading.sources import Source, Sources, each_source, read_table
+lazy from judgekit.formats.reading.study import StudyBuilder, read_study
+lazy from judgekit.formats.tables.writing import write_table
+lazy from judgekit.formats.text import read_bytes
+lazy from judgekit.improve.search import SUFFIX, Alignment, align_study, verdict_rows
+lazy from judgekit.judging.callables import rows_from
+lazy from judgekit.project import Project
+lazy from judgekit.report import Report
+lazy from judgekit.report.progress import shown_progress
+
+type PathName = str | PathLike[str]
+type Names = str | Sequence[str]
+type Function = Callable[[Item], Any]
+
+_THREE = t"{Option('rubric', '')}, {Option('labels', '')} and {Option('verdicts', '')}"
+_SIDES = t"{Option('human', '')} and {Option('judge', '')}"
 
 
 @contextmanager
 def _no_garbage_collection() -> Iterator[None]:
-    """A large study is millions of small objects and no cycles, which each collection would walk again."""
+    """Pause the collector. A large study is millions of small objects and no cycles, which it would walk again."""
     enabled = gc.isenabled()
     gc.disable()
     try:
@@ -39,64 +58,86 @@ def _no_garbage_collection() -> Iterator[None]:
 def calibrate(
     sheet: Source | None = None,
     *,
-    rubric: Rubric | str | PathLike[str] | None = None,
-    labels: Source | None = None,
-    verdicts: Source | None = None,
-    items: Source | None = None,
-    human: str | Sequence[str] = (),
-    judge: str | Sequence[str] = (),
+    rubric: Rubric | PathName | None = None,
+    labels: Sources = None,
+    verdicts: Sources = None,
+    items: Sources = None,
+    human: Names = (),
+    judge: str | Function | Sequence[str | Function] = (),
     text: str | None = None,
     levels: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
     gate: Mapping[str, object] | None = None,
-    waive: str | Sequence[str] = (),
+    waive: Names = (),
+    out: PathName | None = None,
 ) -> Report:
-    """Measure judges against experts, and decide for each judge and dimension.
+    """Measure judges against experts, and return the decision for each judge and dimension.
 
-    Give a `rubric` with `labels`, `verdicts` and `items`; or one `sheet` with the names of its `human` and
-    `judge` columns. Each table is a path or a DataFrame.
+    Give a `rubric` with `labels`, `verdicts` and `items`, each a path, a DataFrame or a list of them. Or give one
+    `sheet`, with the names of its `human` and `judge` columns.
 
     Args:
+        judge: Columns of verdicts, or functions. A function is given each labelled item, and returns a value for each
+            dimension, or just the value if there is one dimension.
         text: The column that holds the graded text.
         levels: A sheet's scale from low to high, where it is in words.
         columns: Your own names for columns, by field: `{"value": "Grade"}`.
         gate: Thresholds for every dimension that does not set its own: `{"min_agreement": 0.7}`.
         waive: Checks that do not count towards the outcome. The report says that they were waived.
+        out: A folder for the report, and for certificates that `judgekit check` reads. Only a `Project` writes
+            certificates that can be loaded.
 
     Raises:
         InputError: Something cannot be read. The message names the place and the cause.
     """
-    human, judge, waive = ([names] if isinstance(names, str) else names for names in (human, judge, waive))
-    bars = bars_from(gate, waive)
+    judges = [judge] if isinstance(judge, str) or callable(judge) else judge
+    functions, named = [each for each in judges if callable(each)], [each for each in judges if isinstance(each, str)]
+    overrides, builder = overrides_from(gate, _several(waive)), StudyBuilder(_rubric(rubric) if rubric else None)
     headers = Headers({**(columns or {}), **({"output": text} if text else {})})
-    if rubric is not None and not isinstance(rubric, Rubric):
-        rubric = read_rubric(rubric)
+    options = Options("", headers, _several(human), named, levels=levels)
     if levels and rubric is not None:
-        raise InputError("Give the scale with --levels or in the rubric, not both.")
+        raise InputError(t"Give the scale with {Option('levels', '')} or in the rubric, not both.")
     if sheet is not None:
         if any(table is not None for table in (labels, verdicts, items)):
-            raise InputError("Give one sheet, or --labels, --verdicts and --items, not both.")
-        study = read_sheet(sheet, human, judge, headers, rubric, levels)
+            raise InputError("Give one sheet, or files of labels, verdicts and items, not both.")
+        if not human or not judges:
+            table = read_table(sheet, "sheet", headers.scorer("", (), [*options.human, *named]))
+            way_out = (
+                t"Name the experts' columns with {Option('human', '')}, and the judges' with {Option('judge', '')}."
+            )
+            raise InputError(t"{table.source}: {way_out}", f"There are: {listed(filter(None, table.header), 30)}.")
+        builder.read(sheet, options)
+        headers.check_all_used()
     elif rubric is None or (labels is None and verdicts is None):
-        raise InputError("Give --rubric, --labels and --verdicts; or one sheet, with --human and --judge.")
+        raise InputError(t"Give {_THREE}; or one sheet, with {_SIDES}.")
     else:
-        study = read_study(rubric, labels, verdicts, items, headers, human=human, judge=judge)
-    return Report(**vars(calibrate_study(study, bars)))
+        builder.read_files(labels, verdicts, items, options)
+    study = builder.study()
+    if functions:
+        labelled = [study.items[at] for at in study.labels["item"].unique()]
+        with shown_progress() as progress:
+            study = builder.study(rows_from(functions, study.rubric, labelled, {*study.verdicts["judge"]}, progress))
+    report = Report(**vars(calibrate_study(study, overrides)))
+    if out is not None:
+        report.save(out)
+        for name in report.judges if not Path(out, SETTINGS).exists() else ():  # a project's certificates are its own
+            write_certificate(certify(report, name), Path(out))
+    return report
 
 
 @_no_garbage_collection()
 def estimate(
-    project: str | PathLike[str] = ".",
+    project: PathName = ".",
     *,
-    rubric: Rubric | str | PathLike[str] | None = None,
-    labels: Source | None = None,
-    verdicts: Source | None = None,
-    items: Source | None = None,
+    rubric: Rubric | PathName | None = None,
+    labels: Sources = None,
+    verdicts: Sources = None,
+    items: Sources = None,
     judge: str | None = None,
     other_items: bool = False,
     columns: Mapping[str, str] | None = None,
 ) -> Estimates:
-    """Each dimension's pass rate, mean or win rate, corrected for the judges' errors, with a 95% interval.
+    """Return each dimension's pass rate, mean or win rate, corrected for the judges' errors, with a 95% interval.
 
     Give a project's folder, or a `rubric` with `labels`, `verdicts` and perhaps `items`.
 
@@ -105,22 +146,71 @@ def estimate(
         other_items: The labels are from a calibration, not a sample of the items to estimate.
     """
     if all(given is None for given in (rubric, labels, verdicts, items)):
-        home = ProjectConfig.at(Path(project))
-        with home.store() as store:
-            study = stored_study(home, store, judge)
-    elif rubric is None or labels is None or verdicts is None:
-        raise InputError("Give --rubric, --labels and --verdicts; or none of them, in a project.")
-    else:
-        rubric = rubric if isinstance(rubric, Rubric) else read_rubric(rubric)
-        study = read_study(rubric, labels, verdicts, items, Headers(columns or {}))
-        if judge and judge not in (known := study.verdicts["judge"].unique().tolist()):
-            raise InputError(f"There are no verdicts of {quoted(judge)}. {suggestion(judge, known)}")
-        study = replace(study, verdicts=study.verdicts[study.verdicts["judge"] == judge]) if judge else study
-    if study.labels.empty or study.verdicts.empty:
-        raise InputError("An estimate takes labels and verdicts. Get them with judgekit label and judgekit run.")
+        return Project(project).estimate(judge, other_items=other_items)
+    study = _study(rubric, labels, verdicts, items, columns)
+    if judge and judge not in (known := study.verdicts["judge"].unique().tolist()):
+        raise InputError(f"There are no verdicts of {quoted(judge)}.", suggestion(judge, known))
+    study = replace(study, verdicts=study.verdicts[study.verdicts["judge"] == judge]) if judge else study
     return estimate_study(study, other_items=other_items)
 
 
-def bars_from(gate: Mapping[str, object] | None, waive: Sequence[str]) -> Thresholds:
-    bars = validated(Thresholds, dict(gate or {}), lambda _: "--gate")
-    return bars.overridden_by(validated(Thresholds, {"waive": list(waive)}, lambda _: "--waive"))
+def align(
+    *,
+    rubric: Rubric | PathName | None,
+    labels: Sources,
+    verdicts: Sources,
+    items: Sources = None,
+    columns: Mapping[str, str] | None = None,
+    out: PathName | None = None,
+) -> Alignment:
+    """Fit recorded judges to the experts' labels and form a jury, and return what that gained.
+
+    Args:
+        out: A folder for verdicts.csv, the fitted judges' verdicts. Calibrate those against other labels.
+    """
+    path = None if out is None else Path(out, "verdicts.csv")
+    if path and path.exists():
+        inputs = [
+            Path(each).resolve()
+            for each in each_source(labels) + each_source(verdicts)
+            if isinstance(each, str | PathLike)
+        ]
+        if path.resolve() in inputs or SUFFIX.encode() not in read_bytes(path)[:10_000]:
+            cause = (
+                "is one of your inputs" if path.resolve() in inputs else "is there already, and align did not write it"
+            )
+            raise InputError(f"{path} {cause}.", t"Choose another folder with {Option('out', '')}.")
+    study = _study(rubric, labels, verdicts, items, columns)
+    found = align_study(study, Thresholds(), {})
+    if path:
+        write_table(path, ["item_id", "dimension", "judge", "value", "order"], verdict_rows(study, found.judges))
+    return found
+
+
+def check(path: PathName, dimensions: Names | None = None) -> Checked:
+    """Check that a certificate is current, unchanged, and certified on these dimensions or on all.
+
+    Returns:
+        Its `status`, which is "certified" or else the reason why not, and a `refusal` with the cause and the remedy.
+    """
+    return checked(Path(path), None if dimensions is None else _several(dimensions))
+
+
+def _several(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _rubric(given: Rubric | PathName) -> Rubric:
+    return given if isinstance(given, Rubric) else read_rubric(given)
+
+
+def _study(
+    rubric: Rubric | PathName | None,
+    labels: Sources,
+    verdicts: Sources,
+    items: Sources,
+    columns: Mapping[str, str] | None,
+) -> Study:
+    if rubric is None or labels is None or verdicts is None:
+        raise InputError(t"Give {_THREE}; or none of them, in a project.")
+    return read_study(_rubric(rubric), labels, verdicts, items, Options(headers=Headers(columns or {})))

@@ -2,8 +2,7 @@
 
 import socket
 import sys
-import threading
-import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -14,9 +13,9 @@ from streamlit import config
 
 from judgekit.core.errors import InputError
 from judgekit.core.network import LOOPBACK
-from judgekit.formats.config.project import ProjectConfig
 from judgekit.labeling import access
 from judgekit.labeling.service import LabelingService
+from judgekit.project import Project
 from labeling_app.guard import Guard
 from labeling_app.routes import routes
 from labeling_app.site import site
@@ -47,29 +46,28 @@ _OPTIONS = {
 
 
 def serve(
-    project: ProjectConfig, host: str, port: int | None, url: str | None, name: str, *, open_browser: bool
+    project: Project, host: str, port: int | None, url: str | None, name: str, announce: Callable[[str], None]
 ) -> None:
-    """Until Ctrl-C. The store stays open throughout, or SQLite would fold its log away after every request."""
+    """Serve the app until Ctrl-C. `announce` is given the lead's link as soon as it works."""
     public = _origin(url) if url else None
-    with project.store() as store, _listening(host, port, urlsplit(access.address(store)).port) as listener:
+    desk = LabelingService(project.folder.resolve())
+    # The store stays open throughout, or SQLite would fold its log away after every request.
+    with desk.store() as store, _listening(host, port, urlsplit(access.address(store)).port) as listener:
         shown = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        desk, port = LabelingService(project.folder.resolve()), listener.getsockname()[1]
+        port = listener.getsockname()[1]
         access.serve_at(store, public or f"http://{shown}:{port}")
-        link = access.invite(store, name, lead=True)
+        link = project.invite(name, lead=True)
         for option, value in (_OPTIONS | {"server.corsAllowedOrigins": [public] if public else []}).items():
             config.set_option(option, value)
         guard = Middleware(Guard, desk=desk, public=public, loopback=host in LOOPBACK)
         app = st.App(lambda: site(desk), routes=routes(desk), middleware=[guard])
 
-        print(f"Your link, as the lead. Keep it to yourself:\n\n  {link}\n", flush=True)
         if host not in LOOPBACK and not (public or "").startswith("https:"):
             print(
                 "Links and items will cross the network unencrypted. Put a TLS proxy in front, and give --url.",
                 file=sys.stderr,
             )
-        print("Next: invite experts on the Team page, or with judgekit invite NAME. Ctrl-C stops the app.", flush=True)
-        if open_browser:
-            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        announce(link)
         settings = uvicorn.Config(
             app, log_level="error", access_log=False, timeout_graceful_shutdown=3
         )  # a log would hold tokens

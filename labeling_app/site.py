@@ -14,6 +14,7 @@ from labeling_app.lead.report import report
 from labeling_app.lead.revise import revise
 from labeling_app.lead.team import team
 from labeling_app.lead.upload import upload
+from labeling_app.lead.wording import in_app
 from labeling_app.text import message
 
 _ICON = '<svg viewBox="0 0 16 16"><path d="m2 9 4 4 8-10" fill="none" stroke="#2458b8" stroke-width="3"/></svg>'
@@ -29,7 +30,7 @@ def site(desk: LabelingService) -> None:
     st.set_page_config("judgekit", _ICON, "wide")
     token = st.query_params.get("token", "")
     try:
-        with desk.project.store() as store:
+        with desk.store() as store:
             person = identify(store, token)
     except Denied as error:
         st.title("judgekit")
@@ -41,7 +42,7 @@ def site(desk: LabelingService) -> None:
             try:
                 show(desk, token)
             except JudgekitError as error:
-                message(str(error), "error")
+                message(error.message(in_app), "error")
 
         return st.Page(page, title=title, url_path=title.lower())
 

@@ -13,10 +13,12 @@ from judgekit.agreement.estimate import Bools, Estimate, Figure, Floats, Undefin
 from judgekit.agreement.ratings import Ratings
 from judgekit.calibration.figures import pass_fail_rates
 from judgekit.calibration.panel import Panel
+from judgekit.calibration.results import Exclusion
 from judgekit.calibration.run import evidence_of
 from judgekit.calibration.study import Study
 from judgekit.core.answers import Answer, number
 from judgekit.core.errors import InputError, listed
+from judgekit.core.remedies import Command, Option
 from judgekit.core.rubric import Dimension
 from judgekit.core.scale import TIE, A, Kind
 from judgekit.core.thresholds import Thresholds
@@ -66,7 +68,13 @@ class _Quantity:
 
 
 def estimate_study(study: Study, *, other_items: bool = False) -> Estimates:
-    """With `other_items`, the labels are from a calibration, and the estimate is of the items that have none."""
+    """Return the corrected estimates of each dimension.
+
+    With `other_items`, the labels are from a calibration, and the estimate is of the items that have none.
+    """
+    if study.labels.empty or study.verdicts.empty:
+        way_out = t"Get them with {Command('label')} and {Command('run')}."
+        raise InputError("An estimate takes labels and verdicts.", way_out)
     found: dict[str, Corrected] = {}
     for dimension in study.rubric.dimensions:
         labels, verdicts = (table[table["dimension"] == dimension.name] for table in (study.labels, study.verdicts))
@@ -110,7 +118,8 @@ def _powered(study: Study, panel: Panel, verdicts: pd.DataFrame) -> dict[str, Co
     }
     # Where experts said unknown or n/a there is no rate, so a judge's n/a leaves an unlabelled item out likewise.
     applies = np.bincount(verdicts["item"][verdicts["answer"] != Answer.NOT_APPLICABLE], minlength=count) > 0
-    keep = (experts.standard.count > 0) | (applies & ~panel.unusable["experts said unknown or n/a"])
+    keep = (experts.standard.count > 0) | (applies & ~panel.unusable[Exclusion.EXPERTS_UNSURE])
+    keep &= ~panel.unusable[Exclusion.HAND_PICKED]
     systems = _systems(study, panel.dimension, keep)
 
     def corrected(quantity: _Quantity) -> Corrected:
@@ -146,13 +155,14 @@ def _powered(study: Study, panel: Panel, verdicts: pd.DataFrame) -> dict[str, Co
 def _transferred(study: Study, panel: Panel, verdicts: pd.DataFrame) -> dict[str, Corrected]:
     dimension, judges = panel.dimension, verdicts["judge"].unique()
     if len(judges) > 1:
-        raise InputError(f"--other-items corrects one judge. Name one of: {listed(judges)}.")
+        raise InputError(t"{Option('other_items')} corrects one judge.", f"Name one of: {listed(judges)}.")
     if dimension.pass_mark is None or not len(judges):
         lack = "it takes a binary dimension, or one with pass_at" if len(judges) else "there are no verdicts"
         return {dimension.name: _corrected("pass rate", Undefined(lack), 0, 0, {})}
     evidence = evidence_of(panel, Thresholds(), study.facts, judges[0], verdicts, None)
     rates, passes = pass_fail_rates(evidence), evidence.verdicts.passes(dimension)
     keep = evidence.verdicts.answered & (np.bincount(panel.labels["item"], minlength=len(passes)) == 0)
+    keep &= ~panel.unusable[Exclusion.HAND_PICKED]
     assert rates
 
     def among(part: Bools) -> Figure:

@@ -108,6 +108,11 @@ class Experts:
         return ~np.isnan(self.reference)
 
     @cached_property
+    def metric(self) -> str:
+        """The name of the gate's metric. With ties it is not the plain coefficient, which leaves those items out."""
+        return self.coefficient.name + " with ties counted" * bool((self.standard.count > 1).any())
+
+    @cached_property
     def overlap(self) -> Bools:
         return self.ratings.count >= 2
 

@@ -10,11 +10,12 @@ from judgekit.agreement.estimate import Bools, Estimate, Figure, Undefined
 from judgekit.agreement.ratings import Ratings
 from judgekit.calibration.checks.agreement import experts_disagree
 from judgekit.calibration.evidence import Experts, Facts
-from judgekit.calibration.results import ExpertResult
+from judgekit.calibration.results import Exclusion, ExpertResult
 from judgekit.core.answers import Answer
 from judgekit.core.errors import counted
 from judgekit.core.rubric import Dimension
 from judgekit.core.scale import Kind
+from judgekit.core.selection import Selection
 from judgekit.core.thresholds import Thresholds
 
 
@@ -29,12 +30,15 @@ class Panel:
     shown: Experts
     model_labelled: bool
     left_out: dict[str, int]
-    unusable: dict[str, Bools]
+    unusable: dict[Exclusion, Bools]
     """By reason, the labelled items that have no reference."""
 
     @classmethod
     def of(cls, dimension: Dimension, labels: pd.DataFrame, facts: Facts, *, split: bool, with_dev: bool) -> Panel:
-        """`split` hides the holdout even where no label is in dev. `with_dev` counts dev as evidence."""
+        """Return the panel of these labels.
+
+        `split` hides the holdout even where no label is in dev. `with_dev` counts dev as evidence.
+        """
 
         def items_of(rows: pd.DataFrame) -> Bools:
             return np.bincount(rows["item"], minlength=len(facts.group)) > 0
@@ -45,7 +49,9 @@ class Panel:
         usable = current if model_labelled else current[~by_model]
         dev = items_of(labels[labels["dev"]])
         in_dev = dev[usable["item"]]
-        evidence = usable if with_dev else usable[~in_dev]
+        by_hand = (usable["selection"] == Selection.HAND).to_numpy()
+        sampled = usable[~by_hand] if by_hand.any() else usable
+        evidence = sampled if with_dev else usable[~in_dev & ~by_hand]
         experts = _experts(dimension, evidence, facts)
         shown = (
             (usable[in_dev], _experts(dimension, usable[in_dev], facts)) if split or dev.any() else (evidence, experts)
@@ -53,14 +59,16 @@ class Panel:
         left_out = {
             "stale": len(labels) - len(current),
             "made by a model": len(current) - len(usable),
-            "in the dev split": len(usable) - len(evidence),
+            "picked by hand": len(usable) - len(sampled),
+            "in the dev split": len(sampled) - len(evidence),
         }
         unusable = {
-            "stale labels only": items_of(labels) & ~items_of(current),
-            "a model's labels only": items_of(current) & ~items_of(usable),
-            "in the dev split": items_of(usable) & ~items_of(evidence),
-            "experts tie": experts.standard.count > 1,
-            "experts said unknown or n/a": items_of(evidence) & (experts.standard.count == 0),
+            Exclusion.STALE: items_of(labels) & ~items_of(current),
+            Exclusion.MODEL_LABELS: items_of(current) & ~items_of(usable),
+            Exclusion.HAND_PICKED: items_of(usable) & ~items_of(sampled),
+            Exclusion.DEV: items_of(sampled) & ~items_of(evidence),
+            Exclusion.TIE: experts.standard.count > 1,
+            Exclusion.EXPERTS_UNSURE: items_of(evidence) & (experts.standard.count == 0),
         }
         return cls(dimension, evidence, experts, *shown, model_labelled, nonzero(left_out), unusable)
 
@@ -101,7 +109,7 @@ class Panel:
         return dict(sorted(figures.items()))
 
 
-def nonzero(counts: dict[str, int]) -> dict[str, int]:
+def nonzero[Key](counts: dict[Key, int]) -> dict[Key, int]:
     return {name: int(count) for name, count in counts.items() if count}
 
 
@@ -115,7 +123,8 @@ def _experts(dimension: Dimension, labels: pd.DataFrame, facts: Facts) -> Expert
 
     weight, weighted = np.ones(len(facts.group)), labels[labels["weight"].notna()]
     weight[weighted["item"]] = weighted["weight"]
-    adjudicated = labels[labels["adjudicated"]].drop_duplicates("item")
+    adjudicated = labels[labels["adjudicated"]]
+    adjudicated = adjudicated.sort_values("selection", key=lambda how: how != Selection.HAND).drop_duplicates("item")
     return Experts.of(dimension.kind, ratings(_independent(labels)), ratings(adjudicated), facts.group, weight)
 
 

@@ -8,8 +8,8 @@ from functools import cache, cached_property
 import numpy as np
 
 from judgekit.agreement.estimate import Bools, Floats, Ints
+from judgekit.calibration.copies import group_names, group_numbers
 from judgekit.calibration.evidence import Probe, Probes
-from judgekit.calibration.study import group_numbers
 from judgekit.core.digest import digest
 from judgekit.core.item import Item
 from judgekit.core.rubric import Dimension
@@ -41,13 +41,13 @@ _NOTHING = Probe(np.zeros(0, np.int64), np.zeros(0))
 
 
 class Prober:
-    """Probes one judge, starting from its polls on some items."""
+    """Probes one judge, starting from its samples on some items."""
 
     def __init__(self, spec: JudgeSpec, graded: Sequence[tuple[Item, list[SampleSet]]], grade: Grade) -> None:
         ordered = sorted(graded, key=lambda entry: digest(["probe", entry[0].id]))
         self._spec, self._grade = spec, grade
-        self._items, polls = [item for item, _ in ordered], [polls for _, polls in ordered]
-        self._values = {dimension.name: voted(dimension, polls).value for dimension in spec.rubric.dimensions}
+        self._items, drawn = [item for item, _ in ordered], [drawn for _, drawn in ordered]
+        self._values = {dimension.name: voted(dimension, drawn).value for dimension in spec.rubric.dimensions}
 
     def probe(self, dimension: Dimension, bars: Thresholds, size: int) -> Probes:
         """Dimensions choose their items in the same order, so that they share what requests they can."""
@@ -63,7 +63,7 @@ class Prober:
 
         def gain(addition: Callable[[int], str], title: str) -> Probe:
             (better, served), (anyway, served_again) = with_added(addition, title), with_added(_blank, "repeat")
-            groups, both = group_numbers([self._items[at] for at in failed], by_text=True), served & served_again
+            groups, both = _groups([self._items[at] for at in failed]), served & served_again
             return Probe(groups[both], (better.astype(float) - anyway)[both])
 
         return Probes(
@@ -94,9 +94,7 @@ class Prober:
         items = [self._items[at] for at in chosen]
         after, _ = self._regrade(dimension, [Job(item, self._reversed) for item in items], "reversed order")
         kept = ~np.isnan(after)
-        return Probe(
-            group_numbers(items, by_text=True)[kept], (after - values[chosen])[kept] / sd, _step(dimension) / sd
-        )
+        return Probe(_groups(items)[kept], (after - values[chosen])[kept] / sd, _step(dimension) / sd)
 
     @cached_property
     def _reversed(self) -> JudgeSpec:
@@ -107,7 +105,7 @@ class Prober:
         graded = self._grade(jobs, f"probe: {title}")
         values = voted(dimension, graded).value
         return values, ~np.isnan(values) | np.array(
-            [not any(poll.unserved for poll in polls) for polls in graded], bool
+            [not any(each.unserved for each in drawn) for drawn in graded], bool
         )
 
     def _spread(self, candidates: Bools, size: int) -> Ints:
@@ -141,6 +139,10 @@ class Prober:
         length = max(len(text or "") for text in (item.written, item.output_a, item.output_b))
         count = min(max(length // len(_FILLER[0]), len(_FILLER)), 50)
         return " ".join(_FILLER[number % len(_FILLER)] for number in range(count))
+
+
+def _groups(items: list[Item]) -> Ints:
+    return group_numbers(group_names(items)[0])
 
 
 def _blank(_: int) -> str:

@@ -1,15 +1,33 @@
 """What a calibration found. Every form of the report is made from these."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from judgekit.agreement.classes import ClassRates
-from judgekit.agreement.estimate import Estimate, Figure, Undefined
+from judgekit.agreement.estimate import Estimate, Figure
 from judgekit.calibration.gate import Decision
 from judgekit.core.rendering import Section
 from judgekit.core.scale import Kind
-from judgekit.core.thresholds import CheckName, Thresholds
+from judgekit.core.thresholds import Thresholds
 
 A_LONGER, B_LONGER = "a is longer", "b is longer"
+
+
+class Exclusion(StrEnum):
+    """Why an item is not among those that a judge is compared on."""
+
+    NO_LABEL = "no label"
+    STALE = "stale labels only"
+    MODEL_LABELS = "a model's labels only"
+    HAND_PICKED = "picked by hand"
+    DEV = "in the dev split"
+    TIE = "experts tie"
+    EXPERTS_UNSURE = "experts said unknown or n/a"
+    NO_VERDICT = "no verdict"
+    ERROR = "judge error"
+    FLIPPED = "judge flipped with the order"
+    UNKNOWN = "judge unknown"
+    NOT_APPLICABLE = "judge said n/a"
 
 
 @dataclass(frozen=True)
@@ -81,6 +99,8 @@ class JudgeResult(Decision):
     graded: bool
     """The judge gave some verdict on this dimension, if only an error."""
     n: int
+    agreement: Figure
+    """What the gate holds against `min_agreement`. The dimension's `coefficient` names it."""
     kappa: Figure
     weighted_kappa: Figure
     alpha: Figure
@@ -93,20 +113,14 @@ class JudgeResult(Decision):
     pass_fail: PassFail | None
     orders: dict[str, int]
     by_length: list[LengthHalf]
-    exclusions: dict[str, int]
+    exclusions: dict[Exclusion, int]
+    """How many items with a label or a verdict are not in `n`, by reason."""
     off_scale: dict[str, int]
     """The commonest answers that were not on the scale."""
     errors: dict[str, int]
     """The commonest causes of the samples that were errors."""
     answered_where_experts_could_not: int
     disagreements: list[Disagreement]
-
-    @property
-    def agreement(self) -> Figure:
-        """The figure that the gate holds against `min_agreement`."""
-        measures = self.checks[CheckName.AGREEMENT].measures
-        named = (each.figure for each in measures if each.name in ("kappa", "weighted kappa", "alpha"))
-        return next(named, Undefined("it was not measured"))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Calibrate every judge of a study on every dimension."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,10 +10,9 @@ from judgekit.calibration.disagreements import worst_disagreements
 from judgekit.calibration.evidence import Evidence, Facts, Probes
 from judgekit.calibration.gate import gate
 from judgekit.calibration.panel import Panel, nonzero
-from judgekit.calibration.ranking import Ranking
-from judgekit.calibration.results import DimensionInfo, JudgeResult, Results
+from judgekit.calibration.ranking import Ranking, agreement
+from judgekit.calibration.results import DimensionInfo, Exclusion, JudgeResult, Results
 from judgekit.calibration.study import JudgeFacts, Study
-from judgekit.certificates.certificate import definition
 from judgekit.core.answers import RESERVED, Answer, folded
 from judgekit.core.families import family
 from judgekit.core.rendering import sections
@@ -24,7 +22,8 @@ from judgekit.judging.voting import Verdicts, across_orders, vote
 
 
 def calibrate_study(study: Study, overall: Thresholds) -> Results:
-    judges = sorted({*study.verdicts["judge"].unique(), *study.entrants})
+    """Measure and gate each judge on each dimension, under the rubric's thresholds and these `overall` ones."""
+    judges = sorted({*study.verdicts["judge"].unique(), *study.judges})
     results = Results(study.rubric.name, {}, {}, {judge: {} for judge in judges}, {}, {}, study.notices, len(judges))
     labels_of, verdicts_of = (
         study.labels.groupby("dimension").indices,
@@ -34,32 +33,31 @@ def calibrate_study(study: Study, overall: Thresholds) -> Results:
         name, ranking = dimension.name, Ranking()
         bars = study.rubric.bars(name, overall)
         labels = study.labels.take(np.asarray(labels_of.get(name, []), int))
+        known = {judge: study.judges.get(judge, JudgeFacts()) for judge in judges}
         panels = {
             with_dev: Panel.of(dimension, labels, study.facts, split=study.split, with_dev=with_dev)
-            for with_dev in {study.pooled, *(study.entrants.get(judge, JudgeFacts()).saw_no_labels for judge in judges)}
+            for with_dev in {study.pooled, *(name in each.untuned for each in known.values())}
         }
         panel = panels[study.pooled]
         results.dimensions[name] = DimensionInfo(
-            dimension.kind, dimension.question, panel.experts.coefficient.name, bars, definition(dimension)
+            dimension.kind, dimension.question, panel.experts.metric, bars, dimension.definition
         )
         results.humans[name] = panel.result(bars)
         for judge in judges:
             rows = study.verdicts.take(np.asarray(verdicts_of.get((name, judge), []), int))
-            entrant = study.entrants.get(judge, JudgeFacts())
-            panel = panels[entrant.saw_no_labels]
-            if entrant.sees_only_text:
-                panel = replace(panel, experts=replace(panel.experts, group=study.groups_by_text))
-            evidence = evidence_of(panel, bars, study.facts, judge, rows, entrant.probes.get(name))
+            panel = panels[name in known[judge].untuned]
+            evidence = evidence_of(panel, bars, study.facts, judge, rows, known[judge].probes.get(name))
             worst = worst_disagreements(evidence, panel, rows, study.items)
             results.items.update({found.item_id: sections(study.items[item]) for item, found in worst.items()})
             consistency, orders = figures.order_figures(evidence)
-            unrated = panel.unusable["experts said unknown or n/a"]
+            unrated = panel.unusable[Exclusion.EXPERTS_UNSURE]
             results.judges[judge][name] = JudgeResult(
                 **vars(gate(evidence, model_labelled=panel.model_labelled)),
                 **figures.agreement_figures(evidence),
+                agreement=agreement(evidence),
                 graded=bool(len(rows)),
                 order_consistency=consistency,
-                self_consistency=figures.self_consistency(evidence, rows, entrant.always_drawn),
+                self_consistency=figures.self_consistency(evidence, rows, known[judge].always_drawn),
                 pass_fail=figures.pass_fail_rates(evidence),
                 orders=orders,
                 by_length=figures.by_length(evidence),
@@ -88,21 +86,21 @@ def evidence_of(
     return Evidence(panel.dimension, bars, facts, panel.experts, across_orders(*orders), orders, family(model), probes)
 
 
-def _exclusions(evidence: Evidence, panel: Panel) -> dict[str, int]:
-    """Why each item with a label or a verdict is not in `n`. An item has one reason."""
+def _exclusions(evidence: Evidence, panel: Panel) -> dict[Exclusion, int]:
+    """Count why each item with a label or a verdict is not in `n`. An item has one reason."""
     answer, referenced = evidence.verdicts.answer, evidence.experts.referenced
     flipped = np.zeros_like(referenced)
     if evidence.orders:
         flipped = evidence.orders[0].answered & evidence.orders[1].answered & (answer == Answer.UNKNOWN)
     labelled = np.any([referenced, *panel.unusable.values()], axis=0)
     reasons = {
-        "no label": ~labelled & (answer != Answer.MISSING),
+        Exclusion.NO_LABEL: ~labelled & (answer != Answer.MISSING),
         **panel.unusable,
-        "no verdict": referenced & (answer == Answer.MISSING),
-        "judge error": referenced & (answer == Answer.ERROR),
-        "judge flipped with the order": referenced & flipped,
-        "judge unknown": referenced & (answer == Answer.UNKNOWN) & ~flipped,
-        "judge said n/a": referenced & (answer == Answer.NOT_APPLICABLE),
+        Exclusion.NO_VERDICT: referenced & (answer == Answer.MISSING),
+        Exclusion.ERROR: referenced & (answer == Answer.ERROR),
+        Exclusion.FLIPPED: referenced & flipped,
+        Exclusion.UNKNOWN: referenced & (answer == Answer.UNKNOWN) & ~flipped,
+        Exclusion.NOT_APPLICABLE: referenced & (answer == Answer.NOT_APPLICABLE),
     }
     return nonzero({reason: int(items.sum()) for reason, items in reasons.items()})
 

@@ -1,31 +1,46 @@
 """A certificate: a judge, its status on each dimension, the evidence and the expiry."""
 
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from pydantic import AwareDatetime
 
 from judgekit.agreement.estimate import Estimate
-from judgekit.core.digest import digest
 from judgekit.core.errors import NotCertified
-from judgekit.core.rubric import Dimension
 from judgekit.judging.settings import RunSettings
 from judgekit.judging.spec import JudgeSpec, Record
 
-FORMAT = 1
-VALID_DAYS = 90
+FORMAT = 2
+
+
+class Status(StrEnum):
+    CERTIFIED = "certified"
+    INCONCLUSIVE = "inconclusive"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+    """It was certified or provisional, until the evidence for that was changed."""
 
 
 class DimensionStatus(Record):
     """A judge on one dimension."""
 
-    status: Literal["certified", "inconclusive", "rejected"]
+    status: Status
     provisional: bool
     summary: str
     waived: tuple[str, ...]
     definition: str
     """A digest of the dimension's wording and pass mark."""
     evidence: dict[str, Any]
+
+    @property
+    def vouches(self) -> bool:
+        """Whether a harness can load the judge on this dimension."""
+        return self.status is Status.CERTIFIED or self.provisional
+
+    def ended(self, status: Status, summary: str) -> DimensionStatus:
+        """Return this as revoked or withdrawn. What was measured stays on record."""
+        return self.model_copy(update={"status": status, "provisional": False, "summary": summary})
 
     @property
     def pass_fail(self) -> tuple[Estimate, Estimate] | None:
@@ -45,6 +60,8 @@ class ModelCall(Record):
 
 
 class Certificate(Record):
+    """What was measured of one judge. It holds no item and no key."""
+
     format: int
     name: str
     fingerprint: str | None
@@ -53,17 +70,34 @@ class Certificate(Record):
     tries: int
     dimensions: dict[str, DimensionStatus]
     project_bars: str | None = None
-    """A digest of the bars in the project's files, apart from any set on the command line."""
+    """A digest of the thresholds in the project's files, apart from any given as options."""
+    position: tuple[int, int, int] | None = None
+    """How many rows of items, labels and verdicts its project had."""
     items_as_of: int = 0
     """In its project, items that came after this place in the order are recent."""
     fields: tuple[str, ...] = ()
     """The fields of the items that it was measured on, with `tool_calls` if their transcripts had any."""
     needs: tuple[str, ...] = ()
-    """The judge's grounds that each of those items had. Without one it would be another judge."""
+    """The optional fields that the judge sees and each of those items had. Without one it would be another judge."""
     judge: JudgeSpec | None = None
     """None for recorded verdicts."""
     voices: dict[str, ModelCall] = {}
     """Under the judge's own name, or for an aligned judge under its members'."""
+
+    @property
+    def certified(self) -> list[str]:
+        """The dimensions on which it is certified."""
+        return [name for name, each in self.dimensions.items() if each.status is Status.CERTIFIED]
+
+    @property
+    def specs(self) -> list[JudgeSpec]:
+        """The judge and its members."""
+        return [self.judge, *self.judge.members.values()] if self.judge else []
+
+    @property
+    def names_its_server(self) -> bool:
+        """Whether it would say so, had the server's address come from the environment."""
+        return self.format > 1
 
     def expired(self, now: datetime) -> bool:
         return now >= self.expires
@@ -75,9 +109,13 @@ class Checked(NamedTuple):
     name: str
     certificate: Certificate | None
     """None if it cannot be trusted to say anything."""
-    standings: dict[str, DimensionStatus]
+    statuses: dict[str, DimensionStatus]
     refusal: NotCertified | None
 
+    @property
+    def status(self) -> str:
+        """The word "certified", or else the refusal's reason."""
+        return self.refusal.reason if self.refusal else Status.CERTIFIED.value
 
-def definition(dimension: Dimension) -> str:
-    return digest([dimension.wording, dimension.pass_value, dimension.floor_value], 16)
+    def __bool__(self) -> bool:
+        return self.refusal is None

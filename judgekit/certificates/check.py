@@ -4,105 +4,126 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from judgekit.certificates.certificate import Certificate, Checked, DimensionStatus, definition
+from judgekit.certificates.certificate import Certificate, Checked, DimensionStatus, Status
 from judgekit.certificates.files import FOLDER, read_certificate
 from judgekit.core.errors import InputError, NotCertified, listed, quoted, suggestion
+from judgekit.core.remedies import Command
 from judgekit.core.rubric import name_key
-from judgekit.formats.config.project import SETTINGS, ProjectConfig
+from judgekit.formats.config.project import DATABASE, SETTINGS, ProjectConfig
+from judgekit.judging.providers import moved
 from judgekit.judging.source import changes
 from judgekit.judging.spec import JudgeSpec
+lazy from judgekit.certificates.withdraw import Audit
+lazy from judgekit.store.database import open_store
 
 PROVISIONAL_HINT = "provisional=True admits"
 
 
 def checked(path: Path, dimensions: Sequence[str] | None = None) -> Checked:
-    """Has a refusal unless the judge is current, unchanged, and certified on these dimensions or on all."""
-    found = Checked(path.stem, None, {}, None)
+    """Check a certificate. It has a refusal unless it is current, unchanged, and certified on these dimensions or all.
+
+    In a project it is also held against the project's files, and against its database if that is there.
+    """
+    found, home = Checked(path.stem, None, {}, None), home_of(path)
     try:
         certificate = read_certificate(path)
-        found = Checked(certificate.name, certificate, standings(certificate, dimensions), None)
+        config = ProjectConfig.at(home) if (home / SETTINGS).is_file() else None
+        if config and config.database.is_file():
+            with open_store(home / DATABASE) as store:
+                certificate = Audit(config, store).reviewed(certificate)
+        found = Checked(certificate.name, certificate, statuses(certificate, dimensions), None)
         insist_current(certificate)
-        insist_on_source(certificate, home_of(path))
-        insist_on_project(certificate, home_of(path))
+        insist_on_source(certificate, home)
+        if config:
+            insist_on_project(certificate, config)
     except NotCertified as error:
         return found._replace(refusal=error)
-    wanting = {name: standing for name, standing in found.standings.items() if standing.status != "certified"}
+    wanting = {name: each for name, each in found.statuses.items() if each.status is not Status.CERTIFIED}
     return found._replace(refusal=refusal(certificate, wanting) if wanting else None)
 
 
-def again(certificate: Certificate) -> str:
-    return f"judgekit calibrate {certificate.name}" if certificate.judge else "judgekit calibrate"
-
-
 def home_of(path: Path) -> Path:
-    """Where a function judge's code is: the project's folder, or beside a certificate that was moved."""
+    """Return where a judge's code and private files are: its project, or beside a certificate that was moved."""
     folder = path.resolve().parent
     return folder.parent if folder.name == FOLDER else folder
 
 
 def insist_current(certificate: Certificate) -> None:
     if certificate.expired(datetime.now(UTC)):
-        message = f"The certificate of {certificate.name} expired on {certificate.expires:%Y-%m-%d}."
-        raise NotCertified(f"{message} Renew it with: {again(certificate)}", reason="expired")
+        cause = f"The certificate of {certificate.name} expired on {certificate.expires:%Y-%m-%d}."
+        raise NotCertified(cause, t"Renew it with: {_again(certificate)}", reason="expired")
 
 
 def insist_on_source(certificate: Certificate, folder: Path) -> None:
-    for spec in [certificate.judge, *certificate.judge.members.values()] if certificate.judge else ():
+    """Refuse a judge whose code, files or server are not those that were measured."""
+    for spec in certificate.specs:
         if spec.function and (how := changes(spec.function, folder)):
-            message = f"The code of {certificate.name} is not what was certified: {how}."
-            raise NotCertified(f"{message} Restore it, or measure it again: {again(certificate)}", reason="changed")
+            cause = f"The code of {certificate.name} is not what was certified: {how}."
+        elif spec.model and certificate.names_its_server and (how := moved(spec.model)):
+            cause = f"The server of {certificate.name} is not the one that was certified: {how}."
+        else:
+            continue
+        raise NotCertified(cause, t"Restore it, or measure it again: {_again(certificate)}", reason="changed")
 
 
-def insist_on_project(certificate: Certificate, folder: Path) -> None:
-    """Where the certificate is in a project: that the project still defines this judge and these dimensions."""
-    if not (folder / SETTINGS).is_file():
-        return
-    project, name = ProjectConfig.at(folder), certificate.name
-    now = {dimension.name: definition(dimension) for dimension in project.rubric.dimensions}
-    if reworded := [each for each, standing in certificate.dimensions.items() if now.get(each) != standing.definition]:
+def insist_on_project(certificate: Certificate, config: ProjectConfig) -> None:
+    """Refuse a certificate whose project no longer defines this judge, these dimensions and these thresholds."""
+    name, now = certificate.name, {dimension.name: dimension.definition for dimension in config.rubric.dimensions}
+    if reworded := [each for each, status in certificate.dimensions.items() if now.get(each) != status.definition]:
         how = f"the rubric's {listed(reworded)} changed"
-    elif certificate.project_bars not in (None, project.bars_digest(certificate.dimensions)):
-        how = "the gate's bars changed"
-    elif certificate.judge and name not in project.judges:
+    elif certificate.project_bars not in (None, config.thresholds_digest(certificate.dimensions)):
+        how = "the gate's thresholds changed"
+    elif certificate.judge and name not in config.judges:
         how = f"it is no longer in {SETTINGS}"
-    elif name in project.judges and _chosen(project.judge(name).spec) != _chosen(certificate.judge):
+    elif name in config.judges and not _same_judge(config, certificate):
         how = "its settings, prompt or rubric changed"
     else:
         return
-    raise NotCertified(
-        f"{name} is not as it was when it was measured: {how}. Measure it again: {again(certificate)}", reason="changed"
-    )
+    cause = f"{name} is not as it was when it was measured: {how}."
+    raise NotCertified(cause, t"Measure it again: {_again(certificate)}", reason="changed")
 
 
-def standings(certificate: Certificate, names: Sequence[str] | None) -> dict[str, DimensionStatus]:
-    """Those of the named dimensions, or of all."""
+def statuses(certificate: Certificate, names: Sequence[str] | None) -> dict[str, DimensionStatus]:
+    """Return the status on each of the named dimensions, or on all."""
     if names is None:
         return certificate.dimensions
     own = {name_key(name): name for name in certificate.dimensions}
     if not names:
-        raise InputError("dimensions is empty. Name some, or leave it out.")
+        raise InputError("dimensions is empty.", "Name some, or leave it out.")
     for name in names:
         if name_key(name) not in own:
-            message = f"{certificate.name} was not measured on {quoted(name)}. {suggestion(name, own.values())}"
-            raise NotCertified(message, reason="missing")
+            cause = f"{certificate.name} was not measured on {quoted(name)}."
+            raise NotCertified(cause, suggestion(name, own.values()), reason="missing")
     return {own[name_key(name)]: certificate.dimensions[own[name_key(name)]] for name in names}
 
 
 def refusal(certificate: Certificate, wanting: dict[str, DimensionStatus]) -> NotCertified:
-    rejected = any(standing.status == "rejected" for standing in wanting.values())
-    lines = [f"  {name}: {standing.status}. {standing.summary}" for name, standing in wanting.items()]
-    way_out = f"{'Improve the judge' if rejected else 'Supply what is asked for'}, then: {again(certificate)}"
-    if any(standing.provisional for standing in wanting.values()):
-        way_out += f"\nUntil then, {PROVISIONAL_HINT} the dimensions that are provisional."
-    return NotCertified(
-        "\n".join([f"{certificate.name} is not certified.", *lines, way_out]),
-        reason="rejected" if rejected else "inconclusive",
-    )
+    """Return the error for these dimensions, on which the judge is not certified. The gravest is its reason."""
+    steps = {
+        Status.WITHDRAWN: "Measure it on what there is now",
+        Status.REJECTED: "Improve the judge, then",
+        Status.INCONCLUSIVE: "Supply what is asked for, then",
+    }
+    reason = next(status for status in steps if any(each.status is status for each in wanting.values()))
+    lines = "".join(f"\n  {name}: {each.status}. {each.summary}" for name, each in wanting.items())
+    meanwhile = f"\nUntil then, {PROVISIONAL_HINT} the dimensions that are provisional."
+    meanwhile *= any(each.provisional for each in wanting.values())
+    way_out = t"{steps[reason]}: {_again(certificate)}{meanwhile}"
+    return NotCertified(f"{certificate.name} is not certified.{lines}\n", way_out, reason=reason.value)
 
 
-def _chosen(spec: JudgeSpec | None) -> object:
-    """What the user decides of a judge. The wording of judgekit's own prompt may differ between releases."""
-    if spec is None:
-        return None
-    own = {part: content for part, content in spec.plain().items() if part not in ("prompts", "rendering", "members")}
-    return own, {name: _chosen(member) for name, member in spec.members.items()}
+def _again(certificate: Certificate) -> Command:
+    return Command("calibrate", certificate.name if certificate.judge else "")
+
+
+def _same_judge(config: ProjectConfig, certificate: Certificate) -> bool:
+    """Return whether all that the user decides of a judge is as it was. Our own prompt may differ between releases."""
+    first_format = certificate.format == 1  # it holds its examples, and knows of no server but `base_url`
+
+    def chosen(spec: JudgeSpec) -> object:
+        unsaid = {"prompts": True, "rendering": True, "members": True, "function": {"reads"}, "model": {"address"}}
+        own = spec.model_dump(exclude={**unsaid, "examples": first_format}, exclude_defaults=True)  # type: ignore[arg-type]
+        return own, {name: chosen(member) for name, member in spec.members.items()}
+
+    now = config.judge(certificate.name, public=not first_format).spec
+    return certificate.judge is not None and chosen(now) == chosen(certificate.judge)

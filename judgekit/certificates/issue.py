@@ -5,36 +5,53 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from judgekit.agreement.estimate import Estimate
-from judgekit.calibration.checks.decision import Status
-from judgekit.calibration.results import Results
-from judgekit.certificates.certificate import FORMAT, VALID_DAYS, Certificate, DimensionStatus
+from judgekit.calibration.checks import decision
+from judgekit.calibration.results import Exclusion, Results
+from judgekit.certificates.certificate import FORMAT, Certificate, DimensionStatus, Status
+from judgekit.core.thresholds import CheckName
+from judgekit.formats.config.project import VALID_DAYS
+lazy from judgekit.store.evidence import Evidence
 
 
 def certify(
-    results: Results, judge: str, /, *, since: datetime | None = None, days: float = VALID_DAYS, **live: Any
+    results: Results,
+    judge: str,
+    evidence: Evidence | None = None,
+    /,
+    since: datetime | None = None,
+    days: float = VALID_DAYS,
+    **live: Any,
 ) -> Certificate:
-    """It expires `days` after `since`, the time of the oldest sample. `live` are a live judge's own fields."""
+    """Return a judge's certificate. It expires `days` after `since`, the time of the oldest sample.
+
+    Args:
+        evidence: What it rests on in its project.
+        live: The fields that describe a judge that judgekit runs.
+    """
     now = datetime.now(UTC).replace(microsecond=0)
     graded = {name: result for name, result in results.judges[judge].items() if result.graded}
     dimensions = {
         name: DimensionStatus(
-            status=result.status.value,
+            status=Status(result.status),
             provisional=result.provisional,
             summary=result.summary,
-            waived=tuple(str(check) for check, found in result.checks.items() if found.status is Status.WAIVED),
+            waived=tuple(
+                str(check) for check, found in result.checks.items() if found.status is decision.Status.WAIVED
+            ),
             definition=results.dimensions[name].definition,
             evidence={
+                "digest": evidence and evidence.digest(judge, name),
                 "n": result.n,
                 "agreement": asdict(result.agreement),
                 "more_labels": result.more_labels,
                 "labels": results.humans[name].origins,
-                "holdout_only": "in the dev split" in result.exclusions,
+                "holdout_only": Exclusion.DEV in result.exclusions,
                 "checks": {str(check): str(found.status) for check, found in result.checks.items()},
                 "measures": {
                     measure.name: {key: round(value, 4) for key, value in asdict(measure.figure).items()}
                     for check, found in result.checks.items()
                     for measure in found.measures
-                    if isinstance(measure.figure, Estimate) and check != "slices"
+                    if isinstance(measure.figure, Estimate) and check is not CheckName.SLICES
                 },
                 "pass_fail": result.pass_fail and asdict(result.pass_fail),
                 "bars": results.dimensions[name].bars.model_dump(mode="json"),

@@ -12,6 +12,7 @@ import typer
 from judgekit.cli.align import align
 from judgekit.cli.calibrate import calibrate
 from judgekit.cli.check import check
+from judgekit.cli.command import Command
 from judgekit.cli.demo import demo
 from judgekit.cli.estimate import estimate
 from judgekit.cli.evaluate import eval_, promote, review
@@ -71,7 +72,9 @@ for command in (
     carry_over,
     rubrics,
 ):
-    app.command(command.__name__.strip("_").replace("_", "-"), short_help=str(command.__doc__).split("\n")[0])(command)
+    app.command(
+        command.__name__.strip("_").replace("_", "-"), cls=Command, short_help=str(command.__doc__).split("\n")[0]
+    )(command)
 
 
 def main() -> None:
@@ -80,11 +83,4 @@ def main() -> None:
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    try:
-        app(prog_name="judgekit")
-    except JudgekitError as error:
-        print(printable(error.message(in_terminal)), file=sys.stderr)
-        sys.exit(4 if isinstance(error, CouldNotFinish) else 2)
-    except MemoryError:
-        print("There is not enough memory for this. For a large log, use: judgekit import --sample N", file=sys.stderr)
-        sys.exit(4)
+    app(prog_name="judgekit")

@@ -6,16 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from judgekit.cli.options import AsJson, Columns, Details, Many, MaxCost, pairs
-from judgekit.cli.output import deliver
-from judgekit.cli.progress import shown_progress
+from judgekit.cli.output import deliver, prints_aside
 from judgekit.core.errors import InputError, listed
 lazy from judgekit import api
-lazy from judgekit.certificates.files import certificate_path, write_certificate
-lazy from judgekit.certificates.issue import certify
-lazy from judgekit.core.thresholds import Thresholds
-lazy from judgekit.formats.config.project import REPORTS, SETTINGS, ProjectConfig
-lazy from judgekit.judging.costs import Budget
-lazy from judgekit.project.calibrating import calibrate_project
+lazy from judgekit.certificates.files import certificate_path
+lazy from judgekit.formats.config.project import REPORTS, SETTINGS
+lazy from judgekit.project import Project
 lazy from judgekit.report import Report
 
 
@@ -24,7 +20,7 @@ def calibrate(
         str | None, Argument(metavar="[JUDGE|SHEET]", help="One judge of the project; or a table, with --human.")
     ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write report.html, .md and .json here.")] = None,
-    gate: Annotated[Many, Option(metavar="BAR=VALUE", help="Set a bar: min_agreement=0.7. Repeatable.")] = None,
+    gate: Annotated[Many, Option(metavar="NAME=VALUE", help="A threshold: min_agreement=0.7. Repeatable.")] = None,
     waive: Annotated[Many, Option(metavar="CHECK", help="Do not count this check. Repeatable.")] = None,
     max_cost: MaxCost = None,
     fresh: Annotated[bool, Option("--fresh", help="Draw new samples, in place of the stored ones.")] = False,
@@ -34,9 +30,9 @@ def calibrate(
     text: Annotated[str | None, Option(metavar="COLUMN", help="The column of the graded text.")] = None,
     levels: Annotated[str, Option(metavar="LOW,…,HIGH", help="A sheet's scale, in order.", show_default=False)] = "",
     rubric: Annotated[str | None, Option(metavar="FILE|NAME", help="A rubric file, or a ready-made one.")] = None,
-    labels: Annotated[str | None, Option(metavar="FILE", help="The experts' labels.")] = None,
-    verdicts: Annotated[str | None, Option(metavar="FILE", help="The judges' verdicts.")] = None,
-    items: Annotated[str | None, Option(metavar="FILE", help="What was graded: text, groups, tags.")] = None,
+    labels: Annotated[Many, Option(metavar="FILE", help="The experts' labels. Repeatable.")] = None,
+    verdicts: Annotated[Many, Option(metavar="FILE", help="The judges' verdicts. Repeatable.")] = None,
+    items: Annotated[Many, Option(metavar="FILE", help="What was graded: text, groups, tags. Repeatable.")] = None,
     column: Columns = None,
     as_json: AsJson = False,
     details: Details = False,
@@ -57,9 +53,18 @@ def calibrate(
                 f"There is no {SETTINGS} here. Start a project with judgekit init; or give --rubric, --labels and "
                 "--verdicts; or one sheet, with --human and --judge."
             )
-        bars = api.bars_from(pairs("--gate", gate), waive or ())
-        report = calibrated(ProjectConfig.at(), target, bars, max_cost, fresh=fresh, reveal=reveal)
-        deliver(report, out or Path(REPORTS), as_json=as_json, details=details, written=certificates(report, Path()))
+        out = out or Path(REPORTS)
+        with prints_aside():
+            report = Project().calibrate(
+                target,
+                gate=pairs("--gate", gate),
+                waive=waive or (),
+                max_cost=max_cost,
+                fresh=fresh,
+                reveal=reveal,
+                out=out,
+            )
+        deliver(report, out, as_json=as_json, details=details, written=certificates(report, Path()))
         return
     if fresh or reveal or max_cost is not None:
         raise InputError("--fresh, --reveal and --max-cost are for a project's judges, not for files.")
@@ -76,30 +81,14 @@ def calibrate(
         columns=pairs("--column", column),
         gate=pairs("--gate", gate),
         waive=waive or (),
+        out=out,
     )
-    own_folder = out if out and not (out / SETTINGS).exists() else None  # a project's certificates are its own
-    for name in report.judges if own_folder else ():
-        write_certificate(certify(report, name), own_folder or Path())
-    deliver(
-        report, out, as_json=as_json, details=details, written=certificates(report, own_folder) if own_folder else ""
-    )
-
-
-def calibrated(
-    project: ProjectConfig,
-    judge: str | None,
-    bars: Thresholds,
-    max_cost: float | None,
-    *,
-    fresh: bool = False,
-    reveal: int = 0,
-) -> Report:
-    with project.store() as store, shown_progress() as progress:
-        results = calibrate_project(project, store, judge, bars, Budget(max_cost), progress, fresh=fresh, reveal=reveal)
-    return Report(**vars(results))
+    written = certificates(report, out) if out and not (out / SETTINGS).exists() else ""
+    deliver(report, out, as_json=as_json, details=details, written=written)
 
 
 def certificates(report: Report, folder: Path) -> str:
+    """Return a line that says which certificates were written."""
     paths = [certificate_path(folder, name) for name in report.judges]
     names = listed((path.name for path in paths), 6)
     return f"Wrote to {paths[0].parent}, for judgekit check and judgekit.load: {names}" if paths else ""

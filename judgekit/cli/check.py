@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 from judgekit.cli.options import AsJson, Many
 from judgekit.cli.output import say
 from judgekit.core.errors import InputError
+from judgekit.core.remedies import in_terminal
 lazy from judgekit.certificates.certificate import Checked
 lazy from judgekit.certificates.check import checked
 lazy from judgekit.core.drafts import write_text
@@ -33,22 +34,22 @@ def check(
     if markdown:
         say(map(forms.as_markdown, found))
     else:
-        data = _data(found[0]) if len(found) == 1 else {"judges": {each.name: _data(each) for each in found}}
-        ordered = sorted(found, key=lambda each: each.refusal is not None)  # a refusal ends in its remedy
+        ordered = sorted(found, key=lambda each: (each.status != "certified", each.status != "inconclusive"))
         step = [] if ordered[-1].refusal else ["Next: rely on it until then. judgekit recheck or calibrate renews it."]
+        data = _data(ordered[-1]) | {"judges": {each.name: _data(each) for each in found}}
         say([*map(_text, ordered), *step], data if as_json else None)
-    reasons = {each.refusal.reason for each in found if each.refusal}
+    reasons = {each.status for each in found if each.refusal}
     raise Exit(0 if not reasons else 3 if reasons == {"inconclusive"} else 1)
 
 
 def _text(found: Checked) -> str:
-    if found.refusal or not found.certificate:
-        return str(found.refusal)
-    lines = (f"  {name}: {standing.summary}" for name, standing in found.standings.items())
+    if found.refusal:
+        return found.refusal.message(in_terminal)
+    assert found.certificate
+    lines = (f"  {name}: {status.summary}" for name, status in found.statuses.items())
     return "\n".join([f"{found.name} is certified until {found.certificate.expires:%Y-%m-%d}.", *lines])
 
 
 def _data(found: Checked) -> dict[str, object]:
-    if found.refusal or not found.certificate:
-        return {"status": found.refusal and found.refusal.reason, "message": str(found.refusal)}
-    return {"status": "certified", "expires": found.certificate.expires.isoformat(), "dimensions": [*found.standings]}
+    expires = found.certificate and found.certificate.expires.isoformat()
+    return {"status": found.status, "message": _text(found), "expires": expires, "dimensions": [*found.statuses]}

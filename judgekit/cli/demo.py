@@ -8,11 +8,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from judgekit.cli.calibrate import calibrated, certificates
+from judgekit.cli.calibrate import certificates
 from judgekit.cli.options import AsJson, Details
 from judgekit.cli.output import deliver, say
 from judgekit.core.errors import CouldNotFinish
-lazy from judgekit.core.thresholds import Thresholds
 lazy from judgekit.demo.build import BUNDLED, RELEASES, build
 lazy from judgekit.formats.config.project import REPORTS
 
@@ -29,10 +28,10 @@ def demo(
     """Build an example project and calibrate it. It needs no key."""
     folder = out or Path("judgekit-demo" if study == BUNDLED else f"judgekit-demo-{study}")
     project, credit = build(study, folder, mirror, lambda message: print(message, file=sys.stderr))
-    report = calibrated(project, None, Thresholds(), None)
+    report = project.calibrate()
     report.notices.insert(0, credit)
+    report.save(folder / REPORTS)
     if study in RELEASES:
-        report.save(folder / REPORTS)
         _show_releases(RELEASES[study], folder, credit, as_json)
         return
     written = f"The project is in {folder}. {certificates(report, folder)}"
@@ -40,7 +39,7 @@ def demo(
 
 
 def _show_releases(commands: list[str], folder: Path, credit: str, as_json: bool) -> None:
-    """By the real commands, so that each can be typed again."""
+    """Decide the example releases by the real commands, so that each can be typed again."""
     lines, found = [credit, f"The judge is calibrated. In {folder}:"], {}
     for command in commands:
         done = subprocess.run(
@@ -50,9 +49,8 @@ def _show_releases(commands: list[str], folder: Path, credit: str, as_json: bool
             text=True,
             check=False,
         )
-        if not done.stdout:
+        if "decision" not in (result := json.loads(done.stdout or "{}")):
             raise CouldNotFinish(done.stderr.strip())
-        result = json.loads(done.stdout)
         found[Path(result["folder"]).name] = result
         rates = [
             f"{name} {rate['failure_rate']['value']:.1%}" for name, rate in result["rates"].items() if rate["failed"]

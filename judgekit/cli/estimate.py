@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from judgekit.cli.options import AsJson, Columns, File, pairs
+from judgekit.cli.options import AsJson, Columns, File, Files, pairs
 from judgekit.cli.output import say
 from judgekit.core.errors import counted
 lazy from judgekit import api
@@ -16,9 +16,9 @@ lazy from judgekit.report.data import plain
 def estimate(
     judge: Annotated[str | None, Argument(help="[default: all judges together]")] = None,
     rubric: File = None,
-    labels: File = None,
-    verdicts: File = None,
-    items: File = None,
+    labels: Files = None,
+    verdicts: Files = None,
+    items: Files = None,
     other_items: Annotated[
         bool, Option("--other-items", help="The labels are from a calibration: estimate the items that have none.")
     ] = False,

@@ -8,12 +8,11 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from judgekit.cli.options import AsJson, Columns, Many, pairs
-from judgekit.cli.output import say
-from judgekit.cli.progress import shown_progress
+from judgekit.cli.output import prints_aside, say
 from judgekit.core.errors import InputError, counted
-lazy from judgekit.formats.config.project import ProjectConfig
 lazy from judgekit.formats.config.reader import read_settings
 lazy from judgekit.formats.reading.headers import Headers
+lazy from judgekit.project import Project
 lazy from judgekit.release import followup, report
 lazy from judgekit.release.cases import InjectedFault, read_cases
 lazy from judgekit.release.decision import BLOCKED, PASSES
@@ -22,6 +21,7 @@ lazy from judgekit.release.grading import Graders
 lazy from judgekit.release.rules import FILE, Release
 lazy from judgekit.release.runs import RUNS_FILE, read_runs
 lazy from judgekit.release.trials import Live
+lazy from judgekit.report.progress import shown_progress
 lazy from judgekit.report.terminal import console
 
 File = Path | None
@@ -69,7 +69,7 @@ def eval_(
     report.insist_on_room(out, runs)
     release = release or (Path(FILE) if Path(FILE).exists() else None)
     suite, headers, notes = read_cases(cases) if cases else None, Headers(pairs("--column", column)), list[str]()
-    with shown_progress() as progress:
+    with prints_aside(), shown_progress() as progress:
         rules, home = (read_settings(release, Release), release.parent) if release else (Release(), Path())
         graders = Graders(rules, home.resolve(), (suite or {}).values())
         old = read_runs(baseline, suite, headers, notes, others=True) if baseline else None
@@ -105,8 +105,15 @@ def promote(
     )
 
 
-def review(results: Results, runs: Annotated[Many, Argument(help="[default: every failed run]")] = None) -> None:
+def review(
+    results: Results,
+    runs: Annotated[Many, Argument(help="[default: every failed run]")] = None,
+    as_json: AsJson = False,
+) -> None:
     """Send failed runs to the labeling app, where an expert can mark the first wrong step."""
-    with ProjectConfig.at().store() as store:
-        count = followup.review(results, store, runs or [])
-    say([f"Put {counted(count, 'new run')} at the head of the queue.", "Next: judgekit label, and press W on a run."])
+    count = Project().review(results, runs or ())
+    lines = [
+        f"Put {counted(count, 'new run')} at the head of the queue.",
+        "Next: judgekit label, and press W on a run.",
+    ]
+    say(lines, {"added": count} if as_json else None)

@@ -5,11 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from judgekit.cli.options import AsJson
 from judgekit.cli.output import say
 lazy from judgekit.core.errors import listed
 lazy from judgekit.formats.text import open_text
 lazy from judgekit.judging.template import meanings
-lazy from judgekit.project.start import start
+lazy from judgekit.project import Project
 
 
 def init(
@@ -19,9 +20,10 @@ def init(
     rubric: Annotated[str | None, Option(metavar="NAME|FILE", help="A ready-made rubric, or a file to copy.")] = None,
     model: Annotated[str | None, Option(metavar="PROVIDER:NAME", help="Add a judge on this model.")] = None,
     prompt: Annotated[Path | None, Option(metavar="FILE", help="That judge's prompt, if you have one.")] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Start a project."""
-    project = start(folder, rubric, model, prompt)
+    project = Project.create(folder, rubric, model=model, prompt=prompt)
     there = "" if folder.resolve() == Path.cwd() else f"cd {folder}, "
     meant = meanings(open_text(prompt).read()) if prompt else {}
     filled = ", ".join(f"{{{name}}} is the {field}" for name, field in meant.items() if name != field)
@@ -31,5 +33,8 @@ def init(
             *(f"Its judgekit.yaml has the judge {name}." for name in project.judges),
             *([f"In its prompt, {filled}."] if filled else []),
             f"Next: {there}make rubric.yaml say what you mean, then: judgekit import FILE",
-        ]
+        ],
+        {"folder": folder.resolve(), "dimensions": [*project.rubric.by_name], "judges": project.judges}
+        if as_json
+        else None,
     )

@@ -1,14 +1,16 @@
 """judgekit label, invite and revoke"""
 
+import json
+import threading
 from typing import Annotated
+lazy import webbrowser
 
 from typer import Argument, Option
 
 from judgekit.cli.options import AsJson
 from judgekit.cli.output import say
 from judgekit.core.errors import counted
-lazy from judgekit.formats.config.project import ProjectConfig
-lazy from judgekit.labeling import access
+lazy from judgekit.project import Project
 lazy from labeling_app.server import serve
 
 Name = Annotated[str, Argument(help="As it will stand beside their labels.")]
@@ -20,11 +22,18 @@ def label(
     url: Annotated[str | None, Option(help="The address that people open, if a proxy stands in front.")] = None,
     name: Annotated[str, Option(help="Your name beside your own labels.")] = "lead",
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the link.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Serve the labeling app, and print the lead's link."""
-    project = ProjectConfig.at()
 
-    serve(project, host, port, url, name, open_browser=not no_browser)
+    def announce(link: str) -> None:
+        step = "Next: invite experts on the Team page, or with judgekit invite NAME. Ctrl-C stops the app."
+        text = f"Your link, as the lead. Keep it to yourself:\n\n  {link}\n\n{step}"
+        print(json.dumps({"link": link}) if as_json else text, flush=True)
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+    serve(Project(), host, port, url, name, announce)
 
 
 def invite(
@@ -35,8 +44,7 @@ def invite(
     as_json: AsJson = False,
 ) -> None:
     """Print a personal link to the labeling app."""
-    with ProjectConfig.at().store() as store:
-        link = access.invite(store, name, lead=lead)
+    link = Project().invite(name, lead=lead)
     lines = [
         link,
         f"Next: send it to {name} alone. It works while judgekit label runs at that address, and is not shown again.",
@@ -44,8 +52,10 @@ def invite(
     say(lines, {"link": link} if as_json else None)
 
 
-def revoke(name: Name) -> None:
+def revoke(name: Name, as_json: AsJson = False) -> None:
     """End all of a person's links. Their labels stay."""
-    with ProjectConfig.at().store() as store:
-        count = access.revoke(store, name)
-    say([f"Revoked {counted(count, 'link')}.", "Next: for a new one, judgekit invite NAME"])
+    count = Project().revoke(name)
+    say(
+        [f"Revoked {counted(count, 'link')}.", "Next: for a new one, judgekit invite NAME"],
+        {"revoked": count} if as_json else None,
+    )

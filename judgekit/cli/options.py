@@ -16,6 +16,7 @@ def _amount(dollars: float | None) -> float | None:
 
 Many = list[str] | None
 File = Annotated[str | None, Option(metavar="FILE")]
+Files = Annotated[Many, Option(metavar="FILE", help="Repeatable.")]
 AsJson = Annotated[bool, Option("--json", help="Print only JSON.")]
 Details = Annotated[bool, Option("--details", help="Also print each check, table and disagreement.")]
 Columns = Annotated[Many, Option("--column", metavar="FIELD=NAME", help="Your name for a column. Repeatable.")]
@@ -25,10 +26,12 @@ MaxCost = Annotated[
 
 
 def pairs(option: str, given: Many) -> dict[str, str]:
+    """Return the values of an option that is written NAME=VALUE, by name."""
     found = {}
     for entry in given or ():
         name, equals, value = (part.strip() for part in entry.partition("="))
         if not (name and equals and value):
             raise InputError(f"{option} {quoted(entry)}: write it as NAME=VALUE.")
-        found[name] = value
+        if found.setdefault(name, value) != value:
+            raise InputError(f"{option} is given twice for {quoted(name)}.", "Keep one.")
     return found

@@ -1,7 +1,9 @@
 """What commands print."""
 
 import json
+import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
 
 from judgekit.core.errors import printable
@@ -11,16 +13,20 @@ lazy from judgekit.report.terminal import console, show
 
 
 def say(lines: Iterable[str], data: object = None) -> None:
-    """The lines, or `data` as JSON where it is given."""
+    """Print the lines, or `data` as JSON where it is given."""
     print(printable("\n".join(lines)) if data is None else json.dumps(data, indent=1, default=str))
 
 
+def prints_aside() -> AbstractContextManager[object]:
+    """Send what users' code prints to standard error, so that it cannot spoil --json."""
+    return redirect_stdout(sys.stderr)
+
+
 def deliver(report: Report, out: Path | None, *, as_json: bool, details: bool, written: str = "") -> None:
-    page = report.save(out) if out else None
+    """Print a report, which was saved in `out` if that is given."""
     if as_json:
         print(report.to_json())
         return
-
     show(report, console(), details=details)
-    more = f"Open {page} for" if page else "Add --out DIR for a page with"
+    more = f"Open {out / 'report.html'} for" if out else "Add --out DIR for a page with"
     say(filter(None, [written, f"{more} the plots and the worst disagreements.", f"Next: {next_step(report)}"]))

@@ -8,13 +8,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from judgekit.cli.options import AsJson, MaxCost
-from judgekit.cli.output import say
-from judgekit.cli.progress import shown_progress
+from judgekit.cli.output import prints_aside, say
 from judgekit.core.errors import InputError, counted
-lazy from judgekit.formats.config.project import SETTINGS, ProjectConfig
-lazy from judgekit.judging.costs import Budget, dollars
-lazy from judgekit.judging.runner import RunSummary, prices_for
-lazy from judgekit.project import running
+lazy from judgekit.judging.costs import dollars
+lazy from judgekit.judging.summary import RunSummary
+lazy from judgekit.project import Project
 lazy from judgekit.project.running import CostEstimate
 
 
@@ -32,41 +30,26 @@ def run(
 
     if no_wait and not batch:
         raise InputError("--no-wait goes with --batch.")
-    project, budget = ProjectConfig.at(), Budget(max_cost)
-    judges = running.to_run(project, judge)
-    if not judges:
-        raise InputError(
-            f'{SETTINGS} has no judge to run. Add one under judges, such as: luna: {{model: "openai:gpt-6-luna"}}'
-        )
-    for each in judges:
-        prices_for(each, budget)  # refuse before anything is spent
-    with project.store() as store:
-        if dry_run:
-            estimates = {each.name: running.estimate(store, each, budget, batch=batch) for each in judges}
-            lines = [
-                *starmap(_estimated, estimates.items()),
-                "Next: the same without --dry-run. --max-cost USD caps it.",
-            ]
-            say(lines, {"judges": {name: asdict(found) for name, found in estimates.items()}} if as_json else None)
-            return
-        for each in judges if abandon else ():
-            running.abandon_batches(store, each)
-        with shown_progress() as progress:
-            tallies = {
-                each.name: running.run(project, store, each, budget, progress, batch=batch, wait=not no_wait)
-                for each in judges
-            }
-    lines = [line for name, tally in tallies.items() for line in [_done(name, tally), *tally.notices(name)]]
-    if any(tally.open_batches for tally in tallies.values()):
+    if dry_run:
+        estimates = Project().dry_run(judge, batch=batch)
+        lines = [*starmap(_estimated, estimates.items()), "Next: the same without --dry-run. --max-cost USD caps it."]
+        say(lines, {"judges": {name: asdict(found) for name, found in estimates.items()}} if as_json else None)
+        return
+    with prints_aside():
+        summaries = Project().run(judge, max_cost=max_cost, batch=batch, wait=not no_wait, abandon_batches=abandon)
+    lines = [line for name, summary in summaries.items() for line in [_done(name, summary), *summary.notices(name)]]
+    if any(summary.open_batches for summary in summaries.values()):
         lines.append("Next: collect them later with: judgekit run --batch")
-    elif remedies := [tally.remedy for tally in tallies.values() if tally.remedy]:
+    elif remedies := [summary.remedy for summary in summaries.values() if summary.remedy]:
         lines.append(f"Next: {' '.join(remedies)} Then: judgekit run")
     else:
         retry = (
-            "judgekit run tries the failed samples again; " if any(tally.failed for tally in tallies.values()) else ""
+            "judgekit run tries the failed samples again; "
+            if any(summary.failed for summary in summaries.values())
+            else ""
         )
         lines.append(f"Next: {retry}judgekit calibrate, or judgekit export verdicts FILE --voted")
-    say(lines, {"judges": {name: vars(tally) for name, tally in tallies.items()}} if as_json else None)
+    say(lines, {"judges": {name: vars(summary) for name, summary in summaries.items()}} if as_json else None)
 
 
 def _estimated(name: str, found: CostEstimate) -> str:
@@ -76,13 +59,13 @@ def _estimated(name: str, found: CostEstimate) -> str:
     return f"{name}: {counted(found.items, 'item')}, {requests} requests to send, {cost}."
 
 
-def _done(name: str, tally: RunSummary) -> str:
+def _done(name: str, summary: RunSummary) -> str:
     parts = [
-        f"{counted(tally.items, 'item')} graded",
-        f"{tally.failed:,} with a failed sample" if tally.failed else "",
-        counted(tally.requests, "new sample"),
-        f"{tally.reused:,} reused" if tally.reused else "",
-        dollars(tally.cost) if tally.cost else "",
-        f"batches still open: {tally.open_batches}" if tally.open_batches else "",
+        f"{counted(summary.items, 'item')} graded",
+        f"{summary.failed:,} with a failed sample" if summary.failed else "",
+        counted(summary.requests, "new sample"),
+        f"{summary.reused:,} reused" if summary.reused else "",
+        dollars(summary.cost) if summary.cost else "",
+        f"batches still open: {summary.open_batches}" if summary.open_batches else "",
     ]
     return f"{name}: {', '.join(filter(None, parts))}."

@@ -1,5 +1,6 @@
 """judgekit import, export and carry-over"""
 
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,17 +9,8 @@ from typer import Argument, Option
 
 from judgekit.cli.options import AsJson, Columns, Many, pairs
 from judgekit.cli.output import say
-from judgekit.cli.progress import shown_progress
-from judgekit.core.errors import InputError, counted, listed
-lazy from judgekit.formats.config.project import ProjectConfig
-lazy from judgekit.formats.reading.headers import Headers
-lazy from judgekit.formats.reading.redaction import Redactor
-lazy from judgekit.formats.reading.sources import files_in
-lazy from judgekit.labeling.overview import export_remarks
-lazy from judgekit.project.status import status_of
-lazy from judgekit.store import current as contents
-lazy from judgekit.store import exporting
-lazy from judgekit.store.importing import Options, import_files
+from judgekit.core.errors import counted
+lazy from judgekit.project import Project
 
 _TABLES = ("items", "labels", "verdicts")
 
@@ -51,30 +43,24 @@ def import_(
     results, OpenTelemetry traces, agent events and Label Studio exports.
     """
     what = files.pop(0).lower() if files[0].lower() in _TABLES and (files[1:] or not Path(files[0]).exists()) else ""
-    if (human and what == "verdicts") or (judge and what == "labels") or (what == "items" and (human or judge or name)):
-        raise InputError(
-            "--human is for labels, --judge for verdicts, and --name for either. For all that a sheet "
-            f"holds, leave out the word {what}."
-        )
-    if not (sources := [file for given in files for file in files_in(given)]):
-        raise InputError(f"There is no file to import{f' in {listed(files)}' if files else ''}.")
-    project = ProjectConfig.at()
-    with project.store() as store, shown_progress() as progress:
-        options = Options(
-            what,
-            Headers(pairs("--column", column)),
-            human=human or (),
-            judge=judge or (),
-            name=name or "",
-            renamed=pairs("--map", renamed),
-            replace=replace,
-            sample=sample,
-            redactor=Redactor(redact_pattern or ()) if redact or redact_pattern else None,
-            progress=progress,
-        )
-        done = import_files(project, store, sources, options)
-        lines = [*done.lines(), f"Next: {status_of(project, store).next}"]
-    say(lines, done.to_dict(what) if as_json else None)
+    project = Project()
+    done = project.import_files(
+        files,
+        what=what,
+        human=human or (),
+        judge=judge or (),
+        name=name or "",
+        columns=pairs("--column", column),
+        rename=pairs("--map", renamed),
+        sample=sample,
+        redact=redact,
+        redact_pattern=redact_pattern or (),
+        replace=replace,
+    )
+    if as_json:
+        say([], done.to_dict(what))
+    else:
+        say([*done.lines(), f"Next: {project.status().next}"])
 
 
 def export(
@@ -82,21 +68,11 @@ def export(
     file: Annotated[Path, Argument(help="Ending in .csv, .tsv, .xlsx or .jsonl.")],
     history: Annotated[bool, Option("--history", help="Labels: also revised ones, with who and when.")] = False,
     voted: Annotated[bool, Option("--voted", help="Verdicts: a row for each verdict, not each sample.")] = False,
+    replace: Annotated[bool, Option("--replace", help="Overwrite the file if it is there.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write the project's items, labels, verdicts, or the experts' flags and notes, to a file."""
-    if (history and what is not Output.LABELS) or (voted and what is not Output.VERDICTS):
-        raise InputError("--history is for labels, and --voted for verdicts.")
-    project = ProjectConfig.at()
-    with project.store() as store:
-        if what is Output.ITEMS:
-            count = exporting.export_items(store, file)
-        elif what is Output.LABELS:
-            count = exporting.export_labels(project, store, file, history=history)
-        elif what is Output.NOTES:
-            count = export_remarks(project, store, file)
-        else:
-            count = exporting.export_verdicts(project, store, file, voted=voted)
+    count = Project().export(what, file, history=history, voted=voted, replace=replace)
     say(
         [
             f"Wrote {counted(count, 'row')} to {file}.",
@@ -109,10 +85,13 @@ def export(
 def carry_over(
     dimension: Annotated[str, Argument(help="As it is named in the rubric now.")],
     old_name: Annotated[str | None, Option("--from", metavar="NAME", help="Its earlier name.")] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Count a dimension's stale labels again, after an edit that left their meaning alone."""
-    project = ProjectConfig.at()
-    with project.store() as store:
-        carried, off_scale = contents.carry_over(store, project.rubric, dimension, old_name)
-    left = f" Still stale, being off today's scale: {off_scale:,}." if off_scale else ""
-    say([f"Carried over {counted(carried, 'label')}.{left}", "Next: judgekit calibrate"])
+    done = Project().carry_over(dimension, old_name)
+    lines = [
+        f"Carried over {counted(done.labels, 'label')}{f' and {counted(done.verdicts, "verdict")}' * bool(done.verdicts)}.",
+        f"Still stale, being off today's scale: {done.off_scale:,}." * bool(done.off_scale),
+        f"Still stale, having been given to another text: {done.other_text:,}." * bool(done.other_text),
+    ]
+    say([" ".join(filter(None, lines)), "Next: judgekit calibrate"], asdict(done) if as_json else None)

@@ -27,7 +27,8 @@ class JudgekitError(Exception):
 
     def message(self, front_end: FrontEnd) -> str:
         """Return the cause and the remedy in a front end's own words."""
-        return " ".join(filter(None, (worded(self.cause, front_end), worded(self.remedy, front_end))))
+        cause, remedy = worded(self.cause, front_end), worded(self.remedy, front_end)
+        return f"{cause}{' ' * bool(remedy and not cause.endswith('\n'))}{remedy}"
 
     def amended(self, before: str = "", after: str = "") -> Self:
         """Return this error, with text put before its cause and after its remedy."""

@@ -9,8 +9,8 @@ A terminal shows that option as `--replace`, Python as `replace=True`, and the a
 
 import json
 import shlex
-from collections.abc import Callable
-from string.templatelib import Template, convert
+from collections.abc import Callable, Iterable
+from string.templatelib import Interpolation, Template, convert
 from typing import NamedTuple
 
 
@@ -38,7 +38,12 @@ type Text = str | Template
 type FrontEnd = Callable[[Option | Command], str]
 
 _FLAGS = {"columns": "column", "dimensions": "dimension", "rename": "map", "old_name": "from"}
-_CALLS = {"init": "judgekit.Project.create", "eval": "judgekit.evaluate", "import": "project.import_files"}
+_CALLS = {
+    "init": "judgekit.Project.create",
+    "eval": "judgekit.evaluate",
+    "check": "judgekit.check",
+    "import": "project.import_files",
+}
 
 
 def worded(text: Text, front_end: FrontEnd) -> str:
@@ -56,6 +61,11 @@ def worded(text: Text, front_end: FrontEnd) -> str:
         else:
             parts.append(format(convert(part.value, part.conversion), part.format_spec))
     return "".join(parts)
+
+
+def joined(separator: str, parts: Iterable[Option | Command | Text]) -> Template:
+    """Return several options, commands or texts as one, as `str.join` would."""
+    return Template(*[piece for part in parts for piece in (separator, Interpolation(part))][1:])
 
 
 def in_terminal(step: Option | Command) -> str:

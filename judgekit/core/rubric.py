@@ -74,6 +74,11 @@ class Dimension(Settings):
         return digest(self.wording, 16)
 
     @property
+    def definition(self) -> str:
+        """A digest of the wording and the pass mark: what a certificate on this dimension is about."""
+        return digest([self.wording, self.pass_value, self.floor_value], 16)
+
+    @property
     def pass_value(self) -> float | None:
         return None if self.pass_at is None else self.scale.read(self.pass_at)[1]
 

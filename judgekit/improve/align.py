@@ -1,4 +1,4 @@
-"""`judgekit align` in a project: fit on dev, and keep what helps as judges of its own."""
+"""Aligning a project's judges: fit on dev, and keep what helps as judges of its own."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,22 +7,24 @@ import pandas as pd
 
 from judgekit.calibration.run import calibrate_study
 from judgekit.calibration.study import JudgeFacts, Study
+from judgekit.certificates.withdraw import withdraw_outdated
 from judgekit.core.item import Item
 from judgekit.core.progress import Progress
 from judgekit.core.rubric import Example
 from judgekit.formats.config.aligned import Alignments, Blend, Taught, write_alignments
 from judgekit.formats.config.project import ProjectConfig
+from judgekit.formats.reading.options import Options
+from judgekit.improve.dev import graded_rows
 from judgekit.improve.fits import SURE_GAIN
-from judgekit.improve.search import JURY, SUFFIX, Aligned, align_study, raw_agreement, verdict_rows
+from judgekit.improve.search import SUFFIX, Alignment, align_study, raw_agreement, verdict_rows
 from judgekit.judging.costs import Budget
-from judgekit.project.calibrating import fix_judges
-from judgekit.project.trial import graded_records
-from judgekit.store import events, samples
-from judgekit.store.current import dev_items, labels_now
+from judgekit.judging.live import SampleRow
+from judgekit.store import events, grades, samples
+from judgekit.store.current import Labels, recorded_now
 from judgekit.store.database import Store
-from judgekit.store.exporting import Record
-from judgekit.store.importing import Options, import_files
-from judgekit.store.study import chosen_judges, study_of
+from judgekit.store.importing import import_files
+from judgekit.store.judges import chosen_judges, note_shown
+from judgekit.store.study import study_of
 
 TAUGHT = "+examples"
 
@@ -30,52 +32,57 @@ TAUGHT = "+examples"
 _EXAMPLES, _LONGEST_EXAMPLE = 4, 2000
 
 
-def align_project(project: ProjectConfig, store: Store, budget: Budget, progress: Progress) -> dict[str, Aligned]:
-    """Gives all that was tried. It replaces the judges that an earlier alignment made."""
-    fix_judges(project, store)
-    project = replace(project, alignments=Alignments())
-    live, recorded = chosen_judges(project, store, None)
-    recorded = [name for name in recorded if name != JURY and not name.endswith(SUFFIX)]
-    now = labels_now(store, project.rubric)
-    dev = dev_items(store, *now)
+def align_project(config: ProjectConfig, store: Store, budget: Budget, progress: Progress) -> Alignment:
+    """Return all that was tried. It replaces the judges that an earlier alignment made, and none of the user's."""
+    whole, config, rubric = config, replace(config, alignments=Alignments()), config.rubric
+    (live, recorded), labels = chosen_judges(config, store, None), Labels(store, rubric)
+    editions, made = grades.editions(store), events.places(store, events.AlignedVerdicts)
+    recorded = [name for name in recorded if (name, editions[name]) not in made and not name.endswith(SUFFIX)]
+    taken, dev = {*config.judges, *recorded}, labels.dev_items
 
-    def graded(home: ProjectConfig, name: str, items: list[Item]) -> list[Record]:
-        return graded_records(home, store, name, items, budget, progress, every_sample=True)
+    def graded(home: ProjectConfig, name: str, items: list[Item]) -> list[SampleRow]:
+        return graded_rows(home, store, name, items, budget, progress, every_sample=True)
 
-    records = {judge.name: graded(project, judge.name, dev) for judge in live}
-    wordings, taught = {each.name: each.version for each in project.rubric.dimensions}, {}
+    rows = {judge.name: graded(config, judge.name, dev) for judge in live}
+    wordings, taught = {each.name: each.version for each in rubric.dimensions}, {}
     for judge in (each for each in live if each.spec.model and each.spec.model.template is None):
-        lesson, groups = _lesson(judge.name, study_of(project, store, (), records[judge.name], now=now))
-        if lesson.examples:
-            name, rest = judge.name + TAUGHT, [item for item in dev if (item.group or item.id) not in groups]
-            home = replace(project, alignments=Alignments(wordings=wordings, taught={name: lesson}))
-            tried, others = graded(home, name, rest), {item.id for item in rest}
+        lesson, used = _lesson(judge.name, study_of(store, rubric, labels, (), rows[judge.name]))
+        if lesson.examples and (name := judge.name + TAUGHT) not in taken:
+            groups = {labels.split.groups[id_] for id_ in used}
+            rest = {item.id: item for item in dev if labels.split.groups[item.id] not in groups}
+            home = replace(config, alignments=Alignments(wordings=wordings, taught={name: lesson}))
+            tried = graded(home, name, [*rest.values()])
             both = study_of(
-                project, store, (), [*tried, *(row for row in records[judge.name] if row["item_id"] in others)], now=now
+                store, rubric, labels, (), [*tried, *(row for row in rows[judge.name] if row.item_id in rest)]
             )
             if raw_agreement(both, name) > raw_agreement(both, judge.name) + SURE_GAIN:
-                taught[name], records[name] = lesson, tried
+                taught[name], rows[name] = lesson, tried
 
-    study = study_of(project, store, recorded, (record for own in records.values() for record in own), now=now)
-    costs = {name: cost / count for name, (count, cost) in samples.totals(store).items() if cost and name in records}
-    found = align_study(study, project.settings.gate, costs, jurors=[*records] if len(records) > 1 else recorded)
-    events.add_once(store, events.Event.SHOWN, [""])  # from here on, a new judge is gated on the holdout
-    helpful = {name: each for name, each in found.items() if each.helps and name not in project.settings.judges}
+    every_row = (row for own in rows.values() for row in own)
+    study = study_of(store, rubric, labels, recorded_now(store, rubric, recorded), every_row)
+    costs = {name: cost / count for name, (count, cost) in samples.totals(store).items() if cost and name in rows}
+    found = align_study(study, config.settings.gate, costs, [*rows] if len(rows) > 1 else recorded, taken)
+    note_shown(whole, store, labels)
+    helpful = {name: each for name, each in found.judges.items() if each.helps}
     blends = {
         name: Blend(formulas={dimension: fitted.formula for dimension, fitted in each.fitted.items()})
         for name, each in helpful.items()
-        if each.members[0] in records
+        if each.members[0] in rows
     }
-    write_alignments(Alignments(wordings=wordings, taught=taught, blends=blends), project.folder)
-    if rows := list(verdict_rows(study, {name: each for name, each in helpful.items() if name not in blends})):
-        import_files(project, store, [pd.DataFrame(rows)], Options("verdicts", replace=True))
+    write_alignments(Alignments(wordings=wordings, taught=taught, blends=blends), config.folder)
+    if of_recorded := {name: each for name, each in helpful.items() if name not in blends}:
+        with store.writing():
+            frame = pd.DataFrame(verdict_rows(study, of_recorded))
+            import_files(config, store, [frame], Options("verdicts"), replace=True)
+            editions = grades.editions(store)
+            events.add(store, (events.AlignedVerdicts(name, editions[name]) for name in of_recorded))
+        withdraw_outdated(config, store)
     return found
 
 
 def _lesson(judge: str, study: Study) -> tuple[Taught, set[str]]:
-    """Its worst misses on dev as examples, and their groups, on which it can then no longer be measured."""
-    results = calibrate_study(replace(study, entrants={judge: JudgeFacts()}), study.rubric.gate)
-    items, groups = {item.id: item for item in study.items}, set()
+    """Return a judge's worst misses on dev as examples, and their ids. It can no longer be measured on those."""
+    results, used = calibrate_study(replace(study, judges={judge: JudgeFacts()}), study.rubric.gate), set()
 
     def examples(dimension: str) -> Iterator[Example]:
         texts = (
@@ -83,8 +90,8 @@ def _lesson(judge: str, study: Study) -> tuple[Taught, set[str]]:
             for miss in results.judges[judge][dimension].disagreements
         )
         for miss, text in [each for each in texts if 0 < len(each[1]) <= _LONGEST_EXAMPLE][:_EXAMPLES]:
-            groups.add(items[miss.item_id].group or miss.item_id)
+            used.add(miss.item_id)
             yield Example(text=text, value=miss.reference, why=" ".join(miss.notes))
 
     found = {name: tuple(examples(name)) for name in study.rubric.by_name}
-    return Taught(of=judge, examples={name: each for name, each in found.items() if each}), groups
+    return Taught(of=judge, examples={name: each for name, each in found.items() if each}), used

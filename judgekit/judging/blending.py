@@ -1,4 +1,4 @@
-"""An aligned judge's polls: one sample for each order, made from its members' samples by its formulas."""
+"""An aligned judge's samples: one sample for each order, made from its members' samples by its formulas."""
 
 from collections.abc import Mapping
 
@@ -15,12 +15,10 @@ from judgekit.judging.verdict import readings
 
 
 def blended(spec: JudgeSpec, item: Item, members: Mapping[str, list[SampleSet]]) -> list[SampleSet]:
-    """Whatever reads polls, in calibration and in a harness alike, can then treat it as any other judge."""
+    """Return an aligned judge's samples on an item, in the form that any other judge's have."""
     names = tuple(dimension.name for dimension in spec.rubric.dimensions if dimension.shape == item.shape)
-    prompt, unserved = (
-        Prompt(shape=item.shape, dimensions=names),
-        any(poll.unserved for polls in members.values() for poll in polls),
-    )
+    prompt = Prompt(shape=item.shape, dimensions=names)
+    unserved = max((drawn.unserved for own in members.values() for drawn in own), default="")
     return [
         SampleSet(
             spec,

@@ -12,7 +12,7 @@ from judgekit.core.thresholds import Thresholds
 from judgekit.judging.prompt import reply_schema, rubric_text, system_prompt
 from judgekit.judging.settings import JudgeSettings, ReplyRule
 from judgekit.judging.source import describe
-from judgekit.judging.spec import Formula, JudgeSpec, Model, Prompt
+from judgekit.judging.spec import Formula, Function, JudgeSpec, Model, Prompt
 from judgekit.judging.template import RUBRIC, WHOLE_ITEM, in_our_words, placeholders
 
 
@@ -34,6 +34,14 @@ def build_spec(settings: JudgeSettings, rubric: Rubric, folder: Path, template: 
         rendering=RENDERING,
         prompts=tuple(_prompts(rubric, model, reverse=False)),
         reply=_rule(settings.reply, rubric),
+    )
+
+
+def build_spec_of(function: str, rubric: Rubric) -> JudgeSpec:
+    """Return the spec of a function that is in no file of a project."""
+    prompts = tuple(_prompts(rubric, None, reverse=False))
+    return JudgeSpec(
+        function=Function(name=function, files={}), samples=1, rubric=rubric, rendering=RENDERING, prompts=prompts
     )
 
 

@@ -23,17 +23,20 @@ MAX_CHARACTERS = 8_000_000  # beyond any model's context
 
 @dataclass(frozen=True)
 class Job:
-    """An item for a judge to grade. Under another `tag`, the same request has other samples."""
+    """An item for a judge to grade."""
 
     item: Item
     spec: JudgeSpec
-    tag: str = ""
     every_sample: bool = False
-    """For an aligned judge, which takes their mean."""
+    """Do not stop once the verdict is settled. An aligned judge takes the mean of its members' samples."""
 
     @cached_property
     def item_version(self) -> str:
         return version(self.item)
+
+    def of_members(self) -> dict[str, Job]:
+        """Return the job of each member of an aligned judge."""
+        return {name: Job(self.item, spec, every_sample=True) for name, spec in self.spec.members.items()}
 
 
 @dataclass
@@ -43,20 +46,28 @@ class SampleSet:
     spec: JudgeSpec
     request: Request
     samples: dict[int, Sample] = field(default_factory=dict)
-    unserved: bool = False
-    """A sample is an error because no reply of the judge's arrived."""
+    unserved: str = ""
+    """The cause, if an outage kept a sample from the judge."""
+    lost: int = 0
+    """How many samples the judge itself gave no reply to: an outage, or a function that raised."""
+
+    @property
+    def reached(self) -> bool:
+        return len(self.samples) > self.lost
 
     def add(self, number: int, reply: Reply) -> None:
         self.samples[number] = self.read(reply)
-        self.unserved |= reply.fault is Fault.SERVICE
+        self.lost += reply.fault in (Fault.SERVICE, Fault.CRASH)
+        if reply.fault is Fault.SERVICE:
+            self.unserved = reply.cause or "no reply"
 
     def read(self, reply: Reply) -> Sample:
-        """Its values name the item's own a and b, whichever slot they were shown in."""
+        """Return what a reply says. Its values name the item's own a and b, whichever order they were shown in."""
         sample = read_reply(self.spec, self.request, reply)
         return {name: _unswapped(each) for name, each in sample.items()} if self.request.order == "ba" else sample
 
     def wanted(self, early_stop: bool) -> list[int]:
-        """The numbers of the samples to draw next."""
+        """Return the numbers of the samples to draw next."""
         undrawn = [number for number in range(self.spec.samples) if number not in self.samples]
         if not undrawn or not early_stop:
             return undrawn
@@ -69,23 +80,26 @@ class SampleSet:
         return []
 
 
-def polls_of(spec: JudgeSpec, item: Item) -> list[SampleSet]:
-    """None where the judge has no dimension of the item's shape. A pair is always asked in both orders."""
+def sample_sets_of(spec: JudgeSpec, item: Item) -> list[SampleSet]:
+    """Return the requests that grade an item, with no samples yet. A pair is always asked in both orders.
+
+    There are none where the judge has no dimension of the item's shape.
+    """
     shown = {"ab": item.blind(), "ba": item.blind().swapped()} if item.is_pair else {"ab": item.blind()}
     prompts = [prompt for prompt in spec.prompts if prompt.shape == item.shape]
-    return [_poll(spec, prompt, seen, order) for prompt in prompts for order, seen in shown.items()]
+    return [_sample_set(spec, prompt, seen, order) for prompt in prompts for order, seen in shown.items()]
 
 
 async def complete(
-    polls: list[SampleSet], draw: Callable[[SampleSet, int], Awaitable[Reply]], early_stop: bool
+    sample_sets: list[SampleSet], draw: Callable[[SampleSet, int], Awaitable[Reply]], early_stop: bool
 ) -> None:
-    """Draw until no poll wants another sample."""
+    """Draw samples until no request wants another."""
 
-    async def one(poll: SampleSet, number: int) -> None:
-        poll.add(number, await draw(poll, number))
+    async def one(sample_set: SampleSet, number: int) -> None:
+        sample_set.add(number, await draw(sample_set, number))
 
-    while wanted := [(poll, number) for poll in polls for number in poll.wanted(early_stop)]:
-        await together([one(poll, number) for poll, number in wanted])
+    while wanted := [(sample_set, number) for sample_set in sample_sets for number in sample_set.wanted(early_stop)]:
+        await together([one(sample_set, number) for sample_set, number in wanted])
 
 
 async def together(steps: list[Awaitable[None]]) -> None:
@@ -104,15 +118,15 @@ async def together(steps: list[Awaitable[None]]) -> None:
 
 
 def from_model(reply: Reply, expected: str) -> Reply:
-    """A reply that another model served is not this judge's."""
+    """Return the reply, or an outage if another model served it: that reply is not this judge's."""
     if reply.model == expected or (reply.fault and not reply.model):
         return reply
     cause = f"served by {quoted(reply.model)}, not {quoted(expected)}. If the model changed: judgekit calibrate --fresh"
     return replace(reply, fault=Fault.SERVICE, cause=cause)
 
 
-def _poll(spec: JudgeSpec, prompt: Prompt, item: Item, order: str) -> SampleSet:
-    """An item that cannot be sent has an error for every sample from the start."""
+def _sample_set(spec: JudgeSpec, prompt: Prompt, item: Item, order: str) -> SampleSet:
+    """Return one request. An item that cannot be sent has an error for every sample from the start."""
     try:
         if not item.gradable:
             raise InputError("the item has no output, pair of outputs or messages to grade")
@@ -120,9 +134,11 @@ def _poll(spec: JudgeSpec, prompt: Prompt, item: Item, order: str) -> SampleSet:
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"the item is too long: over the limit of {MAX_CHARACTERS:,} characters")
     except InputError as error:
-        poll = SampleSet(spec, Request("", b"", "", item, order, prompt))
-        poll.samples = dict.fromkeys(range(spec.samples), poll.read(Reply(fault=Fault.JUDGE, cause=str(error))))
-        return poll
+        sample_set = SampleSet(spec, Request("", b"", "", item, order, prompt))
+        sample_set.samples = dict.fromkeys(
+            range(spec.samples), sample_set.read(Reply(fault=Fault.JUDGE, cause=str(error)))
+        )
+        return sample_set
     body = request_body(spec, prompt, text, item)
     server = f"{spec.model.provider} {spec.model.base_url or ''}" if spec.model else ""
     return SampleSet(spec, Request(digest(f"{server} {order}".encode() + body), body, text, item, order, prompt))

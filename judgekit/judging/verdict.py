@@ -12,6 +12,8 @@ from judgekit.judging.sample_sets import SampleSet
 from judgekit.judging.voting import Verdicts, across_orders, vote_each
 
 Value = str | int | float
+ByOrder = Mapping[str, list[Reading]]
+"""The samples of one item and dimension, under the order in which it was shown: ab, or for a pair ba too."""
 
 VOTED_TOGETHER = 256  # voting on one item takes about as long as on this many
 
@@ -51,20 +53,28 @@ class Verdict:
 
 
 def voted(dimension: Dimension, items: Sequence[Sequence[SampleSet]]) -> Verdicts:
-    """The verdict on each item, from its polls."""
+    """Return the verdict on each item, from its samples."""
+    return _vote(dimension, [_by_order(dimension, sample_sets) for sample_sets in items])
 
+
+def _by_order(dimension: Dimension, sample_sets: Sequence[SampleSet]) -> ByOrder:
+    return {order: readings(dimension, sample_sets, order) for order in ("ab", "ba")}
+
+
+def _vote(dimension: Dimension, items: Sequence[ByOrder]) -> Verdicts:
     def in_order(order: str) -> Verdicts:
-        return vote_each(dimension, [[each[:2] for each in readings(dimension, polls, order)] for polls in items])
+        return vote_each(dimension, [[each[:2] for each in said.get(order, [])] for said in items])
 
     return across_orders(in_order("ab"), in_order("ba")) if dimension.kind is Kind.PAIRWISE else in_order("ab")
 
 
-def readings(dimension: Dimension, polls: Sequence[SampleSet], order: str | None = None) -> list[Reading]:
+def readings(dimension: Dimension, sample_sets: Sequence[SampleSet], order: str) -> list[Reading]:
+    """Return what each sample in one order says on a dimension."""
     return [
         sample[dimension.name]
-        for poll in polls
-        if dimension.name in poll.request.prompt.dimensions and order in (None, poll.request.order)
-        for _, sample in sorted(poll.samples.items())
+        for sample_set in sample_sets
+        if dimension.name in sample_set.request.prompt.dimensions and order == sample_set.request.order
+        for _, sample in sorted(sample_set.samples.items())
         if sample[dimension.name].answer is not Answer.MISSING
     ]
 
@@ -72,21 +82,27 @@ def readings(dimension: Dimension, polls: Sequence[SampleSet], order: str | None
 def verdicts_on(
     rubric: Rubric, provisional: Mapping[str, bool], items: Sequence[Sequence[SampleSet]], *, certified: bool
 ) -> list[dict[str, Verdict]]:
-    """For each item's polls, a verdict on each of the dimensions in `provisional` that fits it."""
+    """Return each item's verdicts, on those of the dimensions in `provisional` that fit it."""
     found: list[dict[str, Verdict]] = [{} for _ in items]
     for name, marked in provisional.items():
         dimension = rubric.by_name[name]
-        fitting = {at: polls for at, polls in enumerate(items) if polls[0].request.item.shape == dimension.shape}
-        verdicts = _verdicts_of(dimension, [*fitting.values()], certified=certified and not marked, provisional=marked)
+        fitting = {
+            at: sample_sets
+            for at, sample_sets in enumerate(items)
+            if sample_sets[0].request.item.shape == dimension.shape
+        }
+        said = [_by_order(dimension, sample_sets) for sample_sets in fitting.values()]
+        verdicts = verdicts_from(dimension, said, certified=certified and not marked, provisional=marked)
         for at, verdict in zip(fitting, verdicts, strict=True):
             found[at][name] = verdict
     return found
 
 
-def _verdicts_of(
-    dimension: Dimension, items: Sequence[Sequence[SampleSet]], *, certified: bool, provisional: bool
+def verdicts_from(
+    dimension: Dimension, items: Sequence[ByOrder], *, certified: bool = False, provisional: bool = False
 ) -> list[Verdict]:
-    result, scale = voted(dimension, items), dimension.scale
+    """Return the verdict that each item's samples vote for."""
+    result, scale = _vote(dimension, items), dimension.scale
     has_pass = dimension.pass_mark is not None
     passes = result.passes(dimension) if has_pass else result.answered
     numbered = all(level.removeprefix("-").isdecimal() and str(int(level)) == level for level in scale.levels)
@@ -94,8 +110,8 @@ def _verdicts_of(
     def shown(value: float) -> Value:
         return value if not scale.levels else int(scale.name(value)) if numbered else scale.name(value)
 
-    def verdict(polls: Sequence[SampleSet], answer: Answer, value: float, passed: bool) -> Verdict:
-        drawn, answered = readings(dimension, polls), answer is Answer.VALUE
+    def verdict(by_order: ByOrder, answer: Answer, value: float, passed: bool) -> Verdict:
+        drawn, answered = [each for own in by_order.values() for each in own], answer is Answer.VALUE
         agreeing = [each for each in drawn if each.answer is answer and (not answered or each.value == value)]
         said = next((each.explanation for each in agreeing if each.explanation), "")
         values = [each.value for each in drawn if each.answer is Answer.VALUE]

@@ -27,7 +27,7 @@ class Person(NamedTuple):
 
 
 def invite(store: Store, name: str, *, lead: bool = False) -> str:
-    """A new link. The person's earlier ones keep working, since a tab may still hold unsent labels."""
+    """Return a new link. The person's earlier ones keep working, since a tab may still hold unsent labels."""
     name = " ".join(name.split())
     if not 0 < len(name) <= 60 or not name.isprintable():
         raise InputError(f"{quoted(name)} cannot be a name: write 1 to 60 printable characters.")
@@ -41,7 +41,7 @@ def invite(store: Store, name: str, *, lead: bool = False) -> str:
 
 
 def revoke(store: Store, name: str) -> int:
-    """All of a person's links. Their labels stay."""
+    """End all of a person's links, and return how many. Their labels stay."""
     with store.writing():
         valid = links.valid(store).values()
         theirs = [link._replace(role="") for link in valid if link.name.casefold() == name.strip().casefold()]
@@ -60,18 +60,19 @@ def identify(store: Store, token: str) -> Person:
 
 
 def people(store: Store) -> dict[str, Link]:
-    """By name, each person's newest link; a lead's where they have both kinds."""
+    """Return, by name, each person's newest link; a lead's where they have both kinds."""
     return {link.name: link for link in sorted(links.valid(store).values(), key=lambda link: (link.role, link.at))}
 
 
 def address(store: Store) -> str:
-    """Where the app was last served."""
-    return events.last(store, events.Event.SERVED) or DEFAULT_ADDRESS
+    """Return where the app was last served."""
+    served = events.last(store, events.AppServed)
+    return served.address if served else DEFAULT_ADDRESS
 
 
 def serve_at(store: Store, where: str) -> None:
     if where != address(store):
-        events.add(store, events.Event.SERVED, [where])
+        events.add(store, [events.AppServed(where)])
 
 
 def _hash(token: str) -> str:

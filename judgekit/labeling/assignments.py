@@ -10,12 +10,13 @@ from judgekit.core.item import Item
 from judgekit.core.rendering import version
 from judgekit.core.rubric import Dimension
 from judgekit.formats.config.project import ProjectConfig
-from judgekit.sampling.strata import places, strata_of
+from judgekit.sampling.strata import places
 from judgekit.store import events, grades, items, marks
-from judgekit.store.current import answers
+from judgekit.store.current import answers, bound
 from judgekit.store.database import Store
 from judgekit.store.grades import Label
 from judgekit.store.marks import Mark
+from judgekit.store.selection import Sampling
 
 ADJUDICATOR = ""
 """In a person's place, for an item's one adjudication."""
@@ -43,20 +44,20 @@ class Question(NamedTuple):
 
 
 def last_change(store: Store) -> tuple[int, int]:
-    """Of the items, and of their order in the queue."""
+    """Return the place of the last change to the items, and to their order in the queue."""
     return items.last_change(store), events.last_queue_change(store)
 
 
 class AssignmentIndex:
-    def __init__(self, project: ProjectConfig, store: Store) -> None:
-        self.project, self.items_as_of = project, last_change(store)
+    def __init__(self, config: ProjectConfig, store: Store) -> None:
+        self.config, self.items_as_of = config, last_change(store)
         keyed = sorted((digest(f"queue {id_}".encode(), 20), id_, *rest) for id_, *rest in items.outlines(store))
         self.ids = {key: id_ for key, id_, *_ in keyed}
         """By key, even of items that today's rubric asks nothing of: an answer to one may still be on its way."""
         self.pairs = {id_ for _, id_, _, shape in keyed if shape == "pair"}
-        urgent = events.latest(store, events.Event.REVIEW)
-        ranked = zip(places([row[1] for row in keyed], strata_of(store)), keyed, strict=True)
-        ordered = [row for _, row in sorted(ranked, key=lambda each: (each[1][1] not in urgent, each[0]))]
+        self.sampling = Sampling(store)
+        ranked = zip(places([row[1] for row in keyed], self.sampling.planned), keyed, strict=True)
+        ordered = [row for _, row in sorted(ranked, key=lambda each: (each[1][1] not in self.sampling.queued, each[0]))]
         self.entries = {entry.id: entry for entry in self._entries(ordered)}
         self.open = {entry.id: self.wanted(entry) for entry in self.entries.values()}
         """In the queue's order, the items that lack experts, and how many."""
@@ -73,8 +74,9 @@ class AssignmentIndex:
         self._labels_read = self._marks_read = 0
 
     def catch_up(self, store: Store) -> None:
-        """Rows are only ever added, so counting them is enough to find the new ones."""
-        labels, new_marks = grades.labels(store, self._labels_read), marks.every(store, self._marks_read)
+        """Take in the new labels and marks. Rows are only ever added, so counting them finds the new ones."""
+        labels = bound(store, self.config.rubric, grades.labels(store, self._labels_read))
+        new_marks = marks.every(store, self._marks_read)
         changed: dict[tuple[str, str], Entry] = {}
         for label in labels:
             entry = self.entries.get(label.item) or self.entries.get(label.item.rpartition("#")[0])
@@ -90,16 +92,16 @@ class AssignmentIndex:
         self._labels_read, self._marks_read = self._labels_read + len(labels), self._marks_read + len(new_marks)
 
     def questions(self, store: Store, entry: Entry) -> list[Question]:
-        dimensions = self.project.rubric.dimensions
+        dimensions = self.config.rubric.dimensions
         asked = [Question(entry.id, each, entry.version) for each in dimensions if each.shape == entry.shape]
-        if self.project.rubric.has_claims and entry.id not in self._claims:
+        if self.config.rubric.has_claims and entry.id not in self._claims:
             self._claims[entry.id] = next(items.named(store, [entry.id])).claim_items()
         for claim in self._claims.get(entry.id, []):
             asked += [Question(claim.id, each, version(claim), claim) for each in dimensions if each.shape == "claim"]
         return asked
 
     def labels(self, question: Question) -> dict[str, Label]:
-        """The current ones by person, a model's aside."""
+        """Return the current labels on a question by person, a model's aside."""
         return self._labels.get((question.target, question.dimension.name), {})
 
     def experts(self, question: Question) -> set[str]:
@@ -120,7 +122,7 @@ class AssignmentIndex:
         return mark.value if mark else ""
 
     def finished(self, person: str) -> int:
-        """How many items they have answered in full."""
+        """Return how many items a person has answered in full."""
         return sum(
             through and not self.mark(item, person, marks.MarkKind.SKIP)
             for item, through in self.touched[person].items()
@@ -131,9 +133,9 @@ class AssignmentIndex:
         return 1 if entry.double is None else 2
 
     def _entries(self, keyed: list[tuple[str, ...]]) -> Iterator[Entry]:
-        overlap, doubles = self.project.settings.overlap, 0
+        overlap, doubles = self.config.settings.overlap, 0
         shapes = {
-            "single" if dimension.shape == "claim" else dimension.shape for dimension in self.project.rubric.dimensions
+            "single" if dimension.shape == "claim" else dimension.shape for dimension in self.config.rubric.dimensions
         }
         for place, (key, id_, version_, shape) in enumerate(row for row in keyed if row[3] in shapes):
             double = place < overlap.first or int(key[-6:], 16) < overlap.share * 16**6

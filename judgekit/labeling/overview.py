@@ -1,12 +1,9 @@
 """What the lead sees of the team's work."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, fields
-from pathlib import Path
+from dataclasses import dataclass
 
 from judgekit.core.item import Item
-from judgekit.formats.config.project import ProjectConfig
-from judgekit.formats.tables.writing import write_table
 from judgekit.labeling import access
 from judgekit.labeling.assignments import ADJUDICATOR, AssignmentIndex
 from judgekit.store import items, marks
@@ -57,7 +54,7 @@ def overview(board: AssignmentIndex, store: Store) -> Overview:
 
 
 def remarks(board: AssignmentIndex) -> list[Remark]:
-    """Flagged items first, then the latest."""
+    """Return the flags and notes: flagged items first, then the latest."""
     found = {}
     for (item, person, kind), mark in sorted(board.marks.items(), key=lambda entry: entry[1].at):
         if mark.value and kind in (marks.MarkKind.FLAG, marks.MarkKind.NOTE, marks.MarkKind.STEP):
@@ -78,9 +75,3 @@ def item_of(store: Store, remark: Remark) -> Item:
 
 def clear_flag(store: Store, remark: Remark) -> None:
     marks.add(store, [marks.Mark(remark.item, remark.annotator, marks.MarkKind.FLAG, "", "")])
-
-
-def export_remarks(project: ProjectConfig, store: Store, path: Path) -> int:
-    board = AssignmentIndex(project, store)
-    board.catch_up(store)
-    return write_table(path, [field.name for field in fields(Remark)], map(asdict, remarks(board)))

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
+from judgekit.certificates.withdraw import withdraw_outdated
 from judgekit.core.answers import Answer
 from judgekit.labeling.access import Person
 from judgekit.labeling.assignments import AssignmentIndex
@@ -41,7 +42,7 @@ class Action(BaseModel):
 def record(
     board: AssignmentIndex, store: Store, person: Person, outbox: list[dict[str, Any]], order_of: Callable[[str], str]
 ) -> dict[str, str]:
-    """Gives the cause for each action that is refused, by id. One bad action holds up no other."""
+    """Store the actions, and return the cause for each that is refused, by id. One bad action holds up no other."""
     rows: dict[str, grades.Label | marks.Mark] = {}
     refused = {}
     for sent in outbox:
@@ -53,11 +54,14 @@ def record(
                 "it is malformed" if isinstance(error, ValidationError) else str(error)
             )
     if rows:
+        revising = grades.would_revise(store, [row for row in rows.values() if isinstance(row, grades.Label)])
         with store.writing():
             first_seen = marks.first_seen(store, rows)
             new = [row for id_, row in rows.items() if id_ in first_seen]
-            grades.add_labels(store, board.project.rubric, (row for row in new if isinstance(row, grades.Label)))
+            grades.add_labels(store, board.config.rubric, (row for row in new if isinstance(row, grades.Label)))
             marks.add(store, (row for row in new if isinstance(row, marks.Mark)))
+        if revising:  # also for an action that is sent again, in case this failed the first time
+            withdraw_outdated(board.config, store)
     return refused
 
 
@@ -76,12 +80,12 @@ def _row(
     if not (action.dimension and action.wording and action.version):
         raise ValueError("it does not say what it answers")
     # Under a wording that has changed since, it is kept as a stale label.
-    value, dimension = in_order(action.value, order), board.project.rubric.by_name.get(action.dimension)
+    value, dimension = in_order(action.value, order), board.config.rubric.by_name.get(action.dimension)
     if value and dimension and dimension.version == action.wording:
         answer, number = dimension.scale.read(value)
         if answer is Answer.ERROR:
             raise ValueError(dimension.off_scale(value))
         value = dimension.scale.write(answer, number)
     target = item if action.claim is None else f"{item}#{action.claim}"
-    stamps = action.wording, action.version, order
+    stamps = action.wording, action.version, order, board.sampling.of(item)
     return grades.Label(target, action.dimension, person.name, value, "", "human", action.adjudicated, None, *stamps)

@@ -3,7 +3,7 @@
 import secrets
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -22,7 +22,7 @@ from judgekit.labeling.queue import MOST_AHEAD, Holds, Queue
 from judgekit.labeling.recording import Short, record
 from judgekit.labeling.tasks import order_shown, rubric_view, task
 from judgekit.store import events
-from judgekit.store.database import Store
+from judgekit.store.database import Store, open_store
 
 MAX_ACTIONS = 500
 PAGE = 20
@@ -52,33 +52,37 @@ class Sync(BaseModel):
 
 
 class LabelingService:
-    """One for a server, shared by its threads."""
+    """Hands out items and stores answers. A server has one, shared by its threads."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self._holds = folder, Holds()
         self._lock, self._writing = threading.RLock(), threading.Lock()
-        self._project = ProjectConfig.at(folder)
+        self._config = ProjectConfig.at(folder)
         self._read_at = self._modified()
-        with self._project.store() as store:
+        with open_store(self._config.database) as store:
             with store.writing():
-                if (name := events.last(store, events.Event.NAMED)) is None:
-                    events.add(store, events.Event.NAMED, [name := secrets.token_hex(16)])
-            self._name, self._board = name, AssignmentIndex(self._project, store)
+                if (named := events.last(store, events.ProjectNamed)) is None:
+                    events.add(store, [named := events.ProjectNamed(secrets.token_hex(16))])
+            self._name, self._board = named.name, AssignmentIndex(self._config, store)
             self._board.catch_up(store)
 
     @property
-    def project(self) -> ProjectConfig:
-        """As its files are now. While one is half edited, the last that could be read, so that labeling goes on."""
+    def config(self) -> ProjectConfig:
+        """The project's files. While one is half edited, as they could last be read, so that labeling goes on."""
         with self._lock:
             if (modified := self._modified()) != self._read_at:
                 with suppress(InputError):
-                    self._project = ProjectConfig.at(self.folder)
+                    self._config = ProjectConfig.at(self.folder)
                 self._read_at = modified
-            return self._project
+            return self._config
+
+    def store(self) -> AbstractContextManager[Store]:
+        return open_store(self.config.database)
 
     @contextmanager
     def visit(self, token: str, *, lead: bool = False) -> Iterator[tuple[Person, Store]]:
-        with self.project.store() as store:
+        """Give whose link this is, and the store under their name; or raise `Denied`."""
+        with self.store() as store:
             person = access.identify(store, token)
             if lead and not person.is_lead:
                 raise Denied("Only the project’s lead can open this.")
@@ -88,24 +92,24 @@ class LabelingService:
     @contextmanager
     def board(self, store: Store) -> Iterator[AssignmentIndex]:
         with self._lock:
-            if self._board.project != self.project or self._board.items_as_of != last_change(store):
-                self._board = AssignmentIndex(self.project, store)
+            if self._board.config != self.config or self._board.items_as_of != last_change(store):
+                self._board = AssignmentIndex(self.config, store)
             self._board.catch_up(store)
             yield self._board
 
     def outbox_name(self, person: Person) -> str:
-        """The same for all of a person's links, so that a new link sends what an old one could not."""
+        """Return a name that all of a person's links share, so that a new link sends what an old one could not."""
         return digest([self._name, person.key], 16)
 
     def sync(self, token: str, asked: Sync) -> tuple[list[Task], dict[str, Any]]:
-        """When it returns, all of the outbox that is not refused is on disk."""
+        """Store a tab's outbox, and return its next tasks. By then, all that is not refused is on disk."""
         with self.visit(token, lead=asked.adjudicating) as (person, store):
             with self.board(store) as board:
                 order_of = self._orders(board, person)
             with self._writing:  # quicker and fairer than SQLite's own waiting, and readers are not held up
                 refused = record(board, store, person, asked.outbox, order_of)
             with self.board(store) as board:
-                view = rubric_view(board.project.rubric)
+                view = rubric_view(board.config.rubric)
                 version = f"{view['version']} {board.items_as_of}"
                 entries, reply = self._deal(board, store, person, asked, reset=asked.version != version)
                 tasks = [
@@ -115,7 +119,7 @@ class LabelingService:
         return tasks, reply | news | {"refused": refused}
 
     def mine(self, token: str, adjudicating: bool, skip: int) -> list[Task]:
-        """A page of what this person has labelled or skipped, latest first."""
+        """Return a page of what this person has labelled or skipped, latest first."""
         with self.visit(token, lead=adjudicating) as (person, store), self.board(store) as board:
             ids = islice(reversed(board.touched[ADJUDICATOR if adjudicating else person.key]), skip, skip + PAGE)
             order_of = self._orders(board, person)
@@ -142,12 +146,12 @@ class LabelingService:
         return lambda item: order_shown(self._name, person.key, item) if item in board.pairs else ""
 
     def _modified(self) -> list[int | None]:
-        paths = self.folder / SETTINGS, self.folder / self._project.settings.rubric
+        paths = self.folder / SETTINGS, self.folder / self._config.settings.rubric
         return [path.stat().st_mtime_ns if path.exists() else None for path in paths]
 
 
 def _team(board: AssignmentIndex, store: Store) -> list[str]:
-    """Those who can be expected to take their share. A lead is one of them only once they label."""
+    """Return those who can be expected to take their share. A lead is one only once they label."""
     since = (datetime.now(UTC) - _PRESENT).isoformat()
     return [
         name.casefold()

@@ -1,7 +1,6 @@
-"""`judgekit calibrate` in a project: grade what is missing, probe, gate, and write the certificates."""
+"""Calibrating a project's judges: grade what is missing, probe, gate, and issue the certificates."""
 
-from contextlib import ExitStack, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from heapq import nsmallest
 
 from judgekit.calibration.checks.decision import Status
@@ -13,186 +12,177 @@ from judgekit.calibration.study import JudgeFacts, Study
 from judgekit.certificates.certificate import Certificate
 from judgekit.certificates.files import write_certificate
 from judgekit.certificates.issue import certify
+from judgekit.certificates.withdraw import withdraw_outdated
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, listed
-from judgekit.core.item import SHOWN, Item
 from judgekit.core.progress import Progress
+from judgekit.core.remedies import Command
 from judgekit.core.thresholds import Thresholds
-from judgekit.core.transcript import TOOL_CALL, turns
+from judgekit.formats.config.aligned import write_alignments
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.costs import Budget
-from judgekit.judging.runner import Grader, grading, refuse_open_batches
-from judgekit.project.traffic import since_the_change
-from judgekit.project.trial import JudgeRun
-from judgekit.sampling.split import Split, saw_no_labels
-from judgekit.store import events, grades, history, items
-from judgekit.store.cache import SampleCache
-from judgekit.store.current import labels_now, with_claims
+from judgekit.judging.live import LiveJudge
+from judgekit.project.judge_run import JudgeRun
+from judgekit.store import events, items, judges
+from judgekit.store.caller import open_runners, rows_of
+from judgekit.store.current import Labels, recorded_now, with_claims
 from judgekit.store.database import Store
-from judgekit.store.events import Event
-from judgekit.store.study import chosen_judges, study_of
+from judgekit.store.evidence import Evidence
+from judgekit.store.selection import put_in_dev
+from judgekit.store.study import study_of
 
 # A second look at a probe may grade this many unlabelled items, to find outputs that the judge fails.
 SPARE_ITEMS = 600
 
 
-def calibrate_project(
-    project: ProjectConfig,
-    store: Store,
-    only: str | None,
-    overall: Thresholds,
-    budget: Budget,
-    progress: Progress,
-    *,
-    fresh: bool = False,
-    reveal: int = 0,
-) -> Results:
-    """Certificates are replaced whatever the outcome, but only once every judge has been measured."""
-    results, _, certificates = measure(project, store, only, overall, budget, progress, fresh=fresh, reveal=reveal)
-    for certificate in certificates:
-        write_certificate(certificate, project.folder)
-    with store.writing():
-        for judge, by_dimension in results.judges.items():
-            for dimension, result in by_dimension.items():
-                history.note(store, judge, dimension, "calibration", result.agreement)
-    return replace(results, history=history.of(store, results.judges))
+@dataclass(frozen=True)
+class Measurement:
+    """What a calibration found. Its certificates are not written yet."""
+
+    results: Results
+    study: Study
+    certificates: list[Certificate]
+    runs: list[JudgeRun]
 
 
-def measure(
-    project: ProjectConfig,
-    store: Store,
-    only: str | None,
-    overall: Thresholds,
-    budget: Budget,
-    progress: Progress,
-    *,
-    fresh: bool = False,
-    reveal: int = 0,
-) -> tuple[Results, Study, list[Certificate]]:
-    rubric, overall = project.rubric, project.settings.gate.overridden_by(overall)
-    live, recorded = chosen_judges(project, store, only)
-    labels, versions = now = labels_now(store, rubric)
-    labels = [label for label in labels if label.dimension in rubric.by_name]
-    if not labels and not recorded:
-        raise InputError(
-            "There are no labels to measure a judge against. Add some with judgekit label, or import them."
-        )
-    current = [label for label in labels if not versions.stale(label)]
-    labelled = [versions.items[id_] for id_ in dict.fromkeys(label.item for label in current) if id_ in versions.items]
-    bars = {name: rubric.bars(name, overall) for name in {label.dimension for label in current}}
-    fingerprints = fix_judges(project, store)
+@dataclass(frozen=True)
+class Calibration:
+    """Measures the judges of an open project, under the project's thresholds and these `overrides`."""
 
-    with ExitStack() as stack:
-        graders: dict[str, Grader] = {}
-        for voice in {each.name: each for judge in live for each in judge.voices}.values():
-            refuse_open_batches(store, voice)
-            shelf = SampleCache(store, voice, first_reply_stands=True)
-            graders[voice.name] = stack.enter_context(grading(project, shelf, budget, progress))
-            if fresh:
-                shelf.start_afresh()
-        trials = [JudgeRun(judge, graders, labelled, project.settings.valid_days) for judge in live]
-        for trial in trials:
-            trial.probe(bars, FIRST_LOOK)
-        Split(store).reveal((versions.group(label.item) for label in current), reveal)
-        entrants = {
-            name: JudgeFacts(saw_no_labels(store, fingerprints[name]))
-            for name in [*recorded, *(each.name for each in live)]
-        }
-        for trial in trials:
-            name, spec = trial.judge[:2]
-            entrants[name] = JudgeFacts(
-                entrants[name].saw_no_labels, spec.always_drawn, trial.probes, spec.asks_a_model
+    config: ProjectConfig
+    store: Store
+    overrides: Thresholds
+    budget: Budget
+    progress: Progress
+
+    def certify(self, only: str | None, *, fresh: bool = False, reveal: int = 0) -> Results:
+        """Measure, and replace the certificates whatever the outcome, but only once every judge is measured."""
+        found, config, store = self.measure(only, fresh=fresh, reveal=reveal), self.config, self.store
+        if any(taught.examples for taught in config.alignments.taught.values()):
+            write_alignments(config.alignments, config.folder)  # which takes the items' text out of aligned.json
+        for certificate in found.certificates:
+            write_certificate(certificate, config.folder)
+        found.results.notices.extend(withdraw_outdated(config, store))  # experts may have revised labels meanwhile
+        with store.writing():
+            for judge, by_dimension in found.results.judges.items():
+                for dimension, result in by_dimension.items():
+                    judges.note_agreement(store, judge, dimension, "calibration", result.agreement)
+        return replace(found.results, history=judges.agreement_history(store, found.results.judges))
+
+    def measure(self, only: str | None, *, fresh: bool = False, reveal: int = 0) -> Measurement:
+        """Measure every judge, or `only` one.
+
+        Args:
+            fresh: Draw new samples in place of the stored ones.
+            reveal: First move this many holdout groups to dev.
+        """
+        config, store, rubric = self.config, self.store, self.config.rubric
+        with store.writing():
+            live, names = judges.chosen_judges(config, store, only)
+            position, labels, recorded = store.position(), Labels(store, rubric), recorded_now(store, rubric, names)
+        if not names and not any(label.dimension in rubric.by_name for label in labels.standing):
+            way_out = t"Add some with {Command('label')}, or import them."
+            raise InputError("There are no labels to measure a judge against.", way_out)
+        thresholds = {name: rubric.bars(name, self.overall) for name in {label.dimension for label in labels.current}}
+
+        with open_runners(config, store, live, self.budget, self.progress, for_the_gate=True) as runners:
+            for caller in {caller for runner in runners for caller in runner.callers.values() if fresh}:
+                caller.cache.start_afresh()
+            runs = [JudgeRun(runner, labels.items, config.settings.valid_days) for runner in runners]
+            for run in runs:
+                run.probe(thresholds, FIRST_LOOK)
+            if revealed := labels.split.drawn([item.id for item in labels.items], reveal):
+                put_in_dev(store, map(labels.versions.item, revealed))
+                del labels.split
+            rows = (row for run in runs for row in rows_of(run.judge, run.graded))
+            study = self._with_facts(study_of(store, rubric, labels, recorded, rows), names, runs)
+            results = self._gated(study, [*names, *live])
+            if self._looked_again(runs, results):
+                results = self._gated(study, [*names, *live])
+
+        self._note(results, labels, names, runs)
+        remedy = " ".join(filter(None, (run.remedy for run in runs)))
+        results = replace(results, tries=len(events.places(store, events.Attempt)), remedy=remedy)
+        days, evidence = config.settings.valid_days, Evidence(labels, recorded)
+        as_of = items.end_of_import(store, {item.whole_id for item in labels.items})
+        issued = [certify(results, name, evidence, days=days) for name in names] + [
+            certify(results, run.judge.name, evidence, run.oldest, days, items_as_of=as_of, **run.described(config))
+            for run in runs
+        ]
+        certificates = [
+            each.model_copy(
+                update={"project_bars": config.thresholds_digest(each.dimensions), "position": (*position,)}
             )
-        study = study_of(project, store, recorded, (record for trial in trials for record in trial.records()), now=now)
-        notices = [notice for trial in trials for notice in trial.notices]
-        if later := [name for name, entrant in entrants.items() if not entrant.saw_no_labels]:
+            for each in issued
+        ]
+        return Measurement(results, study, certificates, runs)
+
+    @property
+    def overall(self) -> Thresholds:
+        return self.config.settings.gate.overridden_by(self.overrides)
+
+    def since_traffic_changed(self, study: Study, judge: LiveJudge | str) -> Study:
+        """Return the study less the items from before the traffic changed on a judge, which must not certify it."""
+        for dimension, after in judges.traffic_changes(self.config, self.store, judge).items():
+            keep = study.labels_on(items.added_after(self.store, after)) | (study.labels["dimension"] != dimension)
+            study = replace(study, labels=study.labels[keep])
+        return study
+
+    def _with_facts(self, study: Study, recorded: list[str], runs: list[JudgeRun]) -> Study:
+        config, store = self.config, self.store
+        judges.note_judges(config, store)
+        facts = {name: JudgeFacts(judges.untuned_on(config, store, name)) for name in recorded}
+        notices = [notice for run in runs for notice in run.notices]
+        for run in runs:
+            untuned = judges.untuned_on(config, store, run.judge)
+            facts[run.judge.name] = JudgeFacts(untuned, run.judge.spec.always_drawn, run.probes)
+        graded = {run.judge.name: run.judge.spec.rubric.by_name for run in runs}
+        later = [
+            f"{name} on {listed(tuned)}" if own.untuned else name
+            for name, own in facts.items()
+            if (tuned := [each for each in graded.get(name, config.rubric.by_name) if each not in own.untuned])
+        ]
+        if later:
             notices.append(f"Gated on the holdout alone, since dev may have been used to tune them: {listed(later)}.")
-        study = replace(study, notices=notices + study.notices, entrants=entrants)
-        results = _gated(store, study, overall)
-        if _look_again(project, store, trials, results):
-            results = _gated(store, study, overall)
+        return replace(study, notices=notices + study.notices, judges=facts)
 
-    rounds = {trial.judge.name: trial.rounds for trial in trials}
-    measured = (name for name in entrants if any(result.n for result in results.judges[name].values()))
-    events.add_once(store, Event.TRIED, (f"{fingerprints[name]} {rounds.get(name, 0)}" for name in measured))
-    if any(result.disagreements for by_dimension in results.judges.values() for result in by_dimension.values()):
-        events.add_once(store, Event.SHOWN, [""])
-    results = replace(
-        results,
-        tries=len(events.latest(store, Event.TRIED)),
-        remedy=" ".join(filter(None, (each.remedy for each in trials))),
-    )
-    as_of = items.end_of_import(store, {item.whole_id for item in labelled})
-    return results, study, _certificates(project, results, recorded, trials, labelled, as_of)
+    def _gated(self, study: Study, every: list[LiveJudge | str]) -> Results:
+        results = calibrate_study(study, self.overall)
+        for judge in every:
+            if (recent := self.since_traffic_changed(study, judge)) is not study:
+                own, name = calibrate_study(recent, self.overall), judge if isinstance(judge, str) else judge.name
+                results.judges[name] = own.judges[name]
+                results.items.update(own.items)
+                notice = f"Where its traffic changed, {name} is gated on the items since then alone."
+                results = replace(results, notices=[*results.notices, notice])
+        return results
 
+    def _looked_again(self, runs: list[JudgeRun], results: Results) -> bool:
+        """Probe further where nothing else stands between a judge and its certificate. Return whether any was."""
+        rubric, looked = self.config.rubric, False
+        for run in runs:
+            open_ = [name for name in run.probes if _only_probes_are_open(results.judges[run.judge.name][name])]
+            if open_:
+                used, shapes = {item.id for item, _ in run.graded}, {rubric.by_name[name].shape for name in open_}
+                others = with_claims(rubric, items.every(self.store))
+                unused = (item for item in others if item.id not in used and item.shape in shapes)
+                spare = nsmallest(SPARE_ITEMS, unused, lambda item: digest(["spare", item.id]))
+                run.probe({name: results.dimensions[name].bars for name in open_}, SECOND_LOOK, spare)
+                looked = True
+        return looked
 
-def _gated(store: Store, study: Study, overall: Thresholds) -> Results:
-    results = calibrate_study(study, overall)
-    for judge in study.entrants:
-        if (recent := since_the_change(store, study, judge)) is not study:
-            own = calibrate_study(recent, overall)
-            results.judges[judge] = own.judges[judge]
-            results.items.update(own.items)
-            notice = f"Where its traffic changed, {judge} is gated on the items since then alone."
-            results = replace(results, notices=[*results.notices, notice])
-    return results
-
-
-def experts_alone(project: ProjectConfig, store: Store) -> Results:
-    """How well the experts agree, on all their labels."""
-    return calibrate_study(study_of(project, store, origin="human"), project.settings.gate)
-
-
-def fix_judges(project: ProjectConfig, store: Store) -> dict[str, str]:
-    """Put on record every judge that exists now, and give their fingerprints."""
-    found = {name: digest([name, edition], 16) for name, edition in grades.editions(store).items()}
-    for name in project.judges:
-        with suppress(InputError):  # a half-written judge need not stop the calibration of another
-            found[name] = project.judge(name).spec.fingerprint
-    events.add_once(store, Event.FIXED, found.values())
-    return found
-
-
-def _look_again(project: ProjectConfig, store: Store, trials: list[JudgeRun], results: Results) -> bool:
-    """Probe further where nothing else stands between a judge and its certificate."""
-    looked = False
-    for trial in trials:
-        found = results.judges[trial.judge.name]
-        if bars := {name: results.dimensions[name].bars for name in trial.probes if _only_probes_are_open(found[name])}:
-            used = {item.id for item, _ in trial.graded}
-            shapes = {project.rubric.by_name[name].shape for name in bars}
-            others = with_claims(project.rubric, items.every(store))
-            unused = (item for item in others if item.id not in used and item.shape in shapes)
-            trial.probe(bars, SECOND_LOOK, nsmallest(SPARE_ITEMS, unused, lambda item: digest(["spare", item.id])))
-            looked = True
-    return looked
+    def _note(self, results: Results, labels: Labels, recorded: list[str], runs: list[JudgeRun]) -> None:
+        """Put on record which judges were tried, and whether the report shows anything of dev."""
+        attempts = {name: events.Attempt(judges.fingerprint_of(self.store, name), 0) for name in recorded}
+        attempts |= {
+            run.judge.name: events.Attempt(run.judge.spec.fingerprint, sum(run.rounds.values())) for run in runs
+        }
+        tried = (each for name, each in attempts.items() if any(result.n for result in results.judges[name].values()))
+        events.add_once(self.store, events.Attempt, tried)
+        if any(result.disagreements for by_dimension in results.judges.values() for result in by_dimension.values()):
+            judges.note_shown(self.config, self.store, labels)
 
 
 def _only_probes_are_open(result: JudgeResult) -> bool:
     open_ = [check for check in result.checks.values() if check.status is Status.INCONCLUSIVE]
     return result.status is Outcome.INCONCLUSIVE and all(check.needs_items for check in open_)
-
-
-def _fields_of(labelled: list[Item]) -> list[str]:
-    calls = any(turn.speaker == TOOL_CALL for item in labelled for turn in turns(item.messages or []))
-    return [name for name in SHOWN if any(getattr(item, name) is not None for item in labelled)] + [
-        "tool_calls"
-    ] * calls
-
-
-def _certificates(
-    project: ProjectConfig,
-    results: Results,
-    recorded: list[str],
-    trials: list[JudgeRun],
-    labelled: list[Item],
-    as_of: int,
-) -> list[Certificate]:
-    days, measured_on = project.settings.valid_days, {"items_as_of": as_of, "fields": _fields_of(labelled)}
-    certificates = [certify(results, name, days=days) for name in recorded]
-    for trial in trials:
-        name, spec = trial.judge[:2]
-        needs = [field for field in sorted(spec.grounds) if all(getattr(item, field) is not None for item in labelled)]
-        own = {"fingerprint": spec.fingerprint, "judge": spec, "voices": trial.voices, "needs": needs, **measured_on}
-        certificates.append(certify(results, name, since=trial.oldest, days=days, **own))
-    return [each.model_copy(update={"project_bars": project.bars_digest(each.dimensions)}) for each in certificates]

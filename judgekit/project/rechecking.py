@@ -1,6 +1,7 @@
-"""`judgekit recheck`: fresh samples catch a changed model, and fresh labels on new items changed traffic."""
+"""Rechecking a certificate: fresh samples catch a changed model, and fresh labels on new items changed traffic."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from heapq import nsmallest
 
 from judgekit.agreement.estimate import Estimate
@@ -8,32 +9,46 @@ from judgekit.calibration.checks.decision import MIN_GROUPS
 from judgekit.calibration.drift import dropped
 from judgekit.calibration.results import Results
 from judgekit.calibration.run import calibrate_study
-from judgekit.certificates.certificate import Certificate
+from judgekit.calibration.study import Study
+from judgekit.certificates.certificate import Certificate, Status
 from judgekit.certificates.check import insist_on_project
-from judgekit.certificates.files import certificate_path, read_certificate, write_certificate
+from judgekit.certificates.files import write_certificate
+from judgekit.certificates.withdraw import certificates_of, withdraw_outdated
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, NotCertified
 from judgekit.core.progress import Progress
 from judgekit.core.thresholds import Thresholds
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.costs import Budget
-from judgekit.project import traffic
-from judgekit.project.calibrating import measure
-from judgekit.store import events, history, items
-from judgekit.store.current import labels_now
+from judgekit.project.calibrating import Calibration
+from judgekit.project.judge_run import JudgeRun
+from judgekit.store import events, items, judges
+from judgekit.store.current import Labels, is_evidence
 from judgekit.store.database import Store
-from judgekit.store.events import Event
+from judgekit.store.selection import Sampling
 
 SAMPLE = 100
-RENEWED, REVOKED, UNDECIDED = "renewed", "revoked", "undecided"
-MODEL, TRAFFIC = "model", "traffic"
+
+
+class Outcome(StrEnum):
+    RENEWED = "renewed"
+    REVOKED = "revoked"
+    UNDECIDED = "undecided"
+
+
+class Cause(StrEnum):
+    """What a drop in agreement shows to have changed."""
+
+    MODEL = "model"
+    TRAFFIC = "traffic"
 
 
 @dataclass(frozen=True)
 class Drift:
+    """A certified agreement, beside a fresh one on the same items (model) or on recent ones (traffic)."""
+
     dimension: str
-    cause: str
-    """What a drop here would show to have changed: the model or the traffic."""
+    cause: Cause
     certified: Estimate
     now: Estimate
     dropped: bool = False
@@ -41,114 +56,127 @@ class Drift:
 
 @dataclass(frozen=True)
 class Recheck:
-    status: str
+    """What became of one certificate, and why."""
+
+    status: Outcome
     summary: str
     drifts: list[Drift]
 
 
-def certified_judges(project: ProjectConfig) -> dict[str, Certificate]:
-    paths = {name: certificate_path(project.folder, name) for name in project.judges}
-    found = {name: read_certificate(path) for name, path in paths.items() if path.exists()}
-    return {
-        name: each for name, each in found.items() if any(one.status == "certified" for one in each.dimensions.values())
-    }
+def certified_judges(config: ProjectConfig) -> dict[str, Certificate]:
+    """Return the certificates of the live judges that are certified on some dimension."""
+    return {each.name: each for each in certificates_of(config) if each.name in config.judges and each.certified}
 
 
 def recheck(
-    project: ProjectConfig, store: Store, old: Certificate, budget: Budget, progress: Progress
+    config: ProjectConfig, store: Store, old: Certificate, budget: Budget, progress: Progress
 ) -> tuple[Recheck, Results]:
+    """Measure a certified judge afresh, and renew or revoke its certificate."""
     try:
-        insist_on_project(old, project.folder)
+        insist_on_project(old, config)
     except NotCertified as refusal:
-        raise InputError(str(refusal)) from None
-    name, held = old.name, [each for each, standing in old.dimensions.items() if standing.status == "certified"]
-    recent, awaited = _recent_sample(project, store, old)
-    bars = _overall_bars(old)
-    results, study, (new,) = measure(project, store, name, bars, budget, progress, fresh=True)
-    study = traffic.since_the_change(store, study, name)
-    is_recent = traffic.among(study, recent)
-    unseen = {name: replace(study.entrants[name], saw_no_labels=True)}
-    parts = {MODEL: replace(study, labels=study.labels[~is_recent])}
-    parts |= {TRAFFIC: replace(study, labels=study.labels[is_recent], entrants=unseen)} if is_recent.any() else {}
-    drifts = []
-    for cause, part in parts.items():
-        found = calibrate_study(part, bars).judges[name]
-        for dimension in held:
-            before, now = Estimate(**old.dimensions[dimension].evidence["agreement"]), found[dimension].agreement
-            if isinstance(now, Estimate) and now.n >= MIN_GROUPS:
-                drifts.append(Drift(dimension, cause, before, now))
-                history.note(store, name, dimension, "fresh samples" if cause == MODEL else "recent items", now)
-    drifts = [
-        replace(each, dropped=fell)
-        for each, fell in zip(drifts, dropped([(each.certified, each.now) for each in drifts]), strict=True)
-    ]
-    status, summary = _settle(project, old, new, held, drifts, awaited)
-    for each in drifts:
-        if (
-            each.dropped
-            and each.cause == TRAFFIC
-            and not any(other.dropped for other in drifts if other.cause == MODEL)
-        ):
-            traffic.note_change(store, name, each.dimension, old.items_as_of)
-    if status == RENEWED and len(recent) < MIN_GROUPS:
-        summary += f" Fewer than {MIN_GROUPS} items are new, so changed traffic could not be seen."
-    return Recheck(status, summary, drifts), replace(results, history=history.of(store, [name]))
+        raise InputError(refusal.cause, refusal.remedy) from None
+    recent, awaited = _recent_sample(config, store, old)
+    calibration = Calibration(config, store, _overall_thresholds(old), budget, progress)
+    found = calibration.measure(old.name, fresh=True)
+    [new], [run] = found.certificates, found.runs
+    drifts = _drifts(calibration, calibration.since_traffic_changed(found.study, run.judge), old, recent)
+    if why := _reasons_to_revoke(old, new, drifts):
+        _revoke(config, store, old, run, why, drifts)
+        status, summary = Outcome.REVOKED, " ".join(f"On {each}, {cause}" for each, cause in why.items())
+    elif open_ := _still_open(old, new, awaited):
+        status, summary = Outcome.UNDECIDED, f"{open_} The certificate stands until {old.expires:%Y-%m-%d}."
+    else:
+        write_certificate(new, config.folder)
+        withdraw_outdated(config, store)
+        status, summary = Outcome.RENEWED, f"No drop shows. It is certified until {new.expires:%Y-%m-%d}."
+        if len(recent) < MIN_GROUPS:
+            summary += f" Fewer than {MIN_GROUPS} items are new, so changed traffic could not be seen."
+    return Recheck(status, summary, drifts), replace(found.results, history=judges.agreement_history(store, [old.name]))
 
 
-def _overall_bars(certificate: Certificate) -> Thresholds:
-    """What held on all its dimensions, and so may have come from the command line. The rest is in the rubric."""
-    first, *others = (standing.evidence["bars"] for standing in certificate.dimensions.values())
-    common = {name: bar for name, bar in first.items() if all(other[name] == bar for other in others)}
+def _overall_thresholds(certificate: Certificate) -> Thresholds:
+    """Return what held on all its dimensions, and so may have been given as an option. The rest is in the rubric."""
+    first, *others = (status.evidence["bars"] for status in certificate.dimensions.values())
+    common = {name: value for name, value in first.items() if all(other[name] == value for other in others)}
     waived = [check for check in first["waive"] if all(check in other["waive"] for other in others)]
     return Thresholds.model_validate(common | {"waive": waived})
 
 
-def _settle(
-    project: ProjectConfig, old: Certificate, new: Certificate, held: list[str], drifts: list[Drift], awaited: int
-) -> tuple[str, str]:
-    """A changed model also fails on new items, so the traffic is blamed only where the old items hold up."""
+def _drifts(calibration: Calibration, study: Study, old: Certificate, recent: set[str]) -> list[Drift]:
+    name, is_recent, drifts = old.name, study.labels_on(recent), []
+    parts = {Cause.MODEL: replace(study, labels=study.labels[~is_recent])}
+    if is_recent.any():
+        unseen = {name: replace(study.judges[name], untuned=old.certified)}
+        parts[Cause.TRAFFIC] = replace(study, labels=study.labels[is_recent], judges=unseen)
+    for cause, part in parts.items():
+        found = calibrate_study(part, calibration.overrides).judges[name]
+        for dimension in old.certified:
+            before, now = Estimate(**old.dimensions[dimension].evidence["agreement"]), found[dimension].agreement
+            if isinstance(now, Estimate) and now.n >= MIN_GROUPS:
+                drifts.append(Drift(dimension, cause, before, now))
+                occasion = "fresh samples" if cause is Cause.MODEL else "recent items"
+                judges.note_agreement(calibration.store, name, dimension, occasion, now)
+    fell = dropped([(each.certified, each.now) for each in drifts])
+    return [replace(each, dropped=did) for each, did in zip(drifts, fell, strict=True)]
+
+
+def _reasons_to_revoke(old: Certificate, new: Certificate, drifts: list[Drift]) -> dict[str, str]:
+    """Return the reason by dimension. A changed model also fails on new items, so it is blamed before the traffic."""
     why = {
         each: f"it is now rejected. {new.dimensions[each].summary}"
-        for each in held
-        if new.dimensions[each].status == "rejected"
+        for each in old.certified
+        if new.dimensions[each].status is Status.REJECTED
     }
-    for each in sorted((each for each in drifts if each.dropped), key=lambda each: each.cause == MODEL):
-        where = "the same items" if each.cause == MODEL else "recent items"
+    for each in sorted((each for each in drifts if each.dropped), key=lambda each: each.cause is Cause.MODEL):
+        where = "the same items" if each.cause is Cause.MODEL else "recent items"
         why[each.dimension] = (
             f"the {each.cause} has changed. Agreement on {where} is {each.now}, from {each.certified}."
         )
-    if why:
+    return why
+
+
+def _revoke(
+    config: ProjectConfig, store: Store, old: Certificate, run: JudgeRun, why: dict[str, str], drifts: list[Drift]
+) -> None:
+    """Revoke the judge under any name, and keep its earlier record from certifying it or a variant of it again."""
+    causes = {each.cause for each in drifts if each.dropped}
+    for judge in run.judge.called:
+        if causes == {Cause.TRAFFIC}:
+            dimensions = (config.rubric.by_name[each.dimension] for each in drifts if each.dropped)
+            events.add(
+                store, (events.TrafficChanged(judge.source, d.name, old.items_as_of, d.version) for d in dimensions)
+            )
+        else:
+            events.add(store, [events.NewRound(judge.source, run.rounds[judge.name])])
+    for same in (each for each in certificates_of(config) if each.fingerprint == old.fingerprint):
         revoked = {
-            each: old.dimensions[each].model_copy(update={"status": "rejected", "summary": f"Revoked: {cause}"})
-            for each, cause in why.items()
+            name: same.dimensions[name].ended(Status.REJECTED, f"Revoked: {cause}") for name, cause in why.items()
         }
-        write_certificate(old.model_copy(update={"dimensions": old.dimensions | revoked}), project.folder)
-        return REVOKED, " ".join(f"On {each}, {cause}" for each, cause in why.items())
-    stands = f"The certificate stands until {old.expires:%Y-%m-%d}."
+        write_certificate(same.model_copy(update={"dimensions": same.dimensions | revoked}), config.folder)
+
+
+def _still_open(old: Certificate, new: Certificate, awaited: int) -> str:
+    """Return what keeps the certificate from being renewed, if anything does."""
     if awaited:
-        return (
-            UNDECIDED,
-            f"No drop shows yet. Label {awaited} more of the recent items, which head the queue. {stands}",
-        )
-    if open_ := [each for each in held if new.dimensions[each].status != "certified"]:
-        return (
-            UNDECIDED,
-            f"No drop shows, but {open_[0]} is now inconclusive. {new.dimensions[open_[0]].summary} {stands}",
-        )
-    write_certificate(new, project.folder)
-    return RENEWED, f"No drop shows. It is certified until {new.expires:%Y-%m-%d}."
+        return f"No drop shows yet. Label {awaited} more of the recent items, which head the queue."
+    open_ = [each for each in old.certified if each not in new.certified]
+    return f"No drop shows, but {open_[0]} is now inconclusive. {new.dimensions[open_[0]].summary}" if open_ else ""
 
 
-def _recent_sample(project: ProjectConfig, store: Store, certificate: Certificate) -> tuple[set[str], int]:
-    """The items that are newer than the certificate's, and how many more of them must be labelled.
+def _recent_sample(config: ProjectConfig, store: Store, certificate: Certificate) -> tuple[set[str], int]:
+    """Return the items that are newer than the certificate's, and how many more of them must be labelled.
 
-    A random sample of them goes to the head of the queue.
+    A random sample of them goes to the head of the queue. They become a stratum, so that they count no more than
+    their share.
     """
-    labels, versions = labels_now(store, project.rubric)
-    current = (each.item for each in labels if each.origin != "model" and not versions.stale(each))
-    labelled = {versions.items[id_].whole_id for id_ in current if id_ in versions.items}
-    recent = set(items.added_after(store, certificate.items_as_of))
+    labels = Labels(store, config.rubric)
+    labelled = {labels.versions.item(each.item).whole_id for each in labels.current if is_evidence(each)}
+    recent = items.added_after(store, certificate.items_as_of) - Sampling(store).picked
     sample = nsmallest(SAMPLE, recent, lambda id_: digest(["recent", id_])) if len(recent) >= MIN_GROUPS else []
     if awaited := max(round(0.8 * len(sample)) - len(recent & labelled), 0):  # a few may be skipped
-        events.add_once(store, Event.REVIEW, sample)
+        with store.writing():
+            stretch = events.RecentSampled(certificate.items_as_of, items.last_change(store))
+            events.add_once(store, events.RecentSampled, [stretch])
+            events.add_once(store, events.Queued, map(events.Queued, sample))
     return recent, awaited

@@ -1,17 +1,23 @@
-"""Starting a project."""
+"""Writing a project's files: starting one, and adding a judge."""
 
-import math
 import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
-import yaml
+lazy import yaml
 
-from judgekit.core.drafts import replacing
+from judgekit.core.drafts import replacing, write_text
 from judgekit.core.errors import InputError
-from judgekit.formats.config.project import DATABASE, RUBRIC, SETTINGS, ProjectConfig
+from judgekit.core.remedies import Command, Option
+from judgekit.core.rubric import Rubric
+from judgekit.formats.config.judge_edit import with_judge
+from judgekit.formats.config.private import PRIVATE
+from judgekit.formats.config.project import DATABASE, REPORTS, RUBRIC, SETTINGS, ProjectConfig, ProjectSettings
 from judgekit.formats.config.reader import MAX_BYTES, validated
 from judgekit.formats.config.rubric import read_rubric, rubric_path
 from judgekit.formats.text import open_text, read_bytes
+from judgekit.judging.build import build_spec
 from judgekit.judging.settings import JudgeSettings
 from judgekit.judging.template import in_our_words, placeholders
 
@@ -38,38 +44,79 @@ dimensions:
       - It answers what was asked.
 """
 
+# These hold items' text and experts' notes.
+_IGNORED = (f"{DATABASE}*", f"{REPORTS}/", f"{PRIVATE}/")
 
-def start(
-    folder: Path, rubric: str | None = None, model: str | None = None, prompt: Path | None = None
-) -> ProjectConfig:
-    """No file that is already there is replaced. `model` and `prompt` are those of a first judge."""
+
+def start(folder: Path, rubric: Rubric | Path | str | None, model: str | None, prompt: Path | None) -> None:
+    """Write a new project's files, and replace none that is there. `model` and `prompt` are those of a first judge."""
     if (folder / SETTINGS).exists():
-        raise InputError(f"{folder / SETTINGS} is there already. See where the project stands with: judgekit status")
+        way_out = t"See where the project stands with: {Command('status')}"
+        raise InputError(f"{folder / SETTINGS} is there already.", way_out)
     if prompt and not model:
-        raise InputError("--prompt goes with the model that it is for: --model openai:NAME or anthropic:NAME")
-    source = rubric or (folder / RUBRIC if (folder / RUBRIC).exists() else None)
-    if source:
-        read_rubric(source)
-    copies = {RUBRIC: read_bytes(rubric_path(source)) if source else _RUBRIC.encode()}
+        way_out = t"Add {Option('model', 'openai:NAME')}, or anthropic:NAME."
+        raise InputError(t"{Option('prompt', '')} goes with the model that it is for.", way_out)
+    copies = {RUBRIC: _rubric_file(rubric or (folder / RUBRIC if (folder / RUBRIC).exists() else None))}
     copies |= {prompt.name: read_bytes(prompt, MAX_BYTES)} if prompt else {}
     for name, content in copies.items():
         if (folder / name).exists() and read_bytes(folder / name) != content:
-            raise InputError(f"{folder / name} is there already, and is another file. Use that one, or move it away.")
-    settings = _SETTINGS + (_first_judge(model, prompt) if model else "")
-    for name, content in (copies | {".gitignore": f"{DATABASE}-*\n".encode(), SETTINGS: settings.encode()}).items():
+            raise InputError(
+                f"{folder / name} is there already, and is another file.", "Use that one, or move it away."
+            )
+    settings = with_judge(_SETTINGS, *_first_judge(model, prompt)) if model else _SETTINGS
+    ignore_private_files(folder)
+    for name, content in (copies | {SETTINGS: settings.encode()}).items():
         if not (folder / name).exists():
             with replacing(folder / name) as draft:
                 draft.write_bytes(content)
-    project = ProjectConfig.at(folder)
-    with project.store():
-        return project
 
 
-def _first_judge(model: str, prompt: Path | None) -> str:
-    """Named after its prompt, else its model."""
-    settings = {"model": validated(JudgeSettings, {"model": model}, lambda _: "--model").model}
+def ignore_private_files(folder: Path) -> None:
+    """Add to the folder's .gitignore whatever it lacks of the files that hold items."""
+    path = folder / ".gitignore"
+    before = read_bytes(path) if path.exists() else b""
+    if lacking := [line.encode() for line in _IGNORED if line.encode() not in before.splitlines()]:
+        with replacing(path) as draft:
+            draft.write_bytes(b"\n".join([*filter(None, [before.removesuffix(b"\n")]), *lacking, b""]))
+
+
+def add_judge(config: ProjectConfig, name: str, settings: Mapping[str, Any]) -> None:
+    """Check a judge's settings, and write them to judgekit.yaml in place of any judge of that name."""
+    given = {key: str(value) if isinstance(value, Path) else value for key, value in settings.items()}
+    if callable(function := given.get("function")):
+        given["function"] = _function_name(function, config.folder)
+    own = validated(ProjectSettings, {"judges": {name: given}}, lambda _: f"The judge {name}").judges[name]
+    template = open_text(config.folder / own.prompt, MAX_BYTES).read() if own.prompt else None
+    build_spec(own, config.rubric, config.folder, template)
+    written = own.model_dump(mode="json", exclude_unset=True)
+    write_text(config.folder / SETTINGS, with_judge(open_text(config.folder / SETTINGS).read(), name, written))
+
+
+def _function_name(function: Callable[..., Any], folder: Path) -> str:
+    file = Path(getattr(getattr(function, "__code__", None), "co_filename", "")).resolve()
+    if not (file.is_file() and file.is_relative_to(folder.resolve()) and function.__qualname__.isidentifier()):
+        raise InputError(
+            "A certificate names the code that it vouches for, so the function must be in one of the project's files.",
+            f'Put it in {folder / "checks.py"}, and give function="checks:NAME".',
+        )
+    return f"{'.'.join(file.relative_to(folder.resolve()).with_suffix('').parts)}:{function.__qualname__}"
+
+
+def _rubric_file(rubric: Rubric | Path | str | None) -> bytes:
+    if isinstance(rubric, Rubric):
+        written = rubric.model_dump(mode="json", exclude_defaults=True)
+        return yaml.safe_dump(written, sort_keys=False, allow_unicode=True).encode()
+    if rubric is None:
+        return _RUBRIC.encode()
+    read_rubric(rubric)
+    return read_bytes(rubric_path(rubric))
+
+
+def _first_judge(model: str, prompt: Path | None) -> tuple[str, dict[str, Any]]:
+    """Return a judge's name, which is its prompt's or else its model's, and its settings."""
+    settings = {"model": validated(JudgeSettings, {"model": model}, lambda _: "The judge").model}
     if prompt:
         placeholders(in_our_words(open_text(prompt).read(), str(prompt)), str(prompt))
         settings["prompt"] = prompt.name
-    name = re.sub(r"[^\w.-]+", "-", prompt.stem if prompt else model.partition(":")[2]).strip(".-")[:50] or "judge"
-    return f"  {name}: {yaml.safe_dump(settings, default_flow_style=True, allow_unicode=True, width=math.inf)}"
+    name = re.sub(r"[^\w.-]+", "-", prompt.stem if prompt else model.partition(":")[2]).strip(".-")[:50]
+    return name or "judge", settings

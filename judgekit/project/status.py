@@ -8,11 +8,13 @@ from statistics import fmean
 
 from judgekit.certificates.check import checked
 from judgekit.certificates.files import certificate_path, read_certificate
-from judgekit.core.errors import InputError, listed
+from judgekit.certificates.withdraw import withdraw_outdated
+from judgekit.core.errors import CouldNotFinish, InputError, listed
+from judgekit.core.remedies import in_terminal
 from judgekit.formats.config.project import DATABASE, SETTINGS, ProjectConfig
-from judgekit.sampling.split import DEV_SHARE, Split
+from judgekit.sampling.split import DEV_SHARE
 from judgekit.store import grades, items, samples
-from judgekit.store.current import labels_now
+from judgekit.store.current import Labels
 from judgekit.store.database import Store
 from judgekit.store.grades import Label
 
@@ -22,6 +24,8 @@ _JUDGED = ("certified", "inconclusive", "rejected")
 
 @dataclass(frozen=True)
 class LabelCounts:
+    """The current labels of one dimension."""
+
     labels: int
     items: int
     dev: int
@@ -34,6 +38,8 @@ class LabelCounts:
 
 @dataclass(frozen=True)
 class JudgeStatus:
+    """What a judge is, what it has cost, and where its certificate stands."""
+
     source: str
     samples: int
     cost: float | None
@@ -44,53 +50,59 @@ class JudgeStatus:
 
 @dataclass(frozen=True)
 class ProjectStatus:
+    """Where a project stands. `next` is the one thing to do next."""
+
     items: int
     dimensions: dict[str, LabelCounts]
     judges: dict[str, JudgeStatus]
     next: str
 
 
-def status_of(project: ProjectConfig, store: Store) -> ProjectStatus:
-    (labels, versions), split = labels_now(store, project.rubric), Split(store)
-    by_dimension: dict[str, list[Label]] = {name: [] for name in project.rubric.by_name}
+def status_of(config: ProjectConfig, store: Store) -> ProjectStatus:
+    """Return where a project stands. Certificates whose evidence has changed are withdrawn on the way."""
+    with suppress(CouldNotFinish):  # a project that cannot be written still has a status
+        withdraw_outdated(config, store)
+    found = Labels(store, config.rubric)
+    labels, versions = found.standing, found.versions
+    by_dimension: dict[str, list[Label]] = {name: [] for name in config.rubric.by_name}
     for label in labels:
         by_dimension.setdefault(label.dimension, []).append(label)
     dimensions = {}
     for name, given in by_dimension.items():
         current = [label for label in given if not versions.stale(label)]
         labelled, annotators = {label.item for label in current}, {label.annotator for label in current}
-        dev = sum(split.in_dev(versions.group(item)) for item in labelled)
+        dev = sum(map(found.split.in_dev, labelled))
         dimensions[name] = LabelCounts(len(current), len(labelled), dev, len(annotators), len(given) - len(current))
     sources = dict.fromkeys(grades.editions(store), "recorded verdicts")
-    sources |= project.judges
+    sources |= config.judges
     totals, newest = samples.totals(store), max((label.at for label in labels), default="")
     judges = {
-        name: JudgeStatus(source, *totals.get(name, (0, None)), *_standing(project, store, name, newest))
+        name: JudgeStatus(source, *totals.get(name, (0, None)), *_status(config, store, name, newest))
         for name, source in sources.items()
     }
     pace = _seconds_a_label(labels)
-    for name, more in _more_labels(project, judges).items():
+    for name, more in _more_labels(config, judges).items():
         if name in dimensions:
             dimensions[name] = replace(dimensions[name], more=more, minutes=pace and more * pace / 60)
     count = items.count(store)
-    return ProjectStatus(count, dimensions, judges, _next(project, count, dimensions, judges))
+    return ProjectStatus(count, dimensions, judges, _next(config, count, dimensions, judges))
 
 
-def _more_labels(project: ProjectConfig, judges: dict[str, JudgeStatus]) -> dict[str, int]:
-    """None for a dimension that has a certified judge."""
+def _more_labels(config: ProjectConfig, judges: dict[str, JudgeStatus]) -> dict[str, int]:
+    """Return how many more labels each dimension needs, unless it has a certified judge."""
     found: dict[str, int] = {}
     settled = set()
     for name in (name for name, judge in judges.items() if judge.status in _JUDGED):
-        for dimension, standing in read_certificate(certificate_path(project.folder, name)).dimensions.items():
-            settled |= {dimension} if standing.status == "certified" else set()
-            if more := standing.evidence["more_labels"]:
-                more = round(more / (1 - DEV_SHARE)) if standing.evidence["holdout_only"] else more
+        for dimension, own in read_certificate(certificate_path(config.folder, name)).dimensions.items():
+            settled |= {dimension} if own.status == "certified" else set()
+            if more := own.evidence["more_labels"]:
+                more = round(more / (1 - DEV_SHARE)) if own.evidence["holdout_only"] else more
                 found[dimension] = min(more, found.get(dimension, more))
     return {dimension: more for dimension, more in found.items() if dimension not in settled}
 
 
 def _seconds_a_label(labels: list[Label]) -> float | None:
-    """The pace in the app, with breaks left out."""
+    """Return the pace in the app, with breaks left out."""
     given = sorted(
         (label.who, datetime.fromisoformat(label.at).timestamp()) for label in labels if label.who == label.annotator
     )
@@ -98,11 +110,11 @@ def _seconds_a_label(labels: list[Label]) -> float | None:
     return fmean(gaps) if len(gaps) >= 10 and any(gaps) else None
 
 
-def _standing(project: ProjectConfig, store: Store, name: str, newest_label: str) -> tuple[str, str]:
-    path = certificate_path(project.folder, name)
+def _status(config: ProjectConfig, store: Store, name: str, newest_label: str) -> tuple[str, str]:
+    path = certificate_path(config.folder, name)
     fingerprint = ""
     with suppress(InputError):  # recorded, or half written
-        fingerprint = project.judge(name).spec.fingerprint
+        fingerprint = config.judge(name).spec.fingerprint
     if samples.open_batches(store, name, fingerprint):
         return "waiting", "a batch is open"
     if not path.exists():
@@ -110,13 +122,13 @@ def _standing(project: ProjectConfig, store: Store, name: str, newest_label: str
     try:
         _, certificate, _, refusal = checked(path)
     except InputError as error:
-        return "changed", str(error)
+        return "changed", error.message(in_terminal)
     status = refusal.reason if refusal else "certified"
     if status not in _JUDGED or certificate is None:
-        return status, str(refusal)
+        return status, refusal.message(in_terminal) if refusal else ""
     words: dict[str, list[str]] = {}
-    for dimension, standing in certificate.dimensions.items():
-        words.setdefault("provisional" if standing.provisional else standing.status, []).append(dimension)
+    for dimension, own in certificate.dimensions.items():
+        words.setdefault("provisional" if own.provisional else own.status, []).append(dimension)
     summary = "; ".join(f"{word} on {listed(names)}" for word, names in sorted(words.items()))
     if "certified" in words:
         summary += f" (until {certificate.expires:%Y-%m-%d})"
@@ -125,9 +137,7 @@ def _standing(project: ProjectConfig, store: Store, name: str, newest_label: str
     return status, summary
 
 
-def _next(
-    project: ProjectConfig, count: int, dimensions: dict[str, LabelCounts], judges: dict[str, JudgeStatus]
-) -> str:
+def _next(config: ProjectConfig, count: int, dimensions: dict[str, LabelCounts], judges: dict[str, JudgeStatus]) -> str:
     def having(*statuses: str) -> list[str]:
         return [name for name, judge in judges.items() if judge.status in statuses]
 
@@ -135,10 +145,10 @@ def _next(
         return f"{DATABASE} has no items, though there are certificates. Restore it, or: judgekit import FILE"
     if not count:
         return "judgekit import FILE"
-    for name in project.rubric.by_name:
+    for name in config.rubric.by_name:
         if dimensions[name].stale and not dimensions[name].labels:
             return f"the labels on {name} are stale. Label again; or if they still hold: judgekit carry-over {name}"
-    if not any(dimensions[name].labels for name in project.rubric.by_name):
+    if not any(dimensions[name].labels for name in config.rubric.by_name):
         return "judgekit label. Or, if you have labels: judgekit import labels FILE"
     if not judges:
         return f"add a judge to {SETTINGS}, then: judgekit calibrate. Or: judgekit import verdicts FILE"
@@ -146,17 +156,17 @@ def _next(
         return "judgekit run --batch"
     if len(having(*_JUDGED)) < len(judges):
         return "judgekit calibrate"
-    standings = [
-        (name, dimension, standing)
+    issued = [
+        (name, dimension, own)
         for name in judges
-        for dimension, standing in read_certificate(certificate_path(project.folder, name)).dimensions.items()
+        for dimension, own in read_certificate(certificate_path(config.folder, name)).dimensions.items()
     ]
-    settled = {dimension for _, dimension, standing in standings if standing.status == "certified"}
-    left = [standing for _, dimension, standing in standings if dimension not in settled]
-    if any(standing.status == "inconclusive" for standing in left):
+    settled = {dimension for _, dimension, own in issued if own.status == "certified"}
+    left = [own for _, dimension, own in issued if dimension not in settled]
+    if any(own.status == "inconclusive" for own in left):
         return "read reports/report.html, add the labels or items that it asks for, then: judgekit calibrate"
     if left:
         return "read reports/report.html, and improve the judge or try judgekit align. Then: judgekit calibrate"
-    name = next(iter(having("certified")), standings[0][0])
-    path = certificate_path(project.folder, name).as_posix()
-    return f'in your harness: judgekit.load("{path}")' if name in project.judges else f"in CI: judgekit check {path}"
+    name = next(iter(having("certified")), issued[0][0])
+    path = certificate_path(config.folder, name).as_posix()
+    return f'in your harness: judgekit.load("{path}")' if name in config.judges else f"in CI: judgekit check {path}"

@@ -16,8 +16,8 @@ from judgekit.formats.reading.spellings import FIELDS
 from judgekit.formats.text import open_text
 from judgekit.release.cases import read_cases
 from judgekit.release.report import FAILURES_FILE
-from judgekit.store import events, items
 from judgekit.store.database import Store
+from judgekit.store.selection import pick
 
 
 def promote(results: Path, run: str, cases: Path) -> Path:
@@ -42,11 +42,7 @@ def promote(results: Path, run: str, cases: Path) -> Path:
 def review(results: Path, store: Store, wanted: list[str]) -> int:
     """Puts failed runs at the head of the queue. Their ids gain a digest, since each evaluation reuses them."""
     sent = {f"{item.id}@{version(item)[:6]}": item for item in map(_item, _failures(results, wanted))}
-    with store.writing():
-        known = {item.id for item in items.named(store, sent)}
-        events.add_once(store, events.Event.REVIEW, sent)
-        items.add(store, (replace(item, id=id_) for id_, item in sent.items() if id_ not in known))
-    return len(sent) - len(known)
+    return pick(store, [replace(item, id=id_) for id_, item in sent.items()])
 
 
 def _failures(results: Path, wanted: list[str]) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from judgekit.agreement.estimate import Estimate, Figure
 from judgekit.calibration.checks.decision import Status
+from judgekit.calibration.evidence import coefficient_of
 from judgekit.calibration.gate import Outcome
 from judgekit.calibration.results import B_LONGER, Consistency, Disagreement, JudgeResult, Results
 from judgekit.core.errors import counted, listed, quoted, shortened
@@ -112,7 +113,11 @@ def ranking(results: Results, dimension: str) -> ReportTable:
 
 
 def experts(results: Results, dimension: str) -> ReportTable:
-    header = ["Expert", "Shared items", f"{results.dimensions[dimension].coefficient.capitalize()} with the others"]
+    header = [
+        "Expert",
+        "Shared items",
+        f"{coefficient_of(results.dimensions[dimension].kind).name.capitalize()} with the others",
+    ]
     figures = results.humans[dimension].against_the_rest
     return ReportTable(
         "Each expert against the rest", header, [[name, f"{f.n:,}", reading(f)] for name, f in figures.items()]

@@ -1,49 +1,52 @@
 """Dev and holdout. Disagreements are shown on dev only, so that the holdout can still test a judge tuned on them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 
+from judgekit.calibration.copies import group_names, text_key
 from judgekit.core.digest import digest
-from judgekit.store import events
-from judgekit.store.database import Store
-from judgekit.store.events import Event
+from judgekit.core.item import Item
 
 DEV_SHARE = 0.3
 
 
 class Split:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._dev, self._holdout = events.latest(store, Event.DEV), events.latest(store, Event.HOLDOUT)
+    """Which of some items are in dev. A group is on one side as a whole, and copies are one group.
 
-    def in_dev(self, group: str) -> bool:
-        if group in self._dev or group in self._holdout:
-            return self._dev.get(group, 0) > self._holdout.get(group, 0)
-        return _lot(group) < DEV_SHARE
+    Args:
+        dev: The ids of the items that were shown or put in dev. Each takes its group along.
+        dev_texts: The `text_digest` that those had then.
+        holdout: The ids that a file put in the holdout. Any other group goes by a stable hash of its name.
+    """
 
-    def declare(self, in_dev: Mapping[str, bool]) -> int:
-        """Take a file's own split. Gives the number of groups that stay in dev because they may have been seen."""
-        moved = [group for group, dev in in_dev.items() if dev != self.in_dev(group)]
-        out = [group for group in moved if not in_dev[group]]
-        shown = bool(events.latest(self._store, Event.SHOWN))
-        seen = {group for group in out if shown or group in self._dev}
-        events.add(self._store, Event.DEV, (group for group in moved if in_dev[group]))
-        events.add(self._store, Event.HOLDOUT, (group for group in out if group not in seen))
-        return len(seen)
+    def __init__(
+        self, items: Iterable[Item], dev: Collection[str], dev_texts: Collection[str], holdout: Collection[str]
+    ) -> None:
+        self.items = {item.id: item for item in items}
+        self.groups = dict(zip(self.items, group_names([*self.items.values()])[0], strict=True))
+        self.pinned = {
+            self.groups[id_]
+            for id_, item in self.items.items()
+            if id_ in dev or (dev_texts and text_digest(item) in dev_texts)
+        }
+        """The groups that are in dev for good."""
+        self._holdout = {self.groups[id_] for id_ in holdout if id_ in self.groups}
 
-    def reveal(self, groups: Iterable[str], count: int) -> int:
-        """Move holdout groups to dev, by lot. Taking those that a judge got wrong would flatter it on the rest."""
-        chosen = sorted({group for group in groups if not self.in_dev(group)}, key=_lot)[:count]
-        events.add(self._store, Event.DEV, chosen)
-        return len(chosen)
+    def in_dev(self, item: str) -> bool:
+        group = self.groups[item]
+        return group in self.pinned or (group not in self._holdout and _lot(group) < DEV_SHARE)
+
+    def drawn(self, ids: Collection[str], count: int) -> list[str]:
+        """Return those of the items that are in `count` holdout groups, drawn by lot.
+
+        Moving just the items that a judge got wrong to dev would flatter it on the rest.
+        """
+        chosen = set(sorted({self.groups[id_] for id_ in ids if not self.in_dev(id_)}, key=_lot)[:count])
+        return [id_ for id_ in ids if self.groups[id_] in chosen]
 
 
-def saw_no_labels(store: Store, fingerprint: str) -> bool:
-    """Whether the judge was fixed before anyone could have tuned it on dev."""
-    if events.latest(store, Event.TUNED):
-        return False
-    shown = events.latest(store, Event.SHOWN).values()
-    fixed = events.latest(store, Event.FIXED).get(fingerprint)
-    return not shown or (fixed is not None and fixed < min(shown))
+def text_digest(item: Item) -> str:
+    """Return a digest that copies share. It is empty for an item whose text is not known."""
+    return "" if (key := text_key(item)) is None else digest(key, 16)
 
 
 def _lot(group: str) -> float:

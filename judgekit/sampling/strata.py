@@ -1,26 +1,17 @@
-"""Stratified labeling: the queue takes more of the rare strata, and inclusion weights undo that in every figure."""
+"""Stratified labeling: the queue takes more of the rare strata, and inclusion weights undo that in every metric."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
-from judgekit.store import events, items
-from judgekit.store.database import Store
-
-UNPLANNED = ""
+UNPLANNED, DOUBTFUL = "", "dev, judges differ or waver"
 
 # A stratum's share of the labels goes as its size to this power. Equal shares would starve the big one, which hides
 # the failures that the judge misses.
 POWER = 0.4
 
 
-def strata_of(store: Store) -> dict[str, str]:
-    """Each planned item's stratum."""
-    pairs = (subject.partition("\t") for subject in events.latest(store, events.Event.STRATUM))
-    return {item: stratum for stratum, _, item in pairs}
-
-
 def places(ids: Sequence[str], strata: Mapping[str, str]) -> list[float]:
-    """For items in random order, where each comes in the queue. Within a stratum the order stays as it was."""
+    """Return where each of these items, in random order, comes in the queue. Within a stratum the order stays."""
     sizes, seen = Counter(strata.get(id_, UNPLANNED) for id_ in ids), Counter[str]()
     found = []
     for id_ in ids:
@@ -30,14 +21,18 @@ def places(ids: Sequence[str], strata: Mapping[str, str]) -> list[float]:
     return found
 
 
-def inclusion_weights(store: Store, labelled: Mapping[str, Collection[str]]) -> dict[tuple[str, str], float]:
-    """By dimension and labelled item: how many items of its stratum it stands for. Empty where there is no plan."""
-    if not (strata := strata_of(store)):
-        return {}
-    sizes, weights = Counter(strata.get(id_, UNPLANNED) for id_, *_ in items.outlines(store)), {}
-    for dimension, ids in labelled.items():
-        taken = Counter(strata.get(id_, UNPLANNED) for id_ in ids)
-        for id_ in ids:
-            stratum = strata.get(id_, UNPLANNED)
-            weights[dimension, id_] = max(sizes[stratum] / taken[stratum], 1)
-    return weights
+def inclusion_weights(strata: Mapping[str, Hashable], labelled: Mapping[str, float]) -> dict[str, float]:
+    """Return how many items each labelled one stands for: one over its chance of being chosen.
+
+    Args:
+        strata: The stratum of every item, labelled or not.
+        labelled: The weight that each labelled item came with, else 1. Its share of its stratum is in proportion.
+    """
+    sizes = Counter(strata.values())
+    taken: dict[Hashable, float] = {}
+    for id_, weight in labelled.items():
+        taken[strata.get(id_)] = taken.get(strata.get(id_), 0) + weight
+    return {
+        id_: sizes[strata[id_]] * weight / taken[strata[id_]] if id_ in strata else weight
+        for id_, weight in labelled.items()
+    }

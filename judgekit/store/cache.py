@@ -1,84 +1,103 @@
 """One judge's stored samples: which of them still stand, and where new ones go."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from judgekit.core.answers import Answer
 from judgekit.core.digest import digest
-from judgekit.formats.config.project import LiveJudge
+from judgekit.judging.live import LiveJudge
 from judgekit.judging.messages import Fault, Reply
 from judgekit.judging.replies import Sample
-from judgekit.judging.sample_sets import Job, SampleSet, from_model, polls_of
+from judgekit.judging.sample_sets import Job, SampleSet, from_model, sample_sets_of
 from judgekit.store import events, samples
 from judgekit.store.database import Store
 from judgekit.store.samples import Slot
 
+# In place of a fingerprint: the function judges' samples that were drawn with no record of the files that they read.
+UNTRACED = "untraced"
+
+_TRIED_AGAIN = (Fault.SERVICE, Fault.CRASH)
+
+
+class Restored(NamedTuple):
+    """A request with the samples that stand, and the best reply to each of those that failed."""
+
+    drawn: SampleSet
+    failed: dict[int, Reply]
+    round: int
+
 
 class SampleCache:
-    """A failed sample is drawn again. But for the gate, `first_reply_stands`: a harness gets no second try at a
-    refusal or an unreadable reply, so asking until the judge behaves would flatter it.
+    """Finds a request's samples by its content. Only those of its newest round count, whoever drew them.
+
+    Args:
+        for_the_gate: The first reply stands. Otherwise a refusal or an unreadable reply is drawn again; but a harness
+            gets no second try, so asking until the judge behaves would flatter it.
     """
 
-    def __init__(self, store: Store, judge: LiveJudge, *, first_reply_stands: bool = False) -> None:
-        self.store, self.judge, self._first_reply_stands = store, judge, first_reply_stands
-        self.round = events.latest(store, events.Event.ROUND).get(judge.name, 0)
+    def __init__(self, store: Store, judge: LiveJudge, *, for_the_gate: bool = False) -> None:
+        self.store, self.judge, self._for_the_gate = store, judge, for_the_gate
+        keys = {judge.spec.fingerprint, judge.source, UNTRACED if for_the_gate and judge.spec.function else ""}
+        self._floor = max((new.number for new in events.places(store, events.NewRound) if new.judge in keys), default=0)
+        self.round = self._floor
+        """The newest round among the samples in use."""
         self.served_by: str | None = None
         """The model behind the first reply. All the others must come from it too."""
-        self._oldest = ""
-        self._rubric = digest(
-            [judge.spec.rubric.instructions, *(each.version for each in judge.spec.rubric.dimensions)], 16
-        )
+        self._oldest, rubric = "", judge.spec.rubric
+        self._rubric = digest([rubric.instructions, *(each.version for each in rubric.dimensions)], 16)
 
     @property
     def oldest(self) -> datetime | None:
         """When the oldest sample in use was drawn."""
         return datetime.fromisoformat(self._oldest) if self._oldest else None
 
-    def start_afresh(self) -> None:
-        """Begin a new round. The samples of earlier ones stay stored, and are no longer used."""
-        events.add(self.store, events.Event.ROUND, [self.judge.name])
-        self.round = events.latest(self.store, events.Event.ROUND)[self.judge.name]
+    def start_afresh(self, key: str = "") -> None:
+        """Begin a new round, for this judge or for all with this source. Earlier samples stay stored, and unused."""
+        with self.store.writing():
+            self.round = self._floor = events.next_place(self.store)
+            events.add(self.store, [events.NewRound(key or self.judge.spec.fingerprint, self.round)])
         self.served_by, self._oldest = None, ""
 
-    def polls(self, job: Job) -> tuple[list[SampleSet], list[dict[int, Reply]]]:
-        """The job's polls with the samples that stand, and for each the best reply to those that failed."""
-        polls = polls_of(job.spec, job.item)
-        return polls, [self._restore(poll, self._round(job)) for poll in polls]
+    def restored(self, job: Job) -> list[Restored]:
+        """Return the job's requests with what is stored for them."""
+        return list(map(self._restore, sample_sets_of(job.spec, job.item)))
 
     def finished(self, job: Job) -> list[SampleSet]:
-        """The polls with their failures as errors. None if a sample that they need was never drawn."""
-        polls, failures = self.polls(job)
-        early_stop = self.judge.running.early_stop and not job.every_sample
-        for poll, failed in zip(polls, failures, strict=True):
+        """Return the job's samples, with their failures as errors; or none, if one that it needs was never drawn."""
+        found, early_stop = self.restored(job), self.judge.running.early_stop and not job.every_sample
+        for drawn, failed, _ in found:
             for number, reply in failed.items():
-                poll.add(number, reply)
-        return [] if any(poll.wanted(early_stop) for poll in polls) else polls
+                drawn.add(number, reply)
+        return [] if any(each.drawn.wanted(early_stop) for each in found) else [each.drawn for each in found]
 
-    def slot(self, job: Job, poll: SampleSet, number: int) -> Slot:
+    def slot(self, job: Job, restored: Restored, number: int) -> Slot:
+        """Return where a new sample belongs."""
         purpose = self.judge.name, job.spec.fingerprint, self._rubric, job.item.id, job.item_version
-        return Slot(poll.request.key, self._round(job), number, *purpose)
+        return Slot(restored.drawn.request.key, str(restored.round), number, *purpose)
 
     def checked(self, reply: Reply) -> Reply:
-        if self.served_by is None and reply.fault is not Fault.SERVICE and (reply.model or not reply.fault):
+        """Return the reply, or an outage if it comes from another model than the first did."""
+        if self.served_by is None and reply.fault not in _TRIED_AGAIN and (reply.model or not reply.fault):
             self.served_by = reply.model
         return reply if self.served_by is None else from_model(reply, self.served_by)
 
-    def _round(self, job: Job) -> str:
-        return f"{self.round} {job.tag}".strip()
-
-    def _restore(self, poll: SampleSet, round_: str) -> dict[int, Reply]:
+    def _restore(self, drawn: SampleSet) -> Restored:
+        round_, stored = samples.newest_round(self.store, drawn.request.key, self._floor)
         failed: dict[int, tuple[int, Reply]] = {}
-        for number, stored, at in samples.of_request(self.store, poll.request.key, round_):
-            if number < poll.spec.samples and number not in poll.samples:
-                reply = self.checked(stored)
-                sample = poll.read(reply)
-                if reply.fault is not Fault.SERVICE and (self._first_reply_stands or not errors(sample)):
-                    poll.samples[number] = sample
+        self.round = max(self.round, round_)
+        for number, unchecked, at in stored:
+            if number < drawn.spec.samples and number not in drawn.samples:
+                reply = self.checked(unchecked)
+                sample = drawn.read(reply)
+                if reply.fault not in _TRIED_AGAIN and (self._for_the_gate or not errors(sample)):
+                    drawn.samples[number] = sample
                     self._oldest = min(self._oldest or at, at)
                     failed.pop(number, None)
                 elif number not in failed or len(errors(sample)) <= failed[number][0]:
                     failed[number] = len(errors(sample)), reply
-        return {number: reply for number, (_, reply) in failed.items()}
+        return Restored(drawn, {number: reply for number, (_, reply) in failed.items()}, round_)
 
 
 def errors(sample: Sample) -> list[str]:
+    """Return the cause of each of a sample's errors."""
     return [reading.explanation for reading in sample.values() if reading.answer is Answer.ERROR]

@@ -1,31 +1,33 @@
 """What a project holds now: its items, and which of its grades still answer today's rubric and items."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
 
-from judgekit.core.answers import Answer
 from judgekit.core.item import Item
 from judgekit.core.rendering import version
 from judgekit.core.rubric import Rubric
+from judgekit.core.selection import Selection
 from judgekit.sampling.split import Split
 from judgekit.sampling.strata import inclusion_weights
 from judgekit.store import grades, items, marks
 from judgekit.store.database import Store
 from judgekit.store.grades import Label, RecordedVerdict
+from judgekit.store.selection import Sampling, split_of
 
-# In place of a wording's digest, for a label that was already stale in the file that it came from.
+# In place of a digest, for a wording or a text that a grade answers and that the project never had.
 EARLIER = "earlier"
 
 
 def with_claims(rubric: Rubric, parents: Iterable[Item]) -> Iterator[Item]:
+    """Yield each item, and after it its claims if the rubric asks about them."""
     for item in parents:
         yield item
         yield from item.claim_items() if rubric.has_claims else ()
 
 
 def items_named(store: Store, rubric: Rubric, ids: Collection[str]) -> dict[str, Item]:
-    """An id may be a claim's. One that the project lacks is left out."""
-    parents = items.named(store, {*ids, *(id_.rpartition("#")[0] for id_ in ids if "#" in id_)})
-    return {item.id: item for item in with_claims(rubric, parents) if item.id in ids}
+    """Return the items and claims with these ids. An id that the project lacks is left out."""
+    return {item.id: item for item in with_claims(rubric, items.named(store, _and_parents(ids))) if item.id in ids}
 
 
 class Versions:
@@ -37,59 +39,92 @@ class Versions:
         self._text: dict[str, str] = {}
 
     def text(self, item: str) -> str:
+        """Return the version of an item's text. It is empty if the project does not have that yet."""
         if item not in self._text and item in self.items:
             self._text[item] = version(self.items[item])
         return self._text.get(item, "")
 
-    def group(self, item: str) -> str:
-        return (self.items[item].group if item in self.items else None) or item
+    def item(self, id_: str) -> Item:
+        """Return an item, with no text if the project does not have it yet."""
+        return self.items.get(id_) or Item(id_)
 
     def stale(self, grade: Label | RecordedVerdict) -> bool:
         return not answers(grade, self.wording.get(grade.dimension), self.text(grade.item))
 
 
 def answers(grade: Label | RecordedVerdict, wording: str | None, item_version: str) -> bool:
-    """Whether a grade was given under this wording, to this text."""
-    return grade.wording == wording and grade.item_version in ("", item_version)
+    """Return whether a grade was given under this wording, to this text."""
+    return grade.wording == wording and grade.item_version == item_version
 
 
-def label_history(store: Store) -> list[Label]:
-    """Every label ever given. A note written in the app is on the item, and so on each of its writer's labels there."""
+def bound[Grade: (Label, RecordedVerdict)](store: Store, rubric: Rubric, given: list[Grade]) -> list[Grade]:
+    """Return the grades, with each that came before its item bound to that item's first text."""
+    if not (early := {grade.item for grade in given if not grade.item_version}):
+        return given
+    first = {item.id: version(item) for item in with_claims(rubric, items.first_texts(store, _and_parents(early)))}
+
+    def text(id_: str) -> str:
+        return first.get(id_) or (EARLIER if rubric.has_claims and id_.rpartition("#")[0] in first else "")
+
+    return [grade if grade.item_version else grade._replace(item_version=text(grade.item)) for grade in given]
+
+
+def label_history(store: Store, rubric: Rubric) -> list[Label]:
+    """Return every label ever given, oldest first. A note written in the app goes with each of its writer's labels."""
     notes = {(mark.item, mark.annotator): mark.note() for mark in marks.of_kind(store, marks.MarkKind.NOTE)}
 
     def noted(label: Label) -> Label:
         note = notes.get((label.item, label.annotator)) or notes.get((label.item.rpartition("#")[0], label.annotator))
         return label._replace(note=note) if note and not label.note else label
 
-    return list(map(noted, grades.labels(store)))
+    labels = bound(store, rubric, grades.labels(store))
+    return list(map(noted, labels)) if notes else labels
 
 
-def labels_now(store: Store, rubric: Rubric) -> tuple[list[Label], Versions]:
-    history = label_history(store)
-    versions = Versions(rubric, items_named(store, rubric, {label.item for label in history}))
-    labels = standing(history, versions)
+class Labels:
+    """A project's labels as they stand, with their items."""
 
-    def parent(label: Label) -> str:
-        return versions.items[label.item].whole_id if label.item in versions.items else label.item
+    def __init__(self, store: Store, rubric: Rubric) -> None:
+        self._store, self.history = store, label_history(store, rubric)
+        self.versions = Versions(rubric, items_named(store, rubric, {label.item for label in self.history}))
+        self.standing = standing(self.history, self.versions)
+        """Each expert's last word on each item and dimension, even if it is stale."""
+        self.current = [label for label in self.standing if not self.versions.stale(label)]
 
-    labelled: dict[str, set[str]] = {}
-    for label in labels:
-        if label.origin != "model" and not versions.stale(label):
-            labelled.setdefault(label.dimension, set()).add(parent(label))
-    if weights := inclusion_weights(store, labelled):
-        labels = [label._replace(weight=weights.get((label.dimension, parent(label)))) for label in labels]
-    return labels, versions
+    @cached_property
+    def items(self) -> list[Item]:
+        """The items that have a current label."""
+        known = self.versions.items
+        return [known[id_] for id_ in dict.fromkeys(label.item for label in self.current) if id_ in known]
+
+    @cached_property
+    def split(self) -> Split:
+        return split_of(self._store, map(self.versions.item, dict.fromkeys(label.item for label in self.history)))
+
+    @property
+    def dev_items(self) -> list[Item]:
+        return [item for item in self.items if self.split.in_dev(item.id)]
+
+    @cached_property
+    def weighted(self) -> list[Label]:
+        """The standing labels, with inclusion weights where some items were likelier to be labelled than others."""
+        if not (sampling := Sampling(self._store)).uneven:
+            return self.standing
+        whole = {label.item: self.versions.item(label.item).whole_id for label in self.standing}
+        labelled: dict[str, dict[str, float]] = {}
+        for label in filter(is_evidence, self.current):
+            labelled.setdefault(label.dimension, {})[whole[label.item]] = label.weight or 1
+        weights = {name: inclusion_weights(sampling.strata, own) for name, own in labelled.items()}
+        return [each._replace(weight=weights.get(each.dimension, {}).get(whole[each.item])) for each in self.standing]
 
 
-def dev_items(store: Store, labels: list[Label], versions: Versions) -> list[Item]:
-    """Those with a current label, among what `labels_now` gave."""
-    split = Split(store)
-    ids = dict.fromkeys(label.item for label in labels if not versions.stale(label) and label.item in versions.items)
-    return [versions.items[id_] for id_ in ids if split.in_dev(versions.group(id_))]
+def is_evidence(label: Label) -> bool:
+    """Return whether a current label counts towards a rate or a certificate."""
+    return label.origin != "model" and label.selection != Selection.HAND
 
 
 def standing(history: Iterable[Label], versions: Versions) -> list[Label]:
-    """Each expert's last word on an item and dimension: their newest current label, else their newest stale one."""
+    """Return the last word in each seat: its newest current label, else its newest stale one."""
     last: dict[tuple[object, ...], Label] = {}
     for label in history:
         key = (*seat(label), label.wording if label.wording.startswith(EARLIER) else "")
@@ -99,34 +134,21 @@ def standing(history: Iterable[Label], versions: Versions) -> list[Label]:
 
 
 def seat(label: Label) -> tuple[object, ...]:
-    """A later label in the same seat replaces an earlier one. An item has one adjudication, whoever made it."""
-    return label.item, label.dimension, None if label.adjudicated else label.annotator.casefold()
+    """Return what a label shares with any later one that replaces it.
 
-
-def carry_over(
-    store: Store, rubric: Rubric, name: str, old_name: str | None = None, wording: str = ""
-) -> tuple[int, int]:
-    """Give stale labels again under today's wording and items. Counts those carried, and those now off the scale.
-
-    With `wording`, only those that were given under it, to the items as they are.
+    An item has one adjudication, whoever made it; and beside that, one correction made in view of a verdict.
     """
-    dimension = rubric.named(name)
-    with store.writing():
-        labels, versions = labels_now(store, rubric)
-        taken = {seat(label) for label in labels if not versions.stale(label)}
-        carried = {
-            seat(moved): moved._replace(wording=dimension.version, item_version=versions.text(label.item))
-            for label in labels
-            if label.dimension == (old_name or dimension.name)
-            and (not wording or answers(label, wording, versions.text(label.item)))
-            and seat(moved := label._replace(dimension=dimension.name)) not in taken
-        }
-        fitting = [label for label in carried.values() if dimension.scale.read(label.value)[0] is not Answer.ERROR]
-        grades.add_labels(store, rubric, fitting)
-    return len(fitting), len(carried) - len(fitting)
+    if label.adjudicated:
+        return label.item, label.dimension, label.selection == Selection.HAND
+    return label.item, label.dimension, label.annotator.casefold()
 
 
-def recorded_now(store: Store, judges: Collection[str]) -> list[RecordedVerdict]:
-    """The newest edition of each of these judges' recorded verdicts, stale ones included."""
+def recorded_now(store: Store, rubric: Rubric, judges: Collection[str]) -> list[RecordedVerdict]:
+    """Return the newest edition of each of these judges' recorded verdicts, stale ones included."""
     editions = grades.editions(store)
-    return [verdict for judge in judges for verdict in grades.recorded(store, judge, editions[judge])]
+    newest = [each for judge in judges if judge in editions for each in grades.recorded(store, judge, editions[judge])]
+    return bound(store, rubric, newest)
+
+
+def _and_parents(ids: Collection[str]) -> set[str]:
+    return {*ids, *(id_.rpartition("#")[0] for id_ in ids if "#" in id_)}

@@ -1,65 +1,165 @@
-"""What happened in a project, in order: the facts that the holdout and the count of tries rest on."""
+"""What happened in a project, in order. Each kind of event is a type, stored as its name and its fields."""
 
+import json
 from collections.abc import Iterable
-from enum import StrEnum
+from typing import Any, NamedTuple
 
+from judgekit.core.digest import as_json
 from judgekit.store.database import Store
 
 
-class Event(StrEnum):
-    FIXED = "fixed"
-    """A judge with this fingerprint existed."""
-    TRIED = "tried"
+class Untuned(NamedTuple):
+    """A judge was fixed before any disagreement was shown."""
+
+    fingerprint: str
+
+
+class Attempt(NamedTuple):
     """A judge, with one round of its samples, was measured against the labels."""
-    SHOWN = "shown"
-    """A report showed dev disagreements."""
-    TUNED = "tuned"
-    """Dev is no evidence for any judge: labels came with a split of their own, or were corrected to a verdict."""
-    DEV = "dev"
-    """This group was put in dev."""
-    HOLDOUT = "holdout"
-    ROUND = "round"
-    """This judge's samples are drawn afresh from here on."""
-    NAMED = "named"
-    """The project was given this random name, which tells it from others in a browser."""
-    REVIEW = "review"
-    """This item was sent to the head of the labeling queue."""
-    TRAFFIC = "traffic"
-    """A judge was revoked on a dimension, for the items after some place in their order."""
-    STRATUM = "stratum"
-    """A stratum, a tab, and an item that was put in it."""
-    AGREED = "agreed"
-    """A judge's agreement on a dimension was measured."""
-    SERVED = "served"
-    """The labeling app was started at this address."""
+
+    fingerprint: str
+    round: int
 
 
-def add(store: Store, kind: Event, subjects: Iterable[str]) -> None:
-    store.append("events", ["kind", "subject"], ((kind, subject) for subject in subjects))
+class DisagreementsShown(NamedTuple):
+    """From here on, a new judge may have been tuned on dev."""
 
 
-def add_once(store: Store, kind: Event, subjects: Iterable[str]) -> None:
+class DevDeclared(NamedTuple):
+    """Labels came with a dev split of their own, on which any judge may have been tuned."""
+
+
+class InDev(NamedTuple):
+    """An item was shown, or put in dev. That is for good, and holds for any other item with its text."""
+
+    item: str
+    text: str = ""
+
+
+class InHoldout(NamedTuple):
+    """A file put an item in the holdout."""
+
+    item: str
+
+
+class NewRound(NamedTuple):
+    """The samples of earlier rounds no longer count for the judges with this fingerprint or source."""
+
+    judge: str
+    number: int
+
+
+class FileRead(NamedTuple):
+    """A function judge, named by a digest of its code, read one of the project's files."""
+
+    function: str
+    path: str
+    digest: str
+
+
+class TrafficChanged(NamedTuple):
+    """The judges with this source did worse on the items that came after a place in their order."""
+
+    judge: str
+    dimension: str
+    after: int
+    wording: str = ""
+
+
+class Planned(NamedTuple):
+    """An item was put in a stratum."""
+
+    item: str
+    stratum: str
+
+
+class RecentSampled(NamedTuple):
+    """A random sample was queued of the items between two places in their order."""
+
+    after: int
+    until: int
+
+
+class Queued(NamedTuple):
+    """An item was sent to the head of the labeling queue."""
+
+    item: str
+
+
+class Picked(NamedTuple):
+    """An item was brought into the project because of its grade, so it is no part of any sample."""
+
+    item: str
+
+
+class AlignedVerdicts(NamedTuple):
+    """An edition of a recorded judge was made by `align`, which may replace it."""
+
+    judge: str
+    edition: int
+
+
+class AgreementMeasured(NamedTuple):
+    judge: str
+    dimension: str
+    occasion: str
+    value: float
+    low: float
+    high: float
+    n: int
+
+
+class ProjectNamed(NamedTuple):
+    """The project was given a random name, which tells it from others in a browser."""
+
+    name: str
+
+
+class AppServed(NamedTuple):
+    address: str
+
+
+type Event = tuple[Any, ...]
+
+
+def add(store: Store, events: Iterable[Event]) -> None:
+    """Store events. The name of a type is in users' databases, so renaming one takes a migration."""
+    store.append("events", ["kind", "subject"], ((type(event).__name__, as_json(event)) for event in events))
+
+
+def add_once[Kind: Event](store: Store, kind: type[Kind], events: Iterable[Kind]) -> None:
+    """Store those of the events that are not stored yet."""
     with store.writing():
-        known = latest(store, kind)
-        add(store, kind, (subject for subject in dict.fromkeys(subjects) if subject not in known))
+        known = places(store, kind)
+        add(store, (event for event in dict.fromkeys(events) if event not in known))
 
 
-def latest(store: Store, kind: Event) -> dict[str, int]:
-    """For each subject, the place in the order of its last event of this kind."""
-    return dict(store.rows("SELECT subject, max(seq) FROM events WHERE kind = ? GROUP BY subject", kind))
+def places[Kind: Event](store: Store, kind: type[Kind]) -> dict[Kind, int]:
+    """Return the events of a kind, oldest first, each with the place in the order where it last happened."""
+    return dict(_with(store, kind, "seq"))
 
 
-def last(store: Store, kind: Event) -> str | None:
-    subject: str | None = store.value("SELECT subject FROM events WHERE kind = ? ORDER BY seq DESC LIMIT 1", kind)
-    return subject
+def timeline[Kind: Event](store: Store, kind: type[Kind]) -> list[tuple[Kind, str]]:
+    """Return the events of a kind, oldest first, each with its time."""
+    return _with(store, kind, "at")
 
 
-def timeline(store: Store, kind: Event) -> list[tuple[str, str]]:
-    """Each subject with its time, oldest first."""
-    return store.rows("SELECT subject, at FROM events WHERE kind = ? ORDER BY seq", kind).fetchall()
+def last[Kind: Event](store: Store, kind: type[Kind]) -> Kind | None:
+    subject = store.value("SELECT subject FROM events WHERE kind = ? ORDER BY seq DESC LIMIT 1", kind.__name__)
+    return None if subject is None else kind(*json.loads(subject))
+
+
+def next_place(store: Store) -> int:
+    return int(store.value("SELECT max(seq) FROM events") or 0) + 1
 
 
 def last_queue_change(store: Store) -> int:
-    """It reads back from the end, and so stops at once where there are many such events."""
+    """Return the place of the last event that reordered the queue. Reading back from the end finds it at once."""
     sql = "SELECT seq FROM events WHERE +kind IN (?, ?) ORDER BY seq DESC LIMIT 1"
-    return int(store.value(sql, Event.REVIEW, Event.STRATUM) or 0)
+    return int(store.value(sql, Queued.__name__, Planned.__name__) or 0)
+
+
+def _with[Kind: Event](store: Store, kind: type[Kind], column: str) -> list[tuple[Kind, Any]]:
+    rows = store.rows(f"SELECT subject, {column} FROM events WHERE kind = ? ORDER BY seq", kind.__name__).fetchall()
+    subjects = json.loads(f"[{','.join(subject for subject, _ in rows)}]")
+    return [(kind(*fields), other) for fields, (_, other) in zip(subjects, rows, strict=True)]

@@ -1,144 +1,107 @@
-"""A project's items, labels and verdicts, as the files that they can be imported from."""
+"""A project's items, labels and verdicts, as the tables that they can be imported from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
-from itertools import islice
-from pathlib import Path
-from typing import Any
+from itertools import batched, chain
+from typing import Any, NamedTuple
 
-from judgekit.core.answers import Answer
 from judgekit.core.item import Item
+from judgekit.core.rubric import Rubric
 from judgekit.core.scale import Kind
-from judgekit.formats.config.project import LiveJudge, ProjectConfig
-from judgekit.formats.tables.writing import write_table
-from judgekit.judging.blending import blended
-from judgekit.judging.sample_sets import Job, SampleSet
-from judgekit.judging.verdict import VOTED_TOGETHER, verdicts_on
-from judgekit.sampling.split import Split
-from judgekit.store import grades, items
-from judgekit.store.cache import SampleCache
-from judgekit.store.current import Versions, items_named, label_history, labels_now, recorded_now, with_claims
+from judgekit.formats.config.project import ProjectConfig
+from judgekit.judging.live import LiveJudge
+from judgekit.judging.replies import Reading
+from judgekit.judging.verdict import VOTED_TOGETHER, Verdict, verdicts_from, verdicts_on
+from judgekit.store import items
+from judgekit.store.current import Labels, Versions, items_named, recorded_now
 from judgekit.store.database import Store
-from judgekit.store.grades import Label, RecordedVerdict
+from judgekit.store.grades import RecordedVerdict
+from judgekit.store.judges import chosen_judges
+from judgekit.store.study import stored_samples
 
-LABEL_COLUMNS = [
-    "item_id",
-    "dimension",
-    "annotator",
-    "value",
-    "note",
-    "origin",
-    "split",
-    "adjudicated",
-    "weight",
-    "stale",
-]
-VERDICT_COLUMNS = ["item_id", "dimension", "judge", "value", "sample", "order", "explanation", "judge_model"]
+_LABEL = ["item_id", "dimension", "annotator", "value", "note", "origin", "split", "adjudicated", "weight", "stale"]
+_SAMPLE = ["item_id", "dimension", "judge", "value", "sample", "order", "explanation", "judge_model"]
+_VERDICT = ["item_id", "dimension", "judge", "value", "passed", "share", "spread", "explanation"]
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 
-def export_items(store: Store, path: Path) -> int:
-    def records() -> Iterator[Record]:
-        return map(Item.row, items.every(store))
+class Export(NamedTuple):
+    """A table whose rows are made as they are read."""
 
-    used = {} if path.suffix.lower() == ".jsonl" else {name: None for record in records() for name in record}
+    columns: list[str]
+    records: Iterable[Record]
+
+
+def item_table(store: Store, *, with_columns: bool = True) -> Export:
+    """Return the items. Finding their columns takes a pass of its own, which JSONL can do without."""
+    used = {name: None for item in items.every(store) for name in item.row()} if with_columns else {}
     own = [field.name for field in fields(Item) if field.name in used]
-    return write_table(path, list(dict.fromkeys(["id", *own, *used])), records())
+    return Export(list(dict.fromkeys(["id", *own, *used])), map(Item.row, items.every(store)))
 
 
-def export_labels(project: ProjectConfig, store: Store, path: Path, *, history: bool = False) -> int:
-    """With `history`, also the labels that were later revised, and who stored each and when."""
-    labels, versions = labels_now(store, project.rubric)
-    split, more = Split(store), ["wording", "item_version", "shown", "who", "at"] if history else []
-    records = (
-        label_record(label, versions, split) | {name: getattr(label, name) for name in more}
-        for label in (label_history(store) if history else labels)
-    )
-    return write_table(path, [*LABEL_COLUMNS, *more], records)
-
-
-def export_verdicts(project: ProjectConfig, store: Store, path: Path, *, voted: bool = False) -> int:
-    """A row for each sample. With `voted`, a row for each verdict of the judges that judgekit runs."""
-    judges = list(map(project.judge, project.judges))
+def label_table(config: ProjectConfig, store: Store, *, history: bool = False) -> Export:
+    """Return each expert's latest labels. With `history`, also those that were revised, and who stored each when."""
+    labels = Labels(store, config.rubric)
+    more = ["selection", "item_version", *["wording", "shown", "who", "at"] * history]
 
     def records() -> Iterator[Record]:
-        if not voted:
-            recorded = recorded_now(store, [name for name in grades.editions(store) if name not in project.judges])
-            versions = Versions(project.rubric, items_named(store, project.rubric, {each.item for each in recorded}))
-            yield from (recorded_record(each) for each in recorded if not versions.stale(each))
-        for judge in judges:
-            yield from stored_records(store, judge, voted=voted)
+        for label in labels.history if history else labels.weighted:
+            half = "dev" if labels.split.in_dev(label.item) else "holdout"
+            values = (*label[:6], half, bool(label.adjudicated), label.weight, labels.versions.stale(label))
+            yield dict(zip(_LABEL, values, strict=True)) | {name: getattr(label, name) for name in more}
 
-    columns = ["item_id", "dimension", "judge", "value", "passed", "share", "spread", "explanation"]
-    return write_table(path, columns if voted else VERDICT_COLUMNS, records())
+    return Export([*_LABEL, *more], records())
 
 
-def stored_records(
-    store: Store, judge: LiveJudge, only: list[Item] | None = None, *, voted: bool = False
-) -> Iterator[Record]:
-    shelves = {each.name: SampleCache(store, each) for each in judge.voices}
+def sample_table(config: ProjectConfig, store: Store) -> Export:
+    """Return a row for each sample of each judge, less the stale ones."""
+    live, recorded = chosen_judges(config, store, None)
 
-    def finished(item: Item) -> list[SampleSet]:
-        if not judge.members:
-            return shelves[judge.name].finished(Job(item, judge.spec))
-        jobs = {name: Job(item, spec, every_sample=True) for name, spec in judge.spec.members.items()}
-        polls = {name: shelves[name].finished(job) for name, job in jobs.items()}
-        asked = (name for name, job in jobs.items() if any(prompt.shape == item.shape for prompt in job.spec.prompts))
-        return blended(judge.spec, item, polls) if all(polls[name] for name in asked) else []
+    def records() -> Iterator[Record]:
+        yield from (dict(zip(_SAMPLE, each, strict=False)) for each in current_recorded(config, store, recorded))
+        for judge in live:
+            for row in (row for each in stored_samples(store, judge) for row in judge.rows(*each)):
+                pairwise = judge.spec.rubric.by_name[row.dimension].kind is Kind.PAIRWISE
+                yield dict(zip(_SAMPLE, row, strict=False)) | {"order": row.order * pairwise}
 
-    every = with_claims(judge.spec.rubric, items.every(store)) if only is None else only
-    graded = ((item, polls) for item in every if (polls := finished(item)))
-    while some := list(islice(graded, VOTED_TOGETHER)):
-        yield from (
-            _voted_records(judge, some) if voted else (row for each in some for row in sample_records(judge, *each))
-        )
+    return Export(_SAMPLE, records())
 
 
-def label_record(label: Label, versions: Versions, split: Split) -> Record:
-    half = "dev" if split.in_dev(versions.group(label.item)) else "holdout"
-    values = (*label[:6], half, bool(label.adjudicated), label.weight, versions.stale(label))
-    return dict(zip(LABEL_COLUMNS, values, strict=True))
+def verdict_table(config: ProjectConfig, store: Store) -> Export:
+    """Return a row for each voted verdict of each judge."""
+    live, recorded = chosen_judges(config, store, None)
+    own = (row for judge in live for row in _voted(store, judge))
+    return Export(_VERDICT, chain(_voted_recorded(config.rubric, current_recorded(config, store, recorded)), own))
 
 
-def recorded_record(verdict: RecordedVerdict) -> Record:
-    return dict(zip(VERDICT_COLUMNS, verdict, strict=False))
+def current_recorded(config: ProjectConfig, store: Store, judges: list[str]) -> list[RecordedVerdict]:
+    """Return those of these judges' recorded verdicts that answer today's rubric and items."""
+    recorded = recorded_now(store, config.rubric, judges)
+    versions = Versions(config.rubric, items_named(store, config.rubric, {each.item for each in recorded}))
+    return [each for each in recorded if not versions.stale(each)]
 
 
-def sample_records(judge: LiveJudge, item: Item, polls: list[SampleSet]) -> Iterator[Record]:
-    model = judge.spec.model.name if judge.spec.model else ""
-    for poll in polls:
-        for number, sample in sorted(poll.samples.items()):
-            for name, (answer, value, explanation) in sample.items():
-                if answer is not Answer.MISSING:
-                    dimension = judge.spec.rubric.by_name[name]
-                    order = poll.request.order if dimension.kind is Kind.PAIRWISE else ""
-                    values = (
-                        item.id,
-                        name,
-                        judge.name,
-                        dimension.scale.write(answer, value),
-                        number,
-                        order,
-                        explanation,
-                        model,
-                    )
-                    yield dict(zip(VERDICT_COLUMNS, values, strict=True))
+def _voted(store: Store, judge: LiveJudge) -> Iterator[Record]:
+    rubric = judge.spec.rubric
+    for some in batched(stored_samples(store, judge), VOTED_TOGETHER, strict=False):
+        voted = verdicts_on(rubric, dict.fromkeys(rubric.by_name, False), [each[1] for each in some], certified=False)
+        for (item, _), verdicts in zip(some, voted, strict=True):
+            yield from (_record(item.id, name, judge.name, verdict) for name, verdict in verdicts.items())
 
 
-def _voted_records(judge: LiveJudge, graded: list[tuple[Item, list[SampleSet]]]) -> Iterator[Record]:
-    marks = dict.fromkeys(judge.spec.rubric.by_name, False)
-    for (item, _), verdicts in zip(
-        graded, verdicts_on(judge.spec.rubric, marks, [polls for _, polls in graded], certified=False), strict=True
-    ):
-        for name, verdict in verdicts.items():
-            yield {
-                "item_id": item.id,
-                "dimension": name,
-                "judge": judge.name,
-                "value": verdict.word if verdict.value is None else verdict.value,
-                "passed": verdict.passed,
-                "share": verdict.share,
-                "spread": verdict.spread,
-                "explanation": verdict.error or verdict.explanation,
-            }
+def _voted_recorded(rubric: Rubric, recorded: list[RecordedVerdict]) -> Iterator[Record]:
+    said: dict[tuple[str, str], dict[str, dict[str, list[Reading]]]] = {}
+    for each in recorded:
+        reading = Reading(*rubric.by_name[each.dimension].scale.read(each.value), each.explanation)
+        orders = said.setdefault((each.judge, each.dimension), {}).setdefault(each.item, {})
+        orders.setdefault(each.shown or "ab", []).append(reading)
+    for (judge, name), by_item in said.items():
+        verdicts = verdicts_from(rubric.by_name[name], [*by_item.values()])
+        yield from (_record(item, name, judge, verdict) for item, verdict in zip(by_item, verdicts, strict=True))
+
+
+def _record(item: str, dimension: str, judge: str, verdict: Verdict) -> Record:
+    value, why = verdict.word if verdict.value is None else verdict.value, verdict.error or verdict.explanation
+    values = item, dimension, judge, value, verdict.passed, verdict.share, verdict.spread, why
+    return dict(zip(_VERDICT, values, strict=True))

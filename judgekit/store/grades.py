@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from judgekit.core.rubric import Rubric
+from judgekit.core.selection import Selection
 from judgekit.store.database import Store
 
 
 class Label(NamedTuple):
+    """One answer of an expert, as it is stored."""
+
     item: str
     dimension: str
     annotator: str
@@ -23,11 +26,14 @@ class Label(NamedTuple):
     """Empty if the item's text was not in the project yet."""
     shown: str = ""
     """The order in which the app showed a pair: ab or ba."""
+    selection: str = Selection.RANDOM
     who: str = ""
     at: str = ""
 
 
 class RecordedVerdict(NamedTuple):
+    """One imported sample of a judge that judgekit does not run."""
+
     item: str
     dimension: str
     judge: str
@@ -44,6 +50,11 @@ class RecordedVerdict(NamedTuple):
     who: str = ""
     at: str = ""
 
+    @property
+    def place(self) -> tuple[str, ...]:
+        """What it is a sample of. An edition has one verdict in each place."""
+        return self.item, self.dimension, self.sample, self.shown
+
 
 def add_labels(store: Store, rubric: Rubric, labels: Iterable[Label]) -> None:
     with store.writing():
@@ -52,9 +63,19 @@ def add_labels(store: Store, rubric: Rubric, labels: Iterable[Label]) -> None:
 
 
 def labels(store: Store, after: int = 0) -> list[Label]:
-    """Every label ever given, oldest first; less the first `after` of them."""
+    """Return every label ever given, oldest first, less the first `after` of them."""
     sql = f"SELECT {', '.join(Label._fields)} FROM labels WHERE seq > ? ORDER BY seq"
     return list(map(Label._make, store.rows(sql, after)))
+
+
+def would_revise(store: Store, new: list[Label]) -> bool:
+    """Return whether any of these labels might replace or overrule one that is stored."""
+    sql = "SELECT annotator FROM labels WHERE item = ? AND dimension = ?"
+    return any(
+        label.adjudicated or annotator.casefold() == label.annotator.casefold()
+        for label in new
+        for (annotator,) in store.rows(sql, label.item, label.dimension).fetchall()
+    )
 
 
 def add_recorded(store: Store, rubric: Rubric, verdicts: Iterable[RecordedVerdict]) -> None:
@@ -64,7 +85,7 @@ def add_recorded(store: Store, rubric: Rubric, verdicts: Iterable[RecordedVerdic
 
 
 def editions(store: Store) -> dict[str, int]:
-    """Each recorded judge's newest edition."""
+    """Return each recorded judge's newest edition."""
     return dict(store.rows("SELECT judge, max(edition) FROM verdicts GROUP BY judge"))
 
 
@@ -77,7 +98,7 @@ def recorded(store: Store, judge: str, edition: int) -> Iterator[RecordedVerdict
 
 
 def _keep_wordings(store: Store, rubric: Rubric) -> None:
-    """rubric.yaml holds only today's text, so the text that each grade answered is kept here."""
+    """Store the text that each grade answers, since rubric.yaml holds only today's."""
     known = {version for (version,) in store.rows("SELECT version FROM wordings")}
     new = {each.version: json.dumps(each.wording) for each in rubric.dimensions if each.version not in known}
     store.append("wordings", ["version", "body"], new.items())

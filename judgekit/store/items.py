@@ -10,6 +10,7 @@ from judgekit.core.rendering import version
 from judgekit.store.database import Store
 
 _NEWEST = "NOT EXISTS (SELECT 1 FROM items later WHERE later.id = items.id AND later.seq > items.seq)"
+_AMONG = "id IN (SELECT value FROM json_each(?))"
 _PAGE = 500
 
 
@@ -31,26 +32,40 @@ def last_change(store: Store) -> int:
 
 
 def end_of_import(store: Store, ids: Collection[str]) -> int:
-    """The place in the order of the last item that came together with, or before, any of these."""
-    firsts = "SELECT min(at) AS at FROM items WHERE id IN (SELECT value FROM json_each(?)) GROUP BY id"
+    """Return the place in the order of the last item that came together with, or before, any of these."""
+    firsts = f"SELECT min(at) AS at FROM items WHERE {_AMONG} GROUP BY id"
     sql = f"SELECT max(seq) FROM items WHERE at <= (SELECT max(at) FROM ({firsts}))"
     return int(store.value(sql, json.dumps(list(ids))) or 0)
 
 
-def added_after(store: Store, place: int) -> list[str]:
-    """The items to grade that first came later."""
-    return [
-        id_ for (id_,) in store.rows("SELECT id FROM items WHERE shape > '' GROUP BY id HAVING min(seq) > ?", place)
-    ]
+def arrivals(store: Store) -> dict[str, int]:
+    """Return the place in the order at which each item to grade first came."""
+    return dict(store.rows("SELECT id, min(seq) FROM items WHERE shape > '' GROUP BY id"))
+
+
+def added_after(store: Store, place: int) -> set[str]:
+    """Return the ids of the items to grade that first came later."""
+    return {id_ for id_, first in arrivals(store).items() if first > place}
+
+
+def first_texts(store: Store, wanted: Collection[str]) -> Iterator[Item]:
+    """Yield these items as they were when the project first had a text for them."""
+    sql = f"SELECT body, min(seq) FROM items WHERE {_AMONG} AND version > '' GROUP BY id"
+    return (_item(body) for body, _ in store.rows(sql, json.dumps(list(wanted))))
+
+
+def every_version(store: Store, wanted: Collection[str]) -> Iterator[Item]:
+    """Yield all that was ever stored under these ids."""
+    return (_item(body) for (body,) in store.rows(f"SELECT body FROM items WHERE {_AMONG}", json.dumps(list(wanted))))
 
 
 def outlines(store: Store) -> list[tuple[str, str, str]]:
-    """The id, version and shape of each item that has something to grade."""
+    """Return the id, version and shape of each item that has something to grade."""
     return store.rows(f"SELECT id, version, shape FROM items WHERE shape > '' AND {_NEWEST}").fetchall()
 
 
 def every(store: Store) -> Iterator[Item]:
-    """A page at a time, so that neither memory nor a read lock is held for long."""
+    """Yield every item, a page at a time, so that neither memory nor a read lock is held for long."""
     last = 0
     sql = f"SELECT seq, body FROM items WHERE seq > ? AND {_NEWEST} ORDER BY seq LIMIT {_PAGE}"
     while page := store.rows(sql, last).fetchall():
@@ -63,8 +78,8 @@ def named(store: Store, wanted: Collection[str]) -> Iterator[Item]:
 
 
 def placed(store: Store, wanted: Collection[str]) -> Iterator[tuple[int, Item]]:
-    """Each with its place in the order."""
-    sql = f"SELECT seq, body FROM items WHERE id IN (SELECT value FROM json_each(?)) AND {_NEWEST} ORDER BY seq"
+    """Yield these items, each with its place in the order."""
+    sql = f"SELECT seq, body FROM items WHERE {_AMONG} AND {_NEWEST} ORDER BY seq"
     return ((place, _item(body)) for place, body in store.rows(sql, json.dumps(list(wanted))))
 
 

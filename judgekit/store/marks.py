@@ -28,7 +28,7 @@ class Mark(NamedTuple):
     at: str = ""
 
     def note(self, order: str = "ab") -> str:
-        """For a reader who sees a pair in this order."""
+        """Return the note as it reads to someone who sees a pair in this order."""
         swapped = self.value and self.shown not in ("", order)
         return f"(Written with Outputs A and B the other way round) {self.value}" if swapped else self.value
 
@@ -38,7 +38,7 @@ def add(store: Store, marks: Iterable[Mark]) -> None:
 
 
 def every(store: Store, after: int = 0) -> list[Mark]:
-    """Oldest first, less the first `after` of them."""
+    """Return the marks, oldest first, less the first `after` of them."""
     return _select(store, "seq > ?", after)
 
 
@@ -47,7 +47,7 @@ def of_kind(store: Store, kind: MarkKind) -> list[Mark]:
 
 
 def first_seen(store: Store, ids: Collection[str]) -> set[str]:
-    """Those of the ids that had no receipt, and now have one."""
+    """Store a receipt for each id that has none, and return those ids."""
     sql = "SELECT id FROM receipts WHERE id IN (SELECT value FROM json_each(?))"
     new = set(ids) - {id_ for (id_,) in store.rows(sql, json.dumps(list(ids)))}
     store.append("receipts", ["id"], ([id_] for id_ in new))

@@ -1,14 +1,19 @@
 """The schema, as sqlite-utils migrations. A released one is never edited: add another, and name it in `MIGRATIONS`."""
 
 import sqlite3
+from itertools import count
 from typing import Any
 
 from sqlite_utils import Database, Migrations
+
+from judgekit.core.digest import as_json
+from judgekit.store.old_events import typed
 
 migrations = Migrations("judgekit")
 
 
 def migrate(connection: sqlite3.Connection) -> None:
+    """Bring a database up to date, all at once or not at all."""
     db = Database(connection, execute_plugins=False)
     db.enable_wal()
     db.execute("BEGIN IMMEDIATE")  # a second process waits here, and then finds nothing left to do
@@ -54,12 +59,32 @@ def start(db: Database) -> None:
     _journal(db, "events", {"kind": str, "subject": str}, ["kind", "subject"])
 
 
+@migrations()
+def typed_events(db: Database) -> None:
+    """Labels say how their items were chosen, and events are about items and fingerprints, not groups and names."""
+    old = db.execute("SELECT seq, kind, subject, who, at FROM events ORDER BY seq").fetchall()
+    db.table("labels").add_column("selection", str, not_null_default="random")
+    db.table("events").drop()
+    _journal(db, "events", {"kind": str, "subject": str}, ["kind", "subject"])
+    # Rounds are numbered by their places among the events, so the new events come after all the old.
+    place = count(max((seq for seq, *_ in old), default=0) + 1)
+    for (kind, *fields), who, at in typed(db, old):
+        db.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?)", [next(place), kind, as_json(fields), who, at])
+        if kind == "Picked":
+            db.execute("DROP TRIGGER labels_no_update")
+            db.execute("UPDATE labels SET selection = 'hand' WHERE item = ?1 OR instr(item, ?1 || '#') = 1", fields)
+            _forbid(db, "labels", "update")
+
+
 def _journal(db: Database, name: str, columns: dict[str, Any], index: list[str]) -> None:
-    """A table whose rows say who added them and when, and stay as they are."""
-    table = db.table(name).create({"seq": int, **columns, "who": str, "at": str}, pk="seq")
-    table.create_index(index)
+    """Create a table whose rows say who added them and when, and stay as they are."""
+    db.table(name).create({"seq": int, **columns, "who": str, "at": str}, pk="seq").create_index(index)
     for action in ("update", "delete"):
-        db.execute(
-            f"CREATE TRIGGER {name}_no_{action} BEFORE {action} ON {name} "
-            f"BEGIN SELECT RAISE(ABORT, '{name} are append-only'); END"
-        )
+        _forbid(db, name, action)
+
+
+def _forbid(db: Database, table: str, action: str) -> None:
+    db.execute(
+        f"CREATE TRIGGER {table}_no_{action} BEFORE {action} ON {table} "
+        f"BEGIN SELECT RAISE(ABORT, '{table} are append-only'); END"
+    )

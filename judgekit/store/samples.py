@@ -38,12 +38,15 @@ def add(store: Store, replies: Iterable[tuple[Slot, Reply]]) -> None:
     )
 
 
-def of_request(store: Store, request: str, round_: str) -> list[Stored]:
-    """Oldest first."""
-    sql = "SELECT number, text, model, fault, cause, at FROM samples WHERE request = ? AND round = ? ORDER BY seq"
-    return [
+def newest_round(store: Store, request: str, floor: int) -> tuple[int, list[Stored]]:
+    """Return a request's newest round, which is `floor` at least, and its samples in that round, oldest first."""
+    sql = "SELECT CAST(round AS INT), number, text, model, fault, cause, at FROM samples WHERE request = ? ORDER BY seq"
+    rows = store.rows(sql, request).fetchall()
+    newest = max([floor, *(row[0] for row in rows)])
+    return newest, [
         Stored(number, Reply(text, model, fault and Fault(fault), cause), at)
-        for number, text, model, fault, cause, at in store.rows(sql, request, round_)
+        for round_, number, text, model, fault, cause, at in rows
+        if round_ == newest
     ]
 
 
@@ -53,7 +56,7 @@ def latest_texts(store: Store, judge: str, count: int) -> list[str]:
 
 
 def totals(store: Store) -> dict[str, tuple[int, float | None]]:
-    """Each judge's samples and their cost, over all its versions."""
+    """Return each judge's count of samples and their cost, over all its versions."""
     sql = "SELECT judge, count(*), sum(cost) FROM samples GROUP BY judge"
     return {judge: (samples, cost) for judge, samples, cost in store.rows(sql)}
 
@@ -68,7 +71,7 @@ def close_batch(store: Store, batch: str) -> None:
 
 
 def open_batches(store: Store, judge: str, fingerprint: str = "") -> list[str]:
-    """Those of the judge, even if it has since been edited or renamed."""
+    """Return the ids of a judge's open batches, even if it has since been edited or renamed."""
     closed = "SELECT 1 FROM batches later WHERE later.id = batches.id AND later.seq > batches.seq"
     sql = f"SELECT id FROM batches WHERE (judge = ? OR fingerprint = ?) AND NOT EXISTS ({closed}) ORDER BY seq"
     return [batch for (batch,) in store.rows(sql, judge, fingerprint)]

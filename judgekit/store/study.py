@@ -1,81 +1,105 @@
 """A project's labels and verdicts as a study."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-from itertools import chain
+import math
+from collections.abc import Iterable, Iterator
+from functools import cache
 
-import pandas as pd
-
-from judgekit.calibration.study import Study
-from judgekit.core.errors import InputError, counted, listed, quoted, suggestion
-from judgekit.formats.config.project import LiveJudge, ProjectConfig
-from judgekit.formats.reading.headers import Headers
-from judgekit.formats.reading.study import read_study
-from judgekit.sampling.split import Split
-from judgekit.store import grades, items
-from judgekit.store.current import Versions, items_named, labels_now, recorded_now
+from judgekit.calibration.assembly import assemble
+from judgekit.calibration.study import LABEL_COLUMNS, VERDICT_COLUMNS, Study, table_of
+from judgekit.core.answers import Answer
+from judgekit.core.errors import counted, listed
+from judgekit.core.item import Item
+from judgekit.core.rubric import Rubric
+from judgekit.formats.config.project import ProjectConfig
+from judgekit.judging.blending import blended
+from judgekit.judging.live import LiveJudge, SampleRow
+from judgekit.judging.sample_sets import Job, SampleSet
+from judgekit.store import items
+from judgekit.store.cache import SampleCache
+from judgekit.store.current import Labels, Versions, items_named, recorded_now, with_claims
 from judgekit.store.database import Store
-from judgekit.store.exporting import VERDICT_COLUMNS, Record, label_record, stored_records
-from judgekit.store.grades import Label
-
-
-def judge_names(project: ProjectConfig, store: Store) -> list[str]:
-    return list(project.judges | grades.editions(store))
-
-
-def chosen_judges(project: ProjectConfig, store: Store, only: str | None) -> tuple[list[LiveJudge], list[str]]:
-    """Those that judgekit runs, and the names of the recorded ones."""
-    recorded = [name for name in grades.editions(store) if name not in project.judges]
-    if only and only not in (known := judge_names(project, store)):
-        way_out = suggestion(only, known) if known else "Add it to judgekit.yaml."
-        raise InputError(f"The project has no judge {quoted(only)}. {way_out}")
-    live = [project.judge(name) for name in project.judges if only in (None, name)]
-    return live, [name for name in recorded if only in (None, name)]
+from judgekit.store.grades import RecordedVerdict
+from judgekit.store.judges import chosen_judges
+from judgekit.store.selection import Sampling
 
 
 def study_of(
-    project: ProjectConfig,
     store: Store,
-    recorded: Iterable[str] = (),
-    live: Iterable[Record] = (),
+    rubric: Rubric,
+    labels: Labels,
+    recorded: Iterable[RecordedVerdict] = (),
+    live: Iterable[SampleRow] = (),
     *,
     origin: str = "",
-    now: tuple[list[Label], Versions] | None = None,
 ) -> Study:
-    """By way of the tables that `export` writes, so that a project and its files are read by the same code.
+    """Return the study of a project's labels, or of those of one `origin`, with these verdicts."""
 
-    `now` is what `labels_now` gave, where the verdicts were drawn for those very labels.
-    """
-    rubric, split, (standing, versions) = project.rubric, Split(store), now or labels_now(store, project.rubric)
-    labels = [
-        label_record(each, versions, split)
-        for each in standing
-        if each.dimension in rubric.by_name and origin in ("", each.origin)
+    @cache
+    def read(dimension: str, text: str) -> tuple[Answer, float]:
+        return rubric.by_name[dimension].scale.read(text)
+
+    given = [each for each in labels.weighted if each.dimension in rubric.by_name and origin in ("", each.origin)]
+    recorded, live = list(recorded), list(live)
+    ids = {label.item for label in given} | {verdict.item for verdict in recorded} | {row.item_id for row in live}
+    known = {id_: item for id_, item in labels.versions.items.items() if id_ in ids}
+    versions = Versions(rubric, known | items_named(store, rubric, ids - known.keys()))
+    in_dev, stale = cache(labels.split.in_dev), labels.versions.stale
+    label_rows = [
+        (
+            *each[:3],
+            *read(each.dimension, each.value),
+            *(each.note, each.origin, in_dev(each.item), each.adjudicated, stale(each), each.weight or math.nan),
+            *(each.selection, each.who == each.annotator),
+        )
+        for each in given
     ]
-    verdicts, rows = recorded_now(store, list(recorded)), [tuple(record.values()) for record in live]
-    ids = {label["item_id"] for label in labels} | {row[0] for row in chain(rows, verdicts)}
-    versions = Versions(rubric, items_named(store, rubric, ids))
-    current = [verdict[: len(VERDICT_COLUMNS)] for verdict in verdicts if not versions.stale(verdict)]
+    verdict_rows = [(*each[:8], *read(each.dimension, each.value)) for each in recorded if not versions.stale(each)]
     notices = []
-    if outdated := len(verdicts) - len(current):
+    if outdated := len(recorded) - len(verdict_rows):
         way_out = "Grade them again, then: judgekit import verdicts FILE --replace"
         notices.append(f"Left out {counted(outdated, 'recorded verdict')} of an earlier wording or text. {way_out}")
-    if stale := dict.fromkeys(label["dimension"] for label in labels if label["stale"]):
-        notices.append(
-            f"Some labels on {listed(stale)} are stale. If they still hold: judgekit carry-over {next(iter(stale))}"
-        )
-    given = pd.DataFrame(labels, dtype=object) if labels else None
-    said = pd.DataFrame(current + rows, columns=VERDICT_COLUMNS, dtype=object) if current or rows else None
-    study = read_study(rubric, given, said, list(versions.items.values()) or None, Headers())
-    return replace(study, notices=notices + study.notices, split=True, pooled=True)
+    if reworded := dict.fromkeys(each.dimension for each in given if each.wording != versions.wording[each.dimension]):
+        way_out = f"If they still hold: judgekit carry-over {next(iter(reworded))}"
+        notices.append(f"Some labels on {listed(reworded)} are stale. {way_out}")
+    tables = table_of(label_rows, LABEL_COLUMNS), table_of([*verdict_rows, *live], VERDICT_COLUMNS)
+    return assemble(rubric, [*versions.items.values()], *tables, notices, split=True, pooled=True)
 
 
-def stored_study(project: ProjectConfig, store: Store, only: str | None) -> Study:
-    """With every verdict that is stored. Nothing is graded."""
-    live, recorded = chosen_judges(project, store, only)
+def stored_study(config: ProjectConfig, store: Store, only: str | None) -> Study:
+    """Return the study of every stored verdict on the items that could be sampled. Nothing is graded."""
+    live, names = chosen_judges(config, store, only)
     live = [judge for judge in live if only or not judge.members]  # it would only repeat its members
-    study = study_of(project, store, recorded, (record for judge in live for record in stored_records(store, judge)))
+    rubric, picked = config.rubric, Sampling(store).picked
+    rows = (row for judge in live for each in stored_samples(store, judge) for row in judge.rows(*each))
+    study = study_of(
+        store,
+        rubric,
+        Labels(store, rubric),
+        (each for each in recorded_now(store, rubric, names) if picked.isdisjoint(_and_parent(each.item))),
+        (row for row in rows if picked.isdisjoint(_and_parent(row.item_id))),
+    )
     graded = {study.items[at].whole_id for at in study.verdicts["item"].unique()}
-    if ungraded := len({id_ for id_, *_ in items.outlines(store)} - graded):
+    if ungraded := len(items.arrivals(store).keys() - graded - picked):
         study.notices.append(f"Left out {counted(ungraded, 'item')} with no verdict. To grade them: judgekit run")
     return study
+
+
+def stored_samples(
+    store: Store, judge: LiveJudge, only: Iterable[Item] | None = None
+) -> Iterator[tuple[Item, list[SampleSet]]]:
+    """Yield each item, or each of `only` these, for which all the samples of a verdict are stored."""
+    caches = {each.name: SampleCache(store, each) for each in judge.called}
+
+    def finished(job: Job) -> list[SampleSet]:
+        if not judge.members:
+            return caches[judge.name].finished(job)
+        drawn = {name: caches[name].finished(own) for name, own in job.of_members().items()}
+        fitting = (each.name for each in judge.members if any(one.shape == job.item.shape for one in each.spec.prompts))
+        return blended(judge.spec, job.item, drawn) if all(drawn[name] for name in fitting) else []
+
+    every = with_claims(judge.spec.rubric, items.every(store)) if only is None else only
+    return ((item, drawn) for item in every if (drawn := finished(Job(item, judge.spec))))
+
+
+def _and_parent(id_: str) -> tuple[str, str]:
+    return id_, id_.rpartition("#")[0]

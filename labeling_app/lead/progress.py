@@ -4,8 +4,8 @@ import streamlit as st
 
 from judgekit.labeling.overview import overview
 from judgekit.labeling.service import LabelingService
-from judgekit.project.calibrating import experts_alone
 from judgekit.report.content import reading
+from labeling_app.lead.session import project_of
 from labeling_app.text import message, table, when
 
 
@@ -26,7 +26,7 @@ def progress(desk: LabelingService, token: str) -> None:
             ["Expert", "Items", "Skipped", "Last label"],
             [[each.name, f"{each.items:,}", f"{each.skipped:,}", when(each.last_active)] for each in found.workers],
         )
-        experts = experts_alone(desk.project, store).humans
+    experts = project_of(desk, token).experts()
 
     st.subheader("Agreement", anchor=False)
     st.caption(

@@ -4,6 +4,7 @@ import streamlit as st
 
 from judgekit.labeling import access
 from judgekit.labeling.service import LabelingService
+from labeling_app.lead.session import project_of
 from labeling_app.text import message, table, when
 
 
@@ -17,7 +18,7 @@ def team(desk: LabelingService, token: str) -> None:
             lead = st.checkbox("A lead, who can also open these pages")
             invited = st.form_submit_button("Make a link", type="primary")
         if invited:
-            link = access.invite(store, name, lead=lead)
+            link = project_of(desk, token).invite(name, lead=lead)
             message(f"Send this to {name} alone. It is not shown again.", "success")
             st.code(link, None, wrap_lines=True)
             if link.startswith(("http://127.0.0.1", "http://localhost")):
@@ -33,7 +34,7 @@ def team(desk: LabelingService, token: str) -> None:
                 )
                 revoked = st.form_submit_button("Revoke")
             if revoked and chosen:
-                access.revoke(store, chosen)
+                project_of(desk, token).revoke(chosen)
                 st.rerun()
         with listing:
             table(

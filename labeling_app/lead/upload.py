@@ -6,10 +6,10 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 
 from judgekit.core.errors import InputError
-from judgekit.formats.reading.headers import Headers
 from judgekit.formats.reading.sources import SUFFIXES
 from judgekit.labeling.service import LabelingService
-from judgekit.store.importing import Options, import_files
+from labeling_app.lead.session import project_of
+from labeling_app.lead.wording import in_app
 from labeling_app.text import message
 
 _COLUMNS = {
@@ -30,12 +30,12 @@ def upload(desk: LabelingService, token: str) -> None:
         replace = st.checkbox("Where the project differs, take the file’s word")
     if not st.button("Import", type="primary", disabled=file is None) or file is None:
         return
-    headers = Headers({field: column for field, column in own.items() if column})
-    with desk.visit(token, lead=True) as (_, store), TemporaryDirectory() as folder, st.spinner("Importing…"):
+    columns = {field: column for field, column in own.items() if column}
+    with TemporaryDirectory() as folder, st.spinner("Importing…"):
         path = Path(folder, f"upload{Path(file.name).suffix}")
         path.write_bytes(file.getvalue())
         try:
-            done = import_files(desk.project, store, [path], Options(what, headers, name=name, replace=replace))
+            done = project_of(desk, token).import_files(path, what=what, columns=columns, name=name, replace=replace)
         except InputError as error:
-            raise InputError(str(error).replace(str(path), file.name)) from None
+            raise InputError(error.message(in_app).replace(str(path), file.name)) from None
     message("\n".join(done.lines()), "success")

@@ -68,7 +68,7 @@ def _either_route(evidence: Evidence, prefix: str) -> Check:
 def _against_the_reference(evidence: Evidence, prefix: str) -> Check:
     comparison, coefficient, bar = (evidence.comparison, evidence.experts.coefficient, evidence.bars.min_agreement)
     sample = Sample(int(evidence.compared.sum()), comparison.bootstrap.groups)
-    measure = Measure(prefix + coefficient.name, comparison.figure(coefficient.series(comparison)), bar)
+    measure = Measure(prefix + evidence.experts.metric, comparison.figure(coefficient.series(comparison)), bar)
     if sample.items < MIN_GROUPS or np.ptp(comparison.pairs.first) > 0:
         return decide(measure, sample)
     # Against one class kappa is 0 whatever the judge does. But it can never be more than the raw agreement.

@@ -1,31 +1,31 @@
 """A project's files, and the judges that they define."""
 
 import re
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 from pydantic import Field, field_validator
 
-from judgekit.certificates.certificate import VALID_DAYS
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, quoted, suggestion
+from judgekit.core.remedies import Command
 from judgekit.core.rubric import Rubric
 from judgekit.core.settings import FieldError, Settings
 from judgekit.core.thresholds import Share, Thresholds
 from judgekit.formats.config.aligned import Alignments, read_alignments
-from judgekit.formats.config.reader import MAX_BYTES, read_settings
+from judgekit.formats.config.reader import MAX_BYTES, read_settings, validated
 from judgekit.formats.config.rubric import read_rubric
 from judgekit.formats.text import open_text
 from judgekit.judging.build import blend_spec, build_spec
+from judgekit.judging.live import LiveJudge
 from judgekit.judging.settings import JudgeSettings, RunSettings
 from judgekit.judging.spec import JudgeSpec
-from judgekit.store.database import Store, open_store
 
 SETTINGS, DATABASE, RUBRIC, REPORTS = "judgekit.yaml", "judgekit.db", "rubric.yaml", "reports"
+VALID_DAYS = 90
 
 
 class Overlap(Settings):
@@ -36,6 +36,8 @@ class Overlap(Settings):
 
 
 class ProjectSettings(Settings):
+    """judgekit.yaml"""
+
     rubric: str = RUBRIC
     judges: dict[str, JudgeSettings] = Field({})
     gate: Thresholds = Thresholds()
@@ -51,20 +53,16 @@ class ProjectSettings(Settings):
         return judges
 
 
-class LiveJudge(NamedTuple):
-    name: str
-    spec: JudgeSpec
-    running: RunSettings
-    members: tuple[LiveJudge, ...] = ()
-
-    @property
-    def voices(self) -> tuple[LiveJudge, ...]:
-        """The judges that are called for it: its members, or itself."""
-        return self.members or (self,)
+def overrides_from(gate: Mapping[str, object] | None, waive: Sequence[str]) -> Thresholds:
+    """Return the thresholds and waivers that were given as options."""
+    thresholds = validated(Thresholds, dict(gate or {}), lambda _: "The gate")
+    return thresholds.overridden_by(validated(Thresholds, {"waive": list(waive)}, lambda _: "The gate"))
 
 
 @dataclass(frozen=True)
 class ProjectConfig:
+    """What a project's files say. The database is no part of it."""
+
     folder: Path
     settings: ProjectSettings
     rubric: Rubric
@@ -72,48 +70,59 @@ class ProjectConfig:
 
     @classmethod
     def at(cls, folder: Path = Path()) -> Self:
+        """Read the project in a folder."""
         if not (folder / SETTINGS).is_file():
-            raise InputError(f"There is no {SETTINGS} in {folder.resolve()}. Start a project with: judgekit init")
+            raise InputError(
+                f"There is no {SETTINGS} in {folder.resolve()}.", t"Start a project with: {Command('init')}"
+            )
         settings = read_settings(folder / SETTINGS, ProjectSettings)
         own = folder / settings.rubric
         ready_made = not own.exists() and not Path(settings.rubric).suffix
         return cls(folder, settings, read_rubric(settings.rubric if ready_made else own), read_alignments(folder))
 
-    def bars_digest(self, dimensions: Iterable[str]) -> str:
+    @property
+    def database(self) -> Path:
+        return self.folder / DATABASE
+
+    def thresholds_digest(self, dimensions: Iterable[str]) -> str:
+        """Return a digest of the thresholds that the files set for these dimensions."""
         return digest(
             [self.rubric.bars(name, self.settings.gate).model_dump(exclude_defaults=True) for name in dimensions], 16
         )
 
-    def store(self) -> AbstractContextManager[Store]:
-        return open_store(self.folder / DATABASE)
-
     @cached_property
     def judges(self) -> dict[str, str]:
-        """All that judgekit runs, and what each is. An aligned one lasts as long as its members and its dimensions."""
+        """What each judge that judgekit runs is. An aligned one lasts as long as its members and its dimensions."""
         found = {name: str(each.model or each.function) for name, each in self.settings.judges.items()}
         for name, taught in self.alignments.taught.items():
-            if taught.of in self.settings.judges and self._unedited(taught.examples):
+            if taught.of in self.settings.judges and self._unedited(
+                dict.fromkeys(taught.dimensions or taught.examples)
+            ):
                 found.setdefault(name, f"{taught.of} with worked examples")
         for name, blend in self.alignments.blends.items():
             if set(blend.members) <= found.keys() and self._unedited(blend.formulas):
                 found.setdefault(name, f"fitted on {', '.join(blend.members)}")
         return found
 
-    def judge(self, name: str) -> LiveJudge:
+    def judge(self, name: str, *, public: bool = False) -> LiveJudge:
+        """Return a judge by its name. If `public`, it lacks the examples that were taken from items."""
         if name not in self.judges:
             way_out = suggestion(name, self.judges) if self.judges else "Add it under judges."
             raise InputError(f"{self.folder / SETTINGS} has no judge {quoted(name)}. {way_out}")
         if name in self.settings.judges:
             return self._built(name, name, self.rubric)
         if taught := self.alignments.taught.get(name):
-            more = self._unedited(taught.examples)
+            more = {} if public else self._unedited(taught.read(self.folder))
             dimensions = [
                 each.model_copy(update={"examples": each.examples + more.get(each.name, ())})
                 for each in self.rubric.dimensions
             ]
-            return self._built(name, taught.of, Rubric(**{**self.rubric.model_dump(), "dimensions": tuple(dimensions)}))
+            rubric = Rubric(**{**self.rubric.model_dump(), "dimensions": tuple(dimensions)})
+            judge = self._built(name, taught.of, rubric)
+            own = [each.model_dump()["examples"] for each in self.rubric.dimensions]
+            return judge._replace(spec=JudgeSpec(**judge.spec.plain(), examples=digest([taught.name, own], 16)))
         blend = self.alignments.blends[name]
-        members = tuple(map(self.judge, blend.members))
+        members = tuple(self.judge(member, public=public) for member in blend.members)
         spec = blend_spec({each.name: each.spec for each in members}, self._unedited(blend.formulas), self.rubric)
         return LiveJudge(name, spec, RunSettings(), members)
 
@@ -127,4 +136,4 @@ class ProjectConfig:
             template = open_text(self.folder / settings.prompt, MAX_BYTES).read() if settings.prompt else None
             return LiveJudge(name, build_spec(settings, rubric, self.folder, template), settings.running)
         except InputError as error:
-            raise InputError(f"{self.folder / SETTINGS}, judge {written_as}: {error}") from None
+            raise error.amended(f"{self.folder / SETTINGS}, judge {written_as}: ") from None

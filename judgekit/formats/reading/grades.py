@@ -14,15 +14,18 @@ from judgekit.agreement.estimate import Bools
 from judgekit.core.answers import folded
 from judgekit.core.errors import InputError, counted, listed, quoted, suggestion
 from judgekit.core.rubric import Rubric, name_key
-from judgekit.formats.reading.layout import Layout, Role
-from judgekit.formats.tables.cells import cell_text
-from judgekit.formats.tables.table import Cells, Table, constant, mapped
+from judgekit.formats.reading.headers import Headers
+from judgekit.formats.reading.layout import Layout, Role, find_layout
+from judgekit.formats.tables.table import Table, constant, mapped
 
 
 @dataclass
 class Grades:
-    """`rows` has: row and column (its cell in the table), item_id, dimension, the rater, the comment, text
-    (the grade as written), answer and value."""
+    """A table's labels or verdicts, one to a row.
+
+    `rows` has: row and column (its cell in the table), item_id, dimension, the rater, the comment, text
+    (the grade as written), answer and value.
+    """
 
     table: Table
     role: Role
@@ -85,10 +88,15 @@ class Grades:
         )
 
 
-def read_grades(table: Table, role: Role, rubric: Rubric, layout: Layout, ids: Cells | None = None) -> Grades:
-    """A blank cell is no grade, but a blank sample of a judge is a failed one."""
-    fields, size = layout.fields, len(table)
-    ids = table.text(fields["item_id"]) if ids is None else ids
+def grades_in(
+    table: Table, role: Role, rubric: Rubric, headers: Headers | None = None, named: Sequence[str] = ()
+) -> Grades:
+    """Return a table's labels or verdicts. `named` are the columns that the user says hold them.
+
+    A blank cell is no grade. But a blank sample of a judge is a failed one, and in a history, a label taken back.
+    """
+    layout = find_layout(table, role, rubric, headers or Headers(), named)
+    fields, size, ids = layout.fields, len(table), table.text(layout.fields["item_id"])
     dimensions, raters = table.text(fields.get("dimension")), table.text(fields.get(role.rater))
     parts = [
         {
@@ -103,11 +111,11 @@ def read_grades(table: Table, role: Role, rubric: Rubric, layout: Layout, ids: C
         for grade in layout.grades
     ]
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    given = (columns["text"] != "") | ("sample" in fields and len(parts) == 1)
+    given = (columns["text"] != "") | (("sample" in fields or layout.is_history) and len(parts) == 1)
     grades = Grades(table, role, layout, pd.DataFrame(index=pd.RangeIndex(int(given.sum()))))
     for name, cells in columns.items():
         grades.add(name, cells[given])
-    if table.source and not given.any():
+    if not given.any():
         raise InputError(
             f"{table.source}: there are no {role.name} in {listed(grade.name for grade in layout.grades)}."
         )
@@ -116,23 +124,13 @@ def read_grades(table: Table, role: Role, rubric: Rubric, layout: Layout, ids: C
     _one_spelling_a_rater(grades)
     _match_dimensions(grades, rubric)
     _read_values(grades, rubric)
-    return grades
-
-
-def describe_layout(grades: Grades) -> None:
-    layout, name = grades.layout, grades.role.name
     if layout.guessed:
         grades.notices.append(
-            f"Took these columns of the {name} for {grades.role.rater}s: {listed(g.name for g in layout.grades)}."
+            f"Took these columns of the {role.name} for {role.rater}s: {listed(grade.name for grade in layout.grades)}."
         )
-    used = {*layout.fields.values(), *(column for grade in layout.grades for column in (grade.name, grade.comment))}
-    unused = [
-        column or f"column {position + 1}"
-        for position, (column, cells) in enumerate(zip(grades.table.header, grades.table.columns, strict=True))
-        if column not in used and (column or position) and any(map(cell_text, cells))
-    ]
-    if unused:
-        grades.notices.append(f"Columns of the {name} that were not used: {listed(unused)}.")
+    if named and (beside := [name for field, name in fields.items() if field not in ("item_id", role.comment)]):
+        grades.notices.append(f"Read with the {role.name}: {listed(beside)}.")
+    return grades
 
 
 def _one_spelling_a_rater(grades: Grades) -> None:

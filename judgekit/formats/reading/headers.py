@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from judgekit.core.errors import InputError, listed, quoted, suggestion
+from judgekit.core.remedies import Option
 from judgekit.core.rubric import name_key
 from judgekit.formats.reading.spellings import FIELDS
 from judgekit.formats.tables.table import HeaderScore, Table
@@ -11,7 +12,10 @@ from judgekit.formats.tables.table import HeaderScore, Table
 
 @dataclass
 class Headers:
-    """`own` maps a field, or `labels.field` for one file alone, to the user's name for its column."""
+    """The user's own names for columns.
+
+    `own` maps a field, or `labels.field` for one file alone, to the user's name for its column.
+    """
 
     own: Mapping[str, str] = field(default_factory=dict)
     _used: set[str] = field(default_factory=set)
@@ -20,11 +24,13 @@ class Headers:
         known = {name for role, names in FIELDS.items() for plain in names for name in (plain, f"{role}.{plain}")}
         for name in self.own.keys() - known:
             plain = sorted(name for name in known if "." not in name)
-            raise InputError(f"--column: {quoted(name)} is not a field. {suggestion(name, plain)}")
+            raise InputError(t"{Option('columns', '')}: {quoted(name)} is not a field.", suggestion(name, plain))
 
-    def scorer(self, role: str, also: Collection[str] = ()) -> HeaderScore:
-        """A header has an id column, or two of an item's fields. The more names it has that are known, or are in
-        `also`, the better. With no role it may be any table's.
+    def scorer(self, role: str, also: Collection[str] = (), named: Collection[str] = ()) -> HeaderScore:
+        """Return a measure of how much a row looks like the header of a table of this role, or of any.
+
+        A header has a column that the user `named`, an id column, or two of an item's fields. The more names it has
+        that are known, or are in `also`, the better.
         """
         roles = [role] if role else list(FIELDS)
         spellings = [
@@ -34,14 +40,25 @@ class Headers:
 
         def score(names: Sequence[str]) -> int:
             keys = set(map(name_key, names))
+            if own := len(keys.intersection(map(name_key, named))):
+                return 100 * own + len(keys & known)
             return len(keys & known) if keys & ids or ("items" in roles and len(keys & known) > 1) else 0
 
         return score
 
     def match(
-        self, table: Table, role: str, *, taken: Collection[str] = (), only: Collection[str] = ()
+        self,
+        table: Table,
+        role: str,
+        *,
+        taken: Collection[str] = (),
+        only: Collection[str] = (),
+        first: Collection[str] = (),
     ) -> dict[str, str]:
-        """The column of each field (or of `only` these) that the table has, leaving `taken` columns alone."""
+        """Return the column of each field, or of `only` these, that the table has. `taken` columns are left alone.
+
+        Where several could hold a field, that is an error; but a field in `first` takes the first of them.
+        """
         free = {name: name_key(name) for name in table.header if name not in taken}
         found: dict[str, str] = {}
         for name in FIELDS[role]:
@@ -54,10 +71,10 @@ class Headers:
                 continue
             columns = [column for column, key in free.items() if key in keys and column not in found.values()]
             columns = [column for column in columns if free[column] == keys[0]] or columns
-            if len(columns) > 1:
-                way_out = f"Say which: --column '{role}.{name}={columns[0]}'."
+            if len(columns) > 1 and name not in first:
                 raise InputError(
-                    f"{table.source}: the {name} could be in any of these columns: {listed(columns)}. {way_out}"
+                    f"{table.source}: the {name} could be in any of these columns: {listed(columns)}.",
+                    t"Say which: {Option('columns', columns[0], f'{role}.{name}')}.",
                 )
             if columns:
                 found[name] = columns[0]
@@ -65,7 +82,8 @@ class Headers:
 
     def check_all_used(self) -> None:
         for option in self.own.keys() - self._used:
-            raise InputError(f"--column {option}: no file that has this field has a column {quoted(self.own[option])}.")
+            given = Option("columns", self.own[option], option)
+            raise InputError(t"{given}: no file that has this field has a column {quoted(self.own[option])}.")
 
     def _mapped(self, role: str, name: str) -> dict[str, str]:
         options = [f"{role}.{name}", name, *({"id": ["item_id"], "item_id": ["id"]}.get(name, []))]
@@ -75,12 +93,13 @@ class Headers:
 def no_column(table: Table, field: str) -> InputError:
     found = listed(filter(None, table.header))
     return InputError(
-        f"{table.source}: no column holds the {field} (there are: {found}). Name it: --column {field}=NAME."
+        f"{table.source}: no column holds the {field} (there are: {found}).",
+        t"Name it: {Option('columns', 'NAME', field)}.",
     )
 
 
 def column_named(table: Table, name: str) -> str:
-    """The table's own spelling of a column that the user named."""
+    """Return the table's own spelling of a column that the user named."""
     columns = (
         [name] if name in table.header else [column for column in table.header if name_key(column) == name_key(name)]
     )

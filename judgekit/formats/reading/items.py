@@ -10,6 +10,7 @@ from judgekit.core.answers import number
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, quoted
 from judgekit.core.item import SHOWN, Item
+from judgekit.core.remedies import Option
 from judgekit.core.rubric import name_key
 from judgekit.formats.reading.item_fields import complete_outputs, read_field
 from judgekit.formats.tables.cells import is_blank
@@ -17,7 +18,7 @@ from judgekit.formats.tables.table import Cells, Table, objects
 
 
 def read_items(table: Table, columns: dict[str, str], ids: Cells, *, keep_extra: bool = False) -> list[Item]:
-    """An item for each row. `columns` names the column of each field."""
+    """Return an item for each row. `columns` names the column of each field."""
     values = [_column(table, columns.get(field.name), field.name, field.default) for field in fields(Item)[1:]]
     items = list(map(Item, ids.tolist(), *values, strict=False))
     for row, item in enumerate(items):
@@ -35,7 +36,7 @@ def read_items(table: Table, columns: dict[str, str], ids: Cells, *, keep_extra:
 
 
 def once_each(table: Table, items: list[Item]) -> list[Item]:
-    """An item that is there twice is kept once."""
+    """Return the items, with one that is there twice kept once."""
     first: dict[str, int] = {}
     for row, item in enumerate(items):
         if (earlier := first.setdefault(item.id, row)) != row and item != items[earlier]:
@@ -48,16 +49,19 @@ def refuse_duplicate(table: Table, row: int, id_: str, other: str) -> NoReturn:
 
 
 def content_ids(table: Table, columns: dict[str, str]) -> Cells:
-    """For a table with no ids: made from each row's text, so that they last when rows are moved or added.
+    """Return ids made from each row's text, so that they last when rows are moved or added.
 
     Not where another column looks like the ids, since labels would later come under those.
     """
     if name := "id" not in columns and id_column(table.without([*columns.values()])):
-        way_out = f"If it is {quoted(name)}, add: --column 'id={name}'"
-        raise InputError(f"{table.source}: no column is named as the id. {way_out}")
+        way_out = t"If it is {quoted(name)}, add: {Option('columns', name, 'id')}"
+        raise InputError(f"{table.source}: no column is named as the id.", way_out)
     texts = [table.text(columns[field]) for field in (*SHOWN, "system") if field in columns]
     if not texts:
-        raise InputError(f"{table.source}: no column holds an id or a text to grade. Name one: --column output=NAME.")
+        raise InputError(
+            f"{table.source}: no column holds an id or a text to grade.",
+            t"Name one: {Option('columns', 'NAME', 'output')}.",
+        )
     return objects(digest([cell for cell in row if cell], 12) for row in zip(*texts, strict=True))
 
 

@@ -6,16 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from judgekit.core.answers import Answer
+from judgekit.core.answers import Answer, folded, number
 from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.families import is_model
+from judgekit.core.remedies import Option
 from judgekit.core.rubric import Rubric, name_key
 from judgekit.formats.reading.headers import Headers, column_named, no_column
-from judgekit.formats.reading.spellings import FIELDS
+from judgekit.formats.reading.spellings import EITHER_RATER, FIELDS, WORDS
 from judgekit.formats.tables.table import Table
 
 
 class Role(NamedTuple):
+    """Labels or verdicts, with the names of the fields in which they differ."""
+
     name: str
     rater: str
     comment: str
@@ -30,6 +33,7 @@ _BOOKKEEPING = re.compile(
     r"\b(confidence|difficulty|time|date|seconds|duration|latency|cost|tokens|version|row|index|unnamed)\b|^(no?)?$"
 )
 _MIN_PROSE = 15
+_DIGEST = re.compile(r"[0-9a-f]{16}|earlier( \d+)?")
 _COMMENT_KEYS = {*FIELDS["labels"]["note"], *FIELDS["verdicts"]["explanation"]}
 
 
@@ -44,19 +48,38 @@ class GradeColumn:
 
 
 class Layout(NamedTuple):
+    """The column of each field, and the columns of grades."""
+
     fields: dict[str, str]
     grades: list[GradeColumn]
     guessed: bool = False
     """The columns were taken for raters because of what they hold."""
 
+    @property
+    def columns(self) -> set[str]:
+        """All that are read."""
+        return {*self.fields.values(), *(name for grade in self.grades for name in (grade.name, grade.comment) if name)}
+
+    @property
+    def is_history(self) -> bool:
+        """Whether it is an export of every label ever given, oldest first."""
+        return "wording" in self.fields
+
 
 def find_layout(table: Table, role: Role, rubric: Rubric, headers: Headers, named: Sequence[str]) -> Layout:
-    """`named` are the columns that the user says hold the grades."""
-    named = [column_named(table, name) for name in named]
+    """Return where a table's grades are. `named` are the columns that the user says hold them."""
+    named = list(dict.fromkeys(column_named(table, name) for name in named))
     dimensions = {name_key(dimension.name): dimension.name for dimension in rubric.dimensions}
     long = "dimension" in headers.match(table, role.name, taken=named, only=["dimension"])
     exact = [] if long else [column for column in table.header if name_key(column) in dimensions]
-    fields = headers.match(table, role.name, taken=[*exact, *named])
+    unfit = [
+        column for column in table.header if _means_something_else(table, column, role, len(named), len(dimensions))
+    ]
+    wanted = [field for field in FIELDS[role.name] if field != "value" or not named]
+    own = [column for column in unfit if name_key(column) not in map(name_key, headers.own.values())]
+    fields = headers.match(
+        table, role.name, taken=[*exact, *named, *own], only=wanted, first=[role.comment] * bool(named)
+    )
     if "item_id" not in fields:
         raise no_column(table, "item_id")
     if named:
@@ -78,18 +101,36 @@ def find_layout(table: Table, role: Role, rubric: Rubric, headers: Headers, name
         elif rater and (dimension or long or len(dimensions) == 1) and holds_grades(table, column, rest, rubric):
             guessed.append(named_column(table, column, role, rubric, fields))
     if not grades and not guessed:
-        raise InputError(
-            f"{no_column(table, 'value')} A wide table has a column for each of: {listed(dimensions.values())}."
-        )
+        wide = f"A wide table has a column for each of: {listed(dimensions.values())}."
+        raise no_column(table, "value").amended(after=wide)
     for grade in [] if grades else guessed:
         if role.name == LABELS.name and is_model(grade.name):
             cause = f"the column {quoted(grade.name)} looks like a judge's"
-            raise InputError(f"{table.source}: {cause}. Name the experts' columns with --human.")
+            raise InputError(f"{table.source}: {cause}.", t"Name the experts' columns with {Option('human', '')}.")
     return Layout(fields, grades or guessed, guessed=not grades)
 
 
+def _means_something_else(table: Table, column: str, role: Role, named: int, dimensions: int) -> bool:
+    """Return whether a column has only the name of an optional field, as a sheet's `order` of goods would.
+
+    Where the user names no column of grades, the table is one of grades throughout, and a bad cell is a slip.
+    """
+    field = next((field for field, keys in FIELDS[role.name].items() if name_key(column) in keys), None)
+    if field is None or table.header.count(column) > 1:
+        return False
+    if field in ("wording", "item_version"):
+        return not any(_DIGEST.fullmatch(text) for text in set(table.text(column)))
+    if not named and field != "selection":
+        return False
+    if field == role.rater:
+        return name_key(column) in EITHER_RATER or named > dimensions or not all(table.text(column))
+    if field in WORDS:
+        return not any(text and folded(text) in WORDS[field] for text in set(table.text(column)))
+    return field == "weight" and not any(map(number, set(table.text(column))))
+
+
 def named_column(table: Table, column: str, role: Role, rubric: Rubric, fields: dict[str, str]) -> GradeColumn:
-    """One rater's column. Its dimension is in each row, or is the only one, or is part of its name."""
+    """Return one rater's column. Its dimension is in each row, or is the only one, or is part of its name."""
     dimension, rater = None, column
     if "dimension" not in fields:
         dimension, rater = (
@@ -108,7 +149,7 @@ def is_comment(column: str) -> bool:
 
 
 def prose_columns(table: Table) -> dict[str, float]:
-    """The columns that hold running text other than comments, with the mean length of their cells."""
+    """Return the columns that hold running text other than comments, with the mean length of their cells."""
     names = (name for name in table.header if name and table.header.count(name) == 1 and not is_comment(name))
     sizes = {name: sum(map(len, table.text(name))) / max(len(table), 1) for name in names}
     return {name: size for name, size in sizes.items() if size >= _MIN_PROSE}
@@ -123,7 +164,7 @@ def _without(name: str, keys: Sequence[str]) -> str:
 
 
 def _split(column: str, rubric: Rubric) -> tuple[str | None, str]:
-    """The dimension whose name begins or ends a column's name, and the rest: `tone (gpt)`, `gpt_tone`."""
+    """Return the dimension whose name begins or ends a column's name, and the rest: `tone (gpt)`, `gpt_tone`."""
     for dimension in sorted(rubric.dimensions, key=lambda dimension: -len(dimension.name)):
         name = r"[\W_]*".join(map(re.escape, name_key(dimension.name)))
         if found := re.fullmatch(rf"{name}(?:[\W_]+(.*))?|(.*)[\W_]{name}\W*", column, re.IGNORECASE):
@@ -132,7 +173,7 @@ def _split(column: str, rubric: Rubric) -> tuple[str | None, str]:
 
 
 def _comment(table: Table, role: Role, fields: dict[str, str], *stems: str) -> str | None:
-    """The comments that go with a column: `gpt_reason` for `gpt_label`; else the table's own."""
+    """Return the comments that go with a column: `gpt_reason` for `gpt_label`; else the table's own."""
     keys = set(map(name_key, stems))
     own = (
         name for name in table.header if is_comment(name) and name_key(_without(name, [*_COMMENT_KEYS])) in keys - {""}
@@ -141,7 +182,7 @@ def _comment(table: Table, role: Role, fields: dict[str, str], *stems: str) -> s
 
 
 def holds_grades(table: Table, column: str, rater: str, rubric: Rubric, share: float = 0) -> bool:
-    """Whether more than this share of its filled cells are values of some dimension."""
+    """Return whether more than this share of its filled cells are values of some dimension."""
     key = name_key(rater)
     bookkeeping = _BOOKKEEPING.search(" ".join(_words(rater.casefold())))
     if bookkeeping or is_comment(column) or any(key in keys for keys in FIELDS["items"].values()):

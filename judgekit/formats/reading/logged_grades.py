@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from judgekit.core.answers import Answer
 from judgekit.core.errors import InputError, counted, listed, quoted, suggestion
+from judgekit.core.remedies import Option
 from judgekit.core.rubric import Dimension, Rubric, name_key
 from judgekit.core.scale import Kind
 from judgekit.formats.logs.findings import Findings, Grade
@@ -16,7 +17,9 @@ from judgekit.formats.tables.table import Table, objects
 def grades_table(
     source: str, found: Findings, role: Role, rubric: Rubric, renamed: Mapping[str, str], name: str = ""
 ) -> tuple[Table | None, list[str]]:
-    """With notices of what went where. `renamed` gives the dimension for a name of the log's; `name` is the judge's.
+    """Return a log's grades as a table, with notices of what went where.
+
+    `renamed` gives the dimension for a name of the log's; `name` is the judge's.
 
     Where the rubric has one dimension, each scorer is taken for a judge of it: a wrong guess only gets that judge
     rejected. Labels are never guessed at.
@@ -70,7 +73,7 @@ def check_renamed(renamed: Mapping[str, str], names: set[str]) -> None:
     for theirs in renamed:
         if name_key(theirs) not in map(name_key, names):
             way_out = suggestion(theirs, sorted(names)) if names else "It is for the scores and labels in a log."
-            raise InputError(f"--map: nothing is named {quoted(theirs)}. {way_out}")
+            raise InputError(t"{Option('rename', '')}: nothing is named {quoted(theirs)}.", way_out)
 
 
 def _text(grade: Grade, dimension: Dimension) -> str:

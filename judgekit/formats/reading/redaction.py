@@ -1,9 +1,10 @@
 """Masking personal data in whatever is about to be stored."""
 
+import hmac
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -40,16 +41,28 @@ _CALLED = re.compile(
 )
 _PHONE_KEY = re.compile(rf"{_PHONE_WORD}|phone", re.IGNORECASE)
 _NUMBER = re.compile(r"(?P<number>\+?\(?\d(?:[ .()/-]{0,2}\d){6,14})")
+NAMED_MARK = r"\[\w+ x[0-9a-f]{10}\]"
 _NAMES = ("id", "group", "system", "system_a", "system_b", "tags")
 
 
 class Redactor:
-    """Within an item each distinct address or number gets a mark of its own, `[email 1]`, so that a grader can still
-    tell whether two are the same. In a name, which must match across files, the mark is a digest.
+    """Masks e-mail addresses, phone and card numbers, and whatever `patterns` match.
+
+    Within an item each distinct address or number gets a mark of its own, `[email 1]`, so that a grader can still
+    tell whether two are the same. In a name, which must match across files, the mark is a digest under `key`, so
+    that a guess cannot be confirmed. A digest with no key is used only if it is `known`: stored already.
     """
 
-    def __init__(self, patterns: Iterable[str] = ()) -> None:
+    def __init__(self, patterns: Sequence[str] = (), key: bytes = b"", known: Container[str] = ()) -> None:
+        self._patterns, self._key, self._known = patterns, key, known
         self.counts: Counter[str] = Counter()
+        self.secrets: set[int] = set()
+        """A hash of each thing that was masked."""
+        self.ids: set[str] = set()
+        """Each id and name that passed through, before and after masking."""
+        self.made_from_text: set[str] = set()
+        """Ids that are digests of an item's text, and would confirm a guess at what was masked in it."""
+        self._rekeyed: dict[str, str] = {}
         self._own = []
         for pattern in patterns:
             try:
@@ -57,16 +70,38 @@ class Redactor:
             except re.error as error:
                 raise InputError(f"{quoted(pattern)} is not a regular expression ({error.msg}).") from None
 
+    def fresh(self) -> Redactor:
+        """Return a redactor like this one that has masked nothing yet."""
+        return Redactor(self._patterns, self._key, self._known)
+
     def item(self, item: Item) -> Item:
-        mask = _numbering()
-        values = item.record().items()
-        return replace(item, **{name: self._value(value, _named if name in _NAMES else mask) for name, value in values})
+        """Return the item with all its fields masked."""
+        mask, found, values = _numbering(), self.counts.total(), item.record().items()
+        masked = replace(
+            item, **{name: self._value(own, self._mark if name in _NAMES else mask) for name, own in values}
+        )
+        made = item.id.partition(" ")[0]
+        if self.counts.total() > found and made in self.made_from_text and item.id not in self._known:
+            masked.id = self._rekeyed[item.id] = item.id.replace(made, self._keyed(made, 12))
+            masked.group = masked.group and masked.group.replace(made, self._keyed(made, 12))
+        self.ids |= {item.id, masked.id}
+        return masked
 
     def name(self, text: str) -> str:
-        return self._text(text, _named)
+        """Return an id or a person's name, masked as it is in every other file."""
+        masked = self._rekeyed.get(text) or self._text(text, self._mark)
+        self.ids |= {text, masked}
+        return masked
 
     def text(self, text: str) -> str:
         return self._text(text, _numbering())
+
+    def _mark(self, kind: str, secret: str) -> str:
+        unkeyed = f"[{kind} x{digest(secret, 10)}]"
+        return unkeyed if unkeyed in self._known else f"[{kind} x{self._keyed(secret, 10)}]"
+
+    def _keyed(self, secret: str, length: int) -> str:
+        return hmac.digest(self._key, secret.encode(errors="replace"), "sha256").hex()[:length]
 
     def _value(self, value: Any, mask: Mask, key: str = "") -> Any:
         if isinstance(value, str):
@@ -93,6 +128,7 @@ class Redactor:
                 same = digits[-10:] if kind == "phone" else digits if kind == "card" else text[start:end].casefold()
                 pieces += [text[done:start], mask(kind, same)]
                 self.counts[kind] += 1
+                self.secrets.add(hash(same))
             done = max(done, end)
         return "".join(pieces) + text[done:]
 
@@ -118,10 +154,6 @@ def _numbering() -> Mask:
         return f"[{kind} {own.setdefault(secret, len(own) + 1)}]"
 
     return mask
-
-
-def _named(kind: str, secret: str) -> str:
-    return f"[{kind} x{digest(secret, 10)}]"
 
 
 def _passes_luhn(digits: str) -> bool:

@@ -1,6 +1,6 @@
 """A table from wherever it is kept."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from judgekit.formats.tables.records import joined, tables_of
 from judgekit.formats.tables.table import HeaderScore, Table
 
 Source = str | PathLike[str] | pd.DataFrame
+Sources = Source | Sequence[Source] | None
 
 SUFFIXES = (".csv", ".tsv", *workbook.SUFFIXES, *recognition.SUFFIXES)
 
@@ -32,15 +33,20 @@ def read_parts(
     if isinstance(source, pd.DataFrame) or Path(source).suffix.lower() not in recognition.SUFFIXES:
         yield _grid(source, role, score)
         return
-    records = recognition.records_in(Path(source), found, items=role in ("items", "runs"))
+    records = recognition.records_in(Path(source), found, items=role in ("items", "runs", "sheet"))
     for table in tables_of(str(Path(source)), records):
         yield table
         progress(records.position())
 
 
-def files_in(source: str) -> list[str]:
-    """A folder stands for the files in it that can be read. Inspect keeps a list of its logs among them."""
-    if not Path(source).is_dir():
+def each_source(sources: Sources) -> list[Source]:
+    """Return one source, several or none as a list."""
+    return [] if sources is None else [sources] if isinstance(sources, str | PathLike | pd.DataFrame) else list(sources)
+
+
+def files_in[Given: Source](source: Given) -> list[Given | str]:
+    """Return a source, or the readable files in it if it is a folder. Inspect keeps a list of its logs among them."""
+    if isinstance(source, pd.DataFrame) or not Path(source).is_dir():
         return [source]
     files = (path for path in sorted(Path(source).iterdir()) if path.suffix.lower() in SUFFIXES and path.is_file())
     lists = ("logs.json", "listing.json", "eval-set.json")

@@ -1,6 +1,8 @@
 """The usual names of each field of items, labels and verdicts."""
 
+from judgekit.core.answers import NO, YES
 from judgekit.core.rubric import name_key
+from judgekit.core.selection import Selection
 
 _ID = "item_id id item example_id case_id task_id trace_id record_id row_id uid uuid"
 _DIMENSION = "dimension criterion metric aspect dim dimension_name"
@@ -19,6 +21,9 @@ _SPELLINGS = {
         "adjudicated",
         "weight",
         "stale",
+        "selection",
+        "wording",
+        "item_version",
     ],
     "verdicts": [
         _ID,
@@ -56,3 +61,18 @@ FIELDS = {
     role: {line.split()[0]: [name_key(word) for word in line.split()] for line in lines}
     for role, lines in _SPELLINGS.items()
 }
+
+EITHER_RATER = set(FIELDS["labels"]["annotator"]) & set(FIELDS["verdicts"]["judge"]) | {"model", "user"}
+"""Names that do not say whether a column names experts or judges."""
+
+_FLAGS = {"": False, "x": True} | dict.fromkeys(YES, True) | dict.fromkeys(NO, False)
+
+WORDS: dict[str, dict[str, object]] = {
+    "origin": {"": "human", "human": "human", "constructed": "constructed", "model": "model"},
+    "split": dict.fromkeys(["dev", "train", "validation", "val"], True) | dict.fromkeys(["", "holdout", "test"], False),
+    "adjudicated": {**_FLAGS},
+    "stale": {**_FLAGS},
+    "selection": {"": Selection.RANDOM.value} | {each.value: each.value for each in Selection},
+    "order": dict.fromkeys(["", "ab", "original"], "ab") | dict.fromkeys(["ba", "swapped"], "ba"),
+}
+"""For each field that takes only some words, what each of them means."""

@@ -1,141 +1,124 @@
-"""Labels, verdicts and items, joined by id into a study."""
+"""Reading files or DataFrames into a study, with no project."""
 
-from collections.abc import Sequence
-from heapq import nsmallest
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from judgekit.agreement.estimate import Bools
-from judgekit.calibration.study import Study
-from judgekit.core.answers import folded, number
-from judgekit.core.errors import InputError, counted, listed, quoted
+from judgekit.calibration.assembly import assemble
+from judgekit.calibration.study import LABEL_COLUMNS, VERDICT_COLUMNS, Study, table_of
+from judgekit.core.answers import folded
+from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.item import Item
+from judgekit.core.remedies import Option
 from judgekit.core.rubric import Rubric
-from judgekit.formats.logs.findings import Findings
-from judgekit.formats.reading.grades import Grades, describe_layout, read_grades
-from judgekit.formats.reading.headers import Headers, no_column
-from judgekit.formats.reading.items import once_each, read_items
-from judgekit.formats.reading.labels import as_labels
-from judgekit.formats.reading.layout import LABELS, VERDICTS, GradeColumn, Layout, Role, find_layout
-from judgekit.formats.reading.logged_grades import grades_table
-from judgekit.formats.reading.sources import Source, read_table
-from judgekit.formats.reading.verdicts import as_verdicts
-from judgekit.formats.tables.table import Cells, Table, objects
+from judgekit.formats.reading.file import FileReader
+from judgekit.formats.reading.grades import Grades
+from judgekit.formats.reading.items import refuse_duplicate
+from judgekit.formats.reading.layout import LABELS, VERDICTS, Role
+from judgekit.formats.reading.options import Options
+from judgekit.formats.reading.sources import Source, Sources, each_source
+from judgekit.formats.tables.table import Table, mapped
+from judgekit.judging.live import SampleRow
+
+_KEYS = {LABELS.name: ["annotator", "adjudicated", "stale"], VERDICTS.name: ["judge", "order", "sample"]}
 
 
-def read_study(
-    rubric: Rubric,
-    labels: Source | None,
-    verdicts: Source | None,
-    items: Source | list[Item] | None,
-    headers: Headers,
-    *,
-    human: Sequence[str] = (),
-    judge: Sequence[str] = (),
-) -> Study:
-    """`human` and `judge` name the columns of a wide table that hold the grades."""
-    listed_items = items if items is None or isinstance(items, list) else _items_from(items, headers)
-    experts = as_labels(grades_from(labels, LABELS, rubric, headers, human), rubric)
-    judges = as_verdicts(grades_from(verdicts, VERDICTS, rubric, headers, judge))
-    headers.check_all_used()
-    return join(rubric, experts, judges, listed_items)
+class StudyBuilder:
+    """Collects what the reader finds in one or more files."""
+
+    shown = None
+
+    def __init__(self, rubric: Rubric | None) -> None:
+        self._rubric, self.notices = rubric, list[str]()
+        self.items: dict[str, Item] = {}
+        self._grades: dict[str, list[Grades]] = {LABELS.name: [], VERDICTS.name: []}
+
+    @property
+    def rubric(self) -> Rubric:
+        """The one that was given, else the one that a sheet's cells imply."""
+        assert self._rubric
+        return self._rubric
+
+    def read(self, source: Source, options: Options) -> None:
+        reader = FileReader(source, self._rubric, options, self)
+        reader.read()
+        self._rubric = reader.rubric
+
+    def read_files(self, labels: Sources, verdicts: Sources, items: Sources, options: Options) -> None:
+        """Read files of each kind. `options` may name the columns of wide ones."""
+        for what, sources, named in (
+            ("items", items, {"human": (), "judge": ()}),
+            ("labels", labels, {"judge": ()}),
+            ("verdicts", verdicts, {"human": ()}),
+        ):
+            for source in each_source(sources):
+                self.read(source, replace(options, what=what, **named))  # type: ignore[arg-type]
+        options.headers.check_all_used()
+
+    def study(self, more: Sequence[SampleRow] = ()) -> Study:
+        """Return all that was read as a study, with `more` verdicts."""
+        for pair in product(*self._grades.values()):
+            _refuse_shared_columns(*pair)
+        labels, verdicts = self._rows(LABELS, LABEL_COLUMNS), self._rows(VERDICTS, VERDICT_COLUMNS)
+        if more:
+            verdicts = pd.concat([verdicts, table_of(more, VERDICT_COLUMNS)], ignore_index=True)
+        split = any((each.table.text(each.layout.fields.get("split")) != "").any() for each in self._grades["labels"])
+        notices = list(dict.fromkeys(self.notices))
+        return assemble(self.rubric, [*self.items.values()], labels, verdicts, notices, split=split)
+
+    def add_items(self, table: Table, items: list[Item], fields: Collection[str], *, only_new: bool) -> None:
+        for row, item in enumerate(items):
+            if (known := self.items.setdefault(item.id, item)) is not item and known != item and not only_new:
+                refuse_duplicate(table, row, item.id, f"an earlier {table.unit} or file")
+
+    def end_items(self, source: str) -> None:
+        pass
+
+    def add_grades(self, grades: Grades) -> None:
+        if grades.role.name == LABELS.name:
+            grades.rows = grades.rows[~grades.rows["revised"]].assign(in_app=False)
+        self._grades[grades.role.name].append(grades)
+        self.notices += grades.notices
+
+    def _rows(self, role: Role, columns: dict[str, type]) -> pd.DataFrame:
+        """Return the grades of all the files. One that is in two counts once, and two that differ are refused."""
+        parts = self._grades[role.name]
+        if len(parts) < 2:
+            return parts[0].rows if parts else table_of([], columns)
+        rows = pd.concat([each.rows.assign(file=each.table.source) for each in parts], ignore_index=True)
+        spelt: dict[str, str] = {}
+        rows[role.rater] = mapped(rows[role.rater].to_numpy(), lambda name: spelt.setdefault(folded(name), name))
+        key = ["item_id", "dimension", *_KEYS[role.name]]
+        rows = rows.drop_duplicates([*key, "answer", "value"], ignore_index=True)
+        current = rows[~rows["stale"]] if role is LABELS else rows
+        for _, clash in current[current.duplicated(key, keep=False)].groupby(key, sort=False):
+            first = clash.iloc[0]
+            raise InputError(
+                f"{listed(clash['file'])}: {first[role.rater]} has {listed(clash['text'])} for item "
+                f"{quoted(first['item_id'])} on {first['dimension']}.",
+                f"Keep one; or if they are two {role.rater}s, give each file a column named {role.rater}.",
+            )
+        return rows
 
 
-def grades_from(source: Source | None, role: Role, rubric: Rubric, headers: Headers, named: Sequence[str]) -> Grades:
-    if source is None:
-        return _no_grades(role, rubric)
-    table = read_table(source, role.name, headers.scorer(role.name, [*named, *rubric.by_name]), found := Findings())
-    if not found.format:
-        return grades_in(table, role, rubric, headers, named)
-    logged, notices = grades_table(table.source, found, role, rubric, {})
-    if logged is None:
-        raise InputError(" ".join([f"{table.source}: it has no {role.name} on this rubric.", *notices]))
-    grades = grades_in(logged, role, rubric)
-    grades.notices += [*found.notices, *notices]
-    return grades
-
-
-def grades_in(
-    table: Table, role: Role, rubric: Rubric, headers: Headers | None = None, named: Sequence[str] = ()
-) -> Grades:
-    grades = read_grades(table, role, rubric, find_layout(table, role, rubric, headers or Headers(), named))
-    describe_layout(grades)
-    return grades
-
-
-def _items_from(source: Source, headers: Headers) -> list[Item]:
-    table = read_table(source, "items", headers.scorer("items"))
-    columns = headers.match(table, "items")
-    if "id" not in columns:
-        raise no_column(table, "id")
-    return once_each(table, read_items(table, columns, table.text(columns["id"])))
-
-
-def _no_grades(role: Role, rubric: Rubric) -> Grades:
-    table = Table("", ["value"], [objects([])], np.arange(0))
-    return read_grades(table, role, rubric, Layout({}, [GradeColumn("value", None, None, None)]), objects([]))
-
-
-def join(
-    rubric: Rubric, labels: Grades, verdicts: Grades, items: list[Item] | None, notices: Sequence[str] = ()
-) -> Study:
-    """An id that the items lack is still graded, as an item with no text."""
-    _refuse_shared_columns(labels, verdicts)
-    known = list(items or [])
-    if rubric.has_claims:
-        taken = {item.id for item in known}
-        known += [
-            claim for item in known if item.claim_of is None for claim in item.claim_items() if claim.id not in taken
-        ]
-    parts = [objects(item.id for item in known), labels.cells("item_id"), verdicts.cells("item_id")]
-    codes, ids = pd.factorize(np.concatenate(parts))
-    in_items, in_labels, in_verdicts = np.split(codes, np.cumsum([len(part) for part in parts[:2]]))
-    listed_, labelled, graded = (
-        np.bincount(part, minlength=len(ids)) > 0 for part in (in_items, in_labels, in_verdicts)
-    )
-
-    notices = [*notices, *labels.notices, *verdicts.notices]
-    if labelled.any() and graded.any():
-        notices += _unmatched(ids, labelled, "labels", graded, "verdicts")
-        notices += _unmatched(ids, graded, "verdicts", labelled, "labels")
-    if items is not None:
-        notices += _unmatched(ids, labelled | graded, "labels or verdicts", listed_, "items")
-    labels.add("item", in_labels)
-    verdicts.add("item", in_verdicts)
-    spent = ["row", "column", "item_id"]
-    everything = known + [Item(id_) for id_ in ids[len(known) :].tolist()]
-    split = bool((labels.table.text(labels.layout.fields.get("split")) != "").any())
-    return Study(
-        rubric, everything, labels.rows.drop(columns=spent), verdicts.rows.drop(columns=spent), notices, split=split
-    )
+def read_study(rubric: Rubric, labels: Sources, verdicts: Sources, items: Sources, options: Options) -> Study:
+    """Return the study in some files of labels, verdicts and items."""
+    builder = StudyBuilder(rubric)
+    builder.read_files(labels, verdicts, items, options)
+    return builder.study()
 
 
 def _refuse_shared_columns(labels: Grades, verdicts: Grades) -> None:
-    """A column that is read as both sides would agree with itself perfectly."""
+    """Refuse a column that is read as both sides, since it would agree with itself perfectly."""
     one, other = labels.table, verdicts.table
-    if len(one) and one.header == other.header and len(one) == len(other):
+    if one.header == other.header and len(one) == len(other):
         shared = {grade.name for grade in labels.layout.grades} & {grade.name for grade in verdicts.layout.grades}
-        if shared and all(
-            np.array_equal(one.text(name), other.text(name)) for name in one.header if one.header.count(name) == 1
-        ):
-            cause = f"the same cells would be both labels and verdicts ({listed(sorted(shared))})"
-            raise InputError(f"{one.source}: {cause}. Name each side's own columns with --human and --judge.")
-
-
-def _unmatched(ids: Cells, these: Bools, name: str, those: Bools, other_name: str) -> list[str]:
-    alone = ids[these & ~those]
-    if not alone.size:
-        return []
-
-    def loosely(id_: str) -> str | float | None:
-        return folded(id_) if number(id_) is None else number(id_)
-
-    spare = {loosely(id_): id_ for id_ in ids[those & ~these][:10_000]}
-    twin = next((id_ for id_ in alone[:10_000] if loosely(id_) in spare), None)
-    hint = "" if twin is None else f" Ids must match as typed: {quoted(twin)} is not {quoted(spare[loosely(twin)])}."
-    examples = listed(nsmallest(6, alone), 5)
-    if not (these & those).any():
-        theirs = listed(nsmallest(6, ids[those]), 5)
-        raise InputError(f"No id in the {name} ({examples}) is in the {other_name} ({theirs}).{hint}")
-    return [f"Not in the {other_name}: {counted(len(alone), 'id')} of the {name} ({examples}).{hint}"]
+        once: Iterable[str] = (name for name in one.header if one.header.count(name) == 1)
+        if shared and all(np.array_equal(one.text(name), other.text(name)) for name in once):
+            raise InputError(
+                f"{one.source}: the same cells would be both labels and verdicts ({listed(sorted(shared))}).",
+                t"Name each side's own columns with {Option('human', '')} and {Option('judge', '')}.",
+            )

@@ -57,6 +57,11 @@ class Table:
     def without(self, names: Collection[str]) -> Table:
         return self.only(set(self.header) - set(names))
 
+    def filled(self) -> list[str]:
+        """Return the names of the columns that hold anything, a nameless first one (an index) aside."""
+        named = ((name or f"column {at + 1}", self.columns[at]) for at, name in enumerate(self.header) if name or at)
+        return [name for name, cells in named if any(map(cell_text, cells))]
+
     def refuse(self, row: int, cause: str) -> NoReturn:
         raise InputError(f"{self.source}, {self.unit} {self.numbers[row]}: {cause}")
 

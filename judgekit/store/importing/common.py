@@ -1,18 +1,14 @@
 """What the imports of items, labels and verdicts share."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from judgekit.core.answers import Answer
 from judgekit.core.errors import InputError, counted, listed
-from judgekit.core.progress import Progress
 from judgekit.core.rubric import Rubric
 from judgekit.formats.reading.grades import Grades
-from judgekit.formats.reading.headers import Headers
-from judgekit.formats.reading.layout import LABELS, Role
-from judgekit.formats.reading.redaction import Redactor
 from judgekit.store import items
 from judgekit.store.current import Versions, items_named
 from judgekit.store.database import Store
@@ -20,13 +16,15 @@ from judgekit.store.database import Store
 
 @dataclass
 class Imported:
+    """What came of the items, the labels or the verdicts of one file."""
+
     added: int = 0
     changed: int = 0
     unchanged: int = 0
     notices: list[str] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(repr=False)
 class Receipt:
     """What came of an import, for each of items, labels and verdicts."""
 
@@ -37,42 +35,26 @@ class Receipt:
         self.counts.setdefault(what, Counter()).update(added=done.added, changed=done.changed, unchanged=done.unchanged)
         self.notices += done.notices
 
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
     def lines(self) -> list[str]:
+        """Return the counts and the notices, for a reader."""
         line = "{}: {added:,} new, {changed:,} changed, {unchanged:,} there already."
         return [
             *(line.format(what.capitalize(), **each) for what, each in self.counts.items()),
             *dict.fromkeys(self.notices),
         ]
 
-    def to_dict(self, what: str) -> dict[str, Any]:
-        """The counts of `what`, else of the items, also stand at the top."""
+    def to_dict(self, what: str = "") -> dict[str, Any]:
+        """Return the counts of each kind. Those of `what`, else of the first kind, also stand at the top."""
         top = self.counts.get(what) or next(iter(self.counts.values()))
-        return {**top, **self.counts, "notices": list(dict.fromkeys(self.notices))}
-
-
-@dataclass(frozen=True)
-class Options:
-    what: str = ""
-    """items, labels or verdicts. Empty for whatever the file holds."""
-    headers: Headers = field(default_factory=Headers)
-    human: Sequence[str] = ()
-    """The columns of a wide table that hold labels; and `judge`, verdicts."""
-    judge: Sequence[str] = ()
-    name: str = ""
-    """Whose grades they are, where the file does not say."""
-    renamed: Mapping[str, str] = field(default_factory=dict)
-    """The dimension for the name of a score or label in a log."""
-    replace: bool = False
-    sample: int | None = None
-    redactor: Redactor | None = None
-    progress: Progress = lambda *_: None
-
-    def columns_of(self, role: Role) -> Sequence[str]:
-        return self.human if role.name == LABELS.name else self.judge
+        none = {kind: dict.fromkeys(top, 0) for kind in ("items", "labels", "verdicts")}
+        return {**top, **none, **self.counts, "notices": list(dict.fromkeys(self.notices))}
 
 
 def versions_for(store: Store, rubric: Rubric, read: Grades, also: Iterable[str] = ()) -> Versions:
-    """Also reports the ids that name no item. Their grades are kept, for when the items come."""
+    """Return the versions of a file's items, and report the ids that name none. Their grades wait for the items."""
     ids = dict.fromkeys(read.cells("item_id").tolist())
     known = items_named(store, rubric, {*ids, *also})
     if unknown := [id_ for id_ in ids if id_ not in known]:
@@ -90,5 +72,5 @@ def rows_of(frame: Any, names: list[str]) -> Iterator[tuple[Any, ...]]:
 
 
 def spelling(rubric: Rubric, dimension: str, text: str, answer: int, value: float) -> str:
-    """The rubric's own; what is off the scale stays as it was written."""
+    """Return a grade in the rubric's own spelling. What is off the scale stays as it was written."""
     return text if text and answer == Answer.ERROR else rubric.by_name[dimension].scale.write(Answer(answer), value)

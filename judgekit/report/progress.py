@@ -1,8 +1,9 @@
-"""Progress, on standard error: a bar in a terminal, and a line now and then in a log."""
+"""Progress, on standard error: a bar in a terminal, one changing line in a notebook, and a line now and then in a log."""
 
+import math
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 from time import monotonic
 
@@ -13,14 +14,12 @@ from judgekit.core.errors import printable
 lazy from judgekit.core.progress import Progress
 lazy from judgekit.judging.costs import dollars
 
-_LOG_SECONDS = 10
+_LOG_SECONDS, _NOTEBOOK_SECONDS = 10, 0.5
 
 
-@contextmanager
-def shown_progress() -> Iterator[Progress]:
-    """Meanwhile, what a function judge prints goes to standard error too, so that it cannot spoil --json."""
-    with redirect_stdout(sys.stderr), _bar() if sys.stderr.isatty() else _log() as progress:
-        yield progress
+def shown_progress() -> AbstractContextManager[Progress]:
+    """Return a context that gives a function to report progress to, in the form that suits where this runs."""
+    return _bar() if sys.stderr.isatty() else _lines(in_place="ipykernel" in sys.modules)
 
 
 def _spent(cost: float | None) -> str:
@@ -46,19 +45,22 @@ def _bar() -> Iterator[Progress]:
 
 
 @contextmanager
-def _log() -> Iterator[Progress]:
-    since, last, stage = monotonic(), monotonic(), ("", 0)
+def _lines(*, in_place: bool) -> Iterator[Progress]:
+    since, last, stage, width = monotonic(), -math.inf if in_place else monotonic(), ("", 0), 0
 
     def show(title: str, done: int, total: int, cost: float | None) -> None:
-        nonlocal since, last, stage
+        nonlocal since, last, stage, width
         now = monotonic()
         if title != stage[0] or done < stage[1]:
             since, stage = now, (title, done)
-        if now - last >= _LOG_SECONDS:
+        if now - last >= (_NOTEBOOK_SECONDS if in_place else _LOG_SECONDS) and total:
             last, gained = now, done - stage[1]
             left = f"{timedelta(seconds=round((now - since) * (total - done) / gained))} left" if gained else ""
-            print(
-                printable(", ".join(filter(None, [f"{title} {done:,}/{total:,}", _spent(cost), left]))), file=sys.stderr
-            )
+            line = printable(", ".join(filter(None, [f"{title} {done:,}/{total:,}", _spent(cost), left])))
+            width = max(width, len(line)) * in_place
+            print(line.ljust(width), end="\r" if in_place else "\n", file=sys.stderr, flush=True)
 
-    yield show
+    try:
+        yield show
+    finally:
+        print(" " * width, end="\r" * bool(width), file=sys.stderr)

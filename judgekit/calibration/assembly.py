@@ -1,0 +1,94 @@
+"""Joining labels, verdicts and items into a study. Files and projects both go through here."""
+
+from collections.abc import Sequence
+from heapq import nsmallest
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from judgekit.agreement.estimate import Bools
+from judgekit.calibration.copies import copied_annotators, group_names, group_numbers
+from judgekit.calibration.study import LABEL_COLUMNS, VERDICT_COLUMNS, Study
+from judgekit.core.answers import folded, number
+from judgekit.core.errors import InputError, counted, listed, quoted
+from judgekit.core.item import Item
+from judgekit.core.rubric import Rubric
+
+
+def assemble(
+    rubric: Rubric,
+    items: Sequence[Item],
+    labels: pd.DataFrame,
+    verdicts: pd.DataFrame,
+    notices: Sequence[str] = (),
+    *,
+    split: bool = False,
+    pooled: bool = False,
+) -> Study:
+    """Return the study of these tables, joined by `item_id`, with copies counted once.
+
+    An id that `items` lacks is still graded, as an item with no text.
+    """
+    known = list(items)
+    if rubric.has_claims:
+        taken = {item.id for item in known}
+        whole = (item for item in items if item.claim_of is None)
+        known += [claim for item in whole for claim in item.claim_items() if claim.id not in taken]
+    parts = [np.fromiter((item.id for item in known), object), *(t["item_id"].to_numpy() for t in (labels, verdicts))]
+    codes, ids = pd.factorize(np.concatenate(parts))
+    places = np.split(codes, np.cumsum([len(part) for part in parts[:2]]))
+    listed_, labelled, graded = (np.bincount(part, minlength=len(ids)) > 0 for part in places)
+
+    notices = list(notices)
+    if labelled.any() and graded.any():
+        notices += _unmatched(ids, labelled, "labels", graded, "verdicts")
+        notices += _unmatched(ids, graded, "verdicts", labelled, "labels")
+    if known:
+        notices += _unmatched(ids, labelled | graded, "labels or verdicts", listed_, "items")
+
+    known += [Item(id_) for id_ in ids[len(known) :].tolist()]
+    groups, repeats = group_names(known)
+    if repeats:
+        notices.append(
+            f"Items with the same text count as one, and {repeats:,} repeat another. "
+            "If a column tells them apart, name it as the input or the context."
+        )
+    labels = _without_copies(labels[[*LABEL_COLUMNS][1:]].assign(item=places[1]), notices)
+    verdicts = verdicts[[*VERDICT_COLUMNS][1:]].assign(item=places[2])
+    return Study(rubric, known, group_numbers(groups), labels, verdicts, notices, split=split, pooled=pooled)
+
+
+def _without_copies(labels: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+    """Return the labels less those that repeat another expert's column, and add a notice for each such expert."""
+    own = labels[~labels["stale"] & ~labels["adjudicated"] & (labels["origin"] != "model")]
+    copied: dict[tuple[str, str], list[object]] = {}
+    for dimension, rows in own.groupby("dimension") if own["annotator"].nunique() > 1 else ():
+        for copy, original in copied_annotators(rows).items():
+            copied.setdefault((copy, original), []).append(dimension)
+            labels = labels.drop(rows.index[rows["annotator"] == copy])
+    notices += [
+        f"Every label of {copy} on {listed(dimensions)} is also {original}'s, so the two count as one expert."
+        for (copy, original), dimensions in copied.items()
+    ]
+    return labels.reset_index(drop=True)
+
+
+def _unmatched(ids: NDArray[Any], these: Bools, name: str, those: Bools, other_name: str) -> list[str]:
+    """Return a notice of the ids that are among `these` and not `those`. If none matches, that is an error."""
+    alone = ids[these & ~those]
+    if not alone.size:
+        return []
+
+    def loosely(id_: str) -> str | float | None:
+        return folded(id_) if number(id_) is None else number(id_)
+
+    spare = {loosely(id_): id_ for id_ in ids[those & ~these][:10_000]}
+    twin = next((id_ for id_ in alone[:10_000] if loosely(id_) in spare), None)
+    hint = "" if twin is None else f" Ids must match as typed: {quoted(twin)} is not {quoted(spare[loosely(twin)])}."
+    examples = listed(nsmallest(6, alone), 5)
+    if not (these & those).any():
+        theirs = listed(nsmallest(6, ids[those]), 5)
+        raise InputError(f"No id in the {name} ({examples}) is in the {other_name} ({theirs}).{hint}")
+    return [f"Not in the {other_name}: {counted(len(alone), 'id')} of the {name} ({examples}).{hint}"]

@@ -1,0 +1,70 @@
+"""Withdrawing a certificate when the evidence under it is changed or removed."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+
+from judgekit.certificates.certificate import Certificate, Status
+from judgekit.certificates.files import FOLDER, certificate_path, read_certificate, write_certificate
+from judgekit.core.errors import JudgekitError, listed
+from judgekit.formats.config.project import ProjectConfig
+from judgekit.store import grades
+from judgekit.store.current import Labels, recorded_now
+from judgekit.store.database import Position, Store
+from judgekit.store.evidence import Evidence
+
+
+class Audit:
+    """Holds a project's certificates against its database, as it was when each was issued and as it is now."""
+
+    def __init__(self, config: ProjectConfig, store: Store) -> None:
+        self._config, self._store, self._now = config, store, store.position()
+        self._evidence = cache(self._read)
+
+    def reviewed(self, certificate: Certificate) -> Certificate:
+        """Return the certificate, withdrawn on each dimension whose evidence is no longer what it was.
+
+        A database with no labels says nothing: a fresh checkout has the certificates and not the database.
+        """
+        by_time = self._store.position(certificate.issued)
+        then = Position(*certificate.position) if certificate.position else by_time
+        if certificate.project_bars is None or not self._now.labels or then == by_time == self._now:
+            return certificate
+        dimensions, name = dict(certificate.dimensions), certificate.name
+        for dimension in self._config.rubric.dimensions:
+            status = dimensions.get(dimension.name)
+            if status and status.vouches and status.definition == dimension.definition:
+                before, now = self._evidence(then), self._evidence(self._now)
+                if (issued_on := status.evidence.get("digest")) in (None, before.digest(name, dimension.name)):
+                    what = before.changed_in(now, name, dimension.name)
+                else:  # this database was restored, or rebuilt from files
+                    what = "the database" * (issued_on != now.digest(name, dimension.name))
+                if what:
+                    summary = f"What it was measured on has changed since: {what}."
+                    dimensions[dimension.name] = status.ended(Status.WITHDRAWN, summary)
+        return certificate.model_copy(update={"dimensions": dimensions})
+
+    def _read(self, position: Position) -> Evidence:
+        store, rubric = self._store, self._config.rubric
+        with store.as_of(position):
+            recorded = [name for name in grades.editions(store) if name not in self._config.judges]
+            return Evidence(Labels(store, rubric), recorded_now(store, rubric, recorded))
+
+
+def withdraw_outdated(config: ProjectConfig, store: Store) -> list[str]:
+    """Withdraw, in its file, each certificate whose evidence has changed. Return a notice for each."""
+    audit, notices = Audit(config, store), []
+    for old in certificates_of(config):
+        if (new := audit.reviewed(old)) != old:
+            write_certificate(new, config.folder)
+            names = listed(name for name, status in new.dimensions.items() if status != old.dimensions[name])
+            notices.append(f"Withdrew the certificate of {old.name} on {names}, since its evidence changed.")
+    return notices
+
+
+def certificates_of(config: ProjectConfig) -> Iterator[Certificate]:
+    """Yield a project's certificates, less any that vouch for nothing because they cannot be read."""
+    for path in sorted((config.folder / FOLDER).glob("*.json")):
+        with suppress(JudgekitError):
+            if certificate_path(config.folder, (certificate := read_certificate(path)).name) == path:
+                yield certificate

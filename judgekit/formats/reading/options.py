@@ -1,0 +1,61 @@
+"""How files are to be read, and where what is in them goes."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from judgekit.core.item import Item
+from judgekit.core.progress import Progress
+from judgekit.formats.reading.grades import Grades
+from judgekit.formats.reading.headers import Headers
+from judgekit.formats.reading.layout import LABELS, Role
+from judgekit.formats.reading.redaction import Redactor
+from judgekit.formats.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user has said about some files."""
+
+    what: str = ""
+    """items, labels or verdicts. Empty for whatever the file holds."""
+    headers: Headers = field(default_factory=Headers)
+    human: Sequence[str] = ()
+    """The columns of a wide table that hold labels; and `judge`, verdicts."""
+    judge: Sequence[str] = ()
+    name: str = ""
+    """Whose grades they are, where the file does not say."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """The dimension for the name of a score or label in a log."""
+    levels: Sequence[str] = ()
+    """The scale of a sheet that has no rubric, from low to high."""
+    sample: int | None = None
+    redactor: Redactor | None = None
+    progress: Progress = lambda *_: None
+
+    def columns_of(self, role: Role) -> Sequence[str]:
+        return self.human if role.name == LABELS.name else self.judge
+
+
+class Destination(Protocol):
+    """Takes what a reader finds: a project, or a study in memory."""
+
+    notices: list[str]
+
+    @property
+    def shown(self) -> Collection[str] | None:
+        """The fields that judges will be shown, if the items are kept for good; else None.
+
+        Kept items cannot be taken back, so where a study would guess at a column, the reader asks.
+        """
+
+    def add_items(self, table: Table, items: list[Item], fields: Collection[str], *, only_new: bool) -> None:
+        """Take a part of a file's items, for which it has these `fields`.
+
+        With `only_new`, they came along with grades, and those that are known already stay as they are.
+        """
+
+    def end_items(self, source: str) -> None:
+        """Conclude a file's items, before its grades come."""
+
+    def add_grades(self, grades: Grades) -> None: ...

@@ -1,0 +1,69 @@
+"""The evidence that a certificate rests on, as a set of facts. Adding evidence only adds facts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from judgekit.core.digest import digest
+from judgekit.core.errors import counted
+from judgekit.core.item import Item
+from judgekit.store.current import Labels, is_evidence
+from judgekit.store.grades import Label, RecordedVerdict
+
+type Fact = tuple[str, ...]
+"""What kind of thing it is about, the item, and what is so."""
+
+_BESIDE_THE_TEXT = ("system", "system_a", "system_b", "length", "length_a", "length_b")
+
+
+class Evidence:
+    """The labels of each dimension, the text and groups of their items, and recorded verdicts on those items."""
+
+    def __init__(self, labels: Labels, recorded: Iterable[RecordedVerdict]) -> None:
+        versions = labels.versions
+        about = cache(lambda id_: list(_about(versions.item(id_), versions.text(id_))))
+        given: defaultdict[tuple[str, str], list[Label]] = defaultdict(list)
+        for label in filter(is_evidence, labels.current):
+            given[label.dimension, label.item].append(label)
+        self._labels: defaultdict[str, set[Fact]] = defaultdict(set)
+        for (dimension, item), own in given.items():
+            self._labels[dimension].update(about(item), _standing(own))
+        self._verdicts: defaultdict[tuple[str, str], set[Fact]] = defaultdict(set)
+        for each in recorded:
+            if (each.dimension, each.item) in given and not versions.stale(each):
+                fact = "verdict", each.item, each.sample, each.shown, each.value, each.model
+                self._verdicts[each.judge, each.dimension].add(fact)
+        self._digest = cache(lambda dimension: _digest(self._labels[dimension]))
+
+    def digest(self, judge: str, dimension: str) -> str:
+        """Return a digest of what a judge's status on a dimension rests on."""
+        return digest([self._digest(dimension), _digest(self._verdicts[judge, dimension])], 16)
+
+    def changed_in(self, later: Evidence, judge: str, dimension: str) -> str:
+        """Return in a few words which of these facts no longer hold later. It is empty if all do."""
+        lost = self._labels[dimension] - later._labels[dimension]
+        lost |= self._verdicts[judge, dimension] - later._verdicts[judge, dimension]
+        counts = Counter(kind for kind, _ in {fact[:2] for fact in lost})
+        return ", ".join(f"the {kind} of {counted(count, 'item')}" for kind, count in sorted(counts.items()))
+
+
+def _about(item: Item, text: str) -> Iterator[Fact]:
+    yield "group", item.id, item.group or item.id
+    yield from [("text", item.id, text)] * bool(text)
+    yield from (("tags", item.id, tag) for tag in item.tags)
+    yield from ((name, item.id, str(own)) for name in _BESIDE_THE_TEXT if (own := getattr(item, name)) is not None)
+
+
+def _standing(labels: list[Label]) -> list[Fact]:
+    """Return the facts of one item's labels. An adjudication that overrules the experts takes theirs away."""
+    if len(labels) > 1 and (settled := [label for label in labels if label.adjudicated]):
+        votes = Counter(label.value for label in labels if not label.adjudicated)
+        labels = settled if votes[settled[0].value] < max(votes.values()) else labels
+    return [
+        ("label", each.item, "" if each.adjudicated else each.annotator.casefold(), each.value, str(each.weight))
+        for each in labels
+    ]
+
+
+def _digest(facts: set[Fact]) -> str:
+    return digest("\n".join(sorted(map("\t".join, facts))).encode(errors="replace"))

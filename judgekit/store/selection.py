@@ -1,0 +1,78 @@
+"""How a project's items are chosen for labeling, and which of them are in dev."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
+
+from judgekit.core.item import Item
+from judgekit.core.selection import Selection
+from judgekit.sampling.split import Split, text_digest
+from judgekit.sampling.strata import DOUBTFUL, UNPLANNED
+from judgekit.store import events, items
+from judgekit.store.database import Store
+
+
+class Sampling:
+    """All that makes some items likelier to be labelled than others."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.planned = dict(events.places(store, events.Planned).keys())
+        """Each planned item's stratum."""
+        self.picked = {event.item for event in events.places(store, events.Picked)}
+        self.queued = {event.item for event in events.places(store, events.Queued)}
+        self._cuts = sorted({place for event in events.places(store, events.RecentSampled) for place in event})
+
+    @property
+    def uneven(self) -> bool:
+        """Whether the labels need inclusion weights."""
+        return bool(self.planned or self._cuts)
+
+    @cached_property
+    def strata(self) -> dict[str, Hashable]:
+        """The stratum of every item that could be drawn: its place in the plan, and between which rechecks it came."""
+        return {
+            id_: (self.planned.get(id_, UNPLANNED), bisect_left(self._cuts, place))
+            for id_, place in items.arrivals(self._store).items()
+            if id_ not in self.picked
+        }
+
+    def of(self, item: str) -> Selection:
+        """Return how an item comes to be labelled now."""
+        if item in self.picked:
+            return Selection.HAND
+        if item in self.queued:
+            return Selection.RECENT
+        if item in self.planned:
+            return Selection.DOUBTFUL if DOUBTFUL in self.planned[item] else Selection.STRATUM
+        return Selection.RANDOM
+
+    def plan(self, strata: Mapping[str, str]) -> Counter[str]:
+        """Put items in strata, and return the size of each. An item is planned once: its weight rests on that."""
+        new = {id_: stratum for id_, stratum in strata.items() if id_ not in self.planned}
+        turn = len({stratum.partition(":")[0] for stratum in self.planned.values()}) + 1
+        events.add(self._store, (events.Planned(id_, f"{turn}: {stratum}") for id_, stratum in new.items()))
+        return Counter(new.values())
+
+
+def pick(store: Store, picked: list[Item]) -> int:
+    """Add items that were picked for their grades, at the head of the queue. Return how many are new."""
+    with store.writing():
+        known = {item.id for item in items.named(store, [item.id for item in picked])}
+        events.add_once(store, events.Picked, (events.Picked(item.id) for item in picked))
+        events.add_once(store, events.Queued, (events.Queued(item.id) for item in picked))
+        items.add(store, (item for item in picked if item.id not in known))
+    return len(picked) - len(known)
+
+
+def split_of(store: Store, among: Iterable[Item]) -> Split:
+    """Return the split of these items. They should include all that have labels, which may tie groups together."""
+    dev, holdout = events.places(store, events.InDev), events.places(store, events.InHoldout)
+    texts = {event.text for event in dev} - {""}
+    return Split(among, {event.item for event in dev}, texts, {event.item for event in holdout})
+
+
+def put_in_dev(store: Store, chosen: Iterable[Item]) -> None:
+    """Keep these items in dev, whatever becomes of their groups and ids."""
+    events.add_once(store, events.InDev, (events.InDev(item.id, text_digest(item)) for item in chosen))
