@@ -51,6 +51,10 @@ class Http:
     headers: dict = field(default_factory=dict)
 
 
+class HangUp:
+    """The server takes the request and closes the connection without a reply."""
+
+
 def envelope(call, said):
     """`said` may also be `{dimension: value}`."""
     if isinstance(said, dict):
@@ -80,7 +84,7 @@ def envelope(call, said):
 
 
 class Server:
-    """`answer` takes a `Call`, may be async, and gives `{dimension: value}`, text, a `Said` or an `Http`."""
+    """`answer` takes a `Call`, may be async, and gives `{dimension: value}`, text, `Said`, `Http` or `HangUp`."""
 
     def __init__(self, answer=None):
         self.answer, self.calls, self.active, self.most_active = answer, [], 0, 0
@@ -134,6 +138,9 @@ class Server:
         assert request.content_type == "application/json"
         call = Call(await request.json(), dict(request.headers), request.path == "/v1/messages")
         said = await self._answer(call)
+        if isinstance(said, HangUp):
+            request.transport.abort()
+            return web.Response()
         if not isinstance(said, Http):
             return web.json_response(envelope(call, said))
         if isinstance(said.body, str):
@@ -161,8 +168,8 @@ class Server:
         for entry in entries:
             call = Call(entry["params" if anthropic else "body"], anthropic=anthropic)
             said = await self._answer(call)
-            failed = isinstance(said, Http)
-            status, reply = (said.status, said.body) if failed else (200, envelope(call, said))
+            status, reply = (said.status, said.body) if isinstance(said, Http) else (200, envelope(call, said))
+            failed = status != 200
             result = {"type": "errored", "error": reply} if failed else {"type": "succeeded", "message": reply}
             line = (
                 {"result": result} if anthropic else {"response": {"status_code": status, "body": reply}, "error": None}

@@ -161,7 +161,7 @@ class Batches:
         grader = self._grader
         if reply.usage and grader.prices:
             reply = replace(reply, cost=grader.prices.of(reply.usage) * BATCH_DISCOUNT)
-        grader.budget.spent += reply.charge(self._dearest)
+        grader.budget.charge(self._dearest, reply.charge(self._dearest))
         grader.paid(reply)
         return reply
 

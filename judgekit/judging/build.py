@@ -8,22 +8,35 @@ from judgekit.core.errors import InputError, listed
 from judgekit.core.item import Shape
 from judgekit.core.rendering import RENDERING
 from judgekit.core.rubric import Dimension, Rubric
+from judgekit.core.scale import Kind
 from judgekit.core.thresholds import Thresholds
+from judgekit.judging.address import environment_address
 from judgekit.judging.prompt import reply_schema, rubric_text, system_prompt
 from judgekit.judging.settings import JudgeSettings, ReplyRule
 from judgekit.judging.source import describe
 from judgekit.judging.spec import Formula, JudgeSpec, Model, Prompt
 from judgekit.judging.template import RUBRIC, WHOLE_ITEM, in_our_words, placeholders
 
+_ANTHROPIC_UNIONS = 16  # the most `anyOf` parameters that it takes in one schema
+
 
 def build_spec(settings: JudgeSettings, rubric: Rubric, folder: Path, template: str | None) -> JudgeSpec:
-    """`template` is the text of the judge's own prompt, if it has one."""
+    """Return the spec of a judge, as its files and the environment are now.
+
+    Args:
+        settings: The judge's entry in judgekit.yaml.
+        rubric: The project's rubric.
+        folder: The project's folder.
+        template: The text of the judge's own prompt, if it has one.
+    """
     rubric = _only(rubric, {rubric.named(name).name for name in settings.dimensions} or rubric.by_name)
     model = None
     if settings.model:
         provider, _, name = settings.model.partition(":")
         shared = settings.model_dump(include=set(Model.model_fields))
-        model = Model.model_validate({"provider": provider, "name": name, "template": template, **shared})
+        address = None if settings.base_url else environment_address(provider)
+        own = {"provider": provider, "name": name, "address": address, "template": template}
+        model = Model.model_validate(own | shared)
     if template is not None:
         _check_template(template, str(folder / str(settings.prompt)), rubric, settings.per_dimension)
     return JudgeSpec(
@@ -38,7 +51,7 @@ def build_spec(settings: JudgeSettings, rubric: Rubric, folder: Path, template: 
 
 
 def reversed_spec(spec: JudgeSpec) -> JudgeSpec:
-    """The same judge, shown the dimensions and their levels in the opposite order."""
+    """Return the same judge, shown the dimensions and their levels in the opposite order."""
     if spec.members:
         return JudgeSpec(
             **{**spec.plain(), "members": {name: reversed_spec(each) for name, each in spec.members.items()}}
@@ -47,13 +60,14 @@ def reversed_spec(spec: JudgeSpec) -> JudgeSpec:
 
 
 def blend_spec(members: dict[str, JudgeSpec], formulas: dict[str, Formula], rubric: Rubric) -> JudgeSpec:
+    """Return the spec of an aligned judge, which combines its members by a formula for each dimension."""
     return JudgeSpec(
         samples=1, rubric=_only(rubric, formulas), rendering=RENDERING, prompts=(), members=members, formulas=formulas
     )
 
 
 def _only(rubric: Rubric, names: Collection[str]) -> Rubric:
-    """These dimensions, without the bars, which are no part of a judge."""
+    """Return the rubric with only these dimensions, and without thresholds, which are no part of a judge."""
     own = [each.model_copy(update={"gate": Thresholds()}) for each in rubric.dimensions if each.name in names]
     return Rubric(name=rubric.name, instructions=rubric.instructions, dimensions=tuple(own))
 
@@ -70,12 +84,15 @@ def _prompts(rubric: Rubric, model: Model | None, *, reverse: bool) -> Iterator[
 
 
 def _texts(rubric: Rubric, dimensions: Sequence[Dimension], model: Model | None, reverse: bool) -> dict[str, object]:
+    """Return the fields of a `Prompt` that hold its wording and schema."""
     whole = f"{{{WHOLE_ITEM}}}"
     if model is None:
         return {}
     if model.template is None:
-        system, schema = system_prompt(rubric, dimensions, reverse=reverse), reply_schema(dimensions, reverse=reverse)
-        return {"system": system, "user": whole, "reply_schema": schema}
+        scores = sum(dimension.kind is Kind.SCORE for dimension in dimensions)
+        unions = model.provider != "anthropic" or scores <= _ANTHROPIC_UNIONS
+        schema = reply_schema(dimensions, reverse=reverse, unions=unions)
+        return {"system": system_prompt(rubric, dimensions, reverse=reverse), "user": whole, "reply_schema": schema}
     template = in_our_words(model.template)
     fields = placeholders(template, "")
     if not fields:
@@ -87,6 +104,7 @@ def _texts(rubric: Rubric, dimensions: Sequence[Dimension], model: Model | None,
 
 
 def _check_template(template: str, place: str, rubric: Rubric, per_dimension: bool) -> None:
+    """Raise `InputError` unless the user's prompt shows the judge what each dimension grades."""
     if not template.strip():
         raise InputError(f"{place}: the file is empty.")
     fields = placeholders(in_our_words(template, place), place)
@@ -101,7 +119,7 @@ def _check_template(template: str, place: str, rubric: Rubric, per_dimension: bo
 
 
 def _rule(rule: ReplyRule, rubric: Rubric) -> ReplyRule:
-    """With the rubric's own spelling of each dimension."""
+    """Return the reply rule with the rubric's own spelling of each dimension."""
     pattern = rule.pattern
     if isinstance(pattern, dict):
         pattern = {rubric.named(name).name: text for name, text in pattern.items()}

@@ -1,21 +1,28 @@
-"""How many requests may be in flight: halved when the provider pushes back, and raised by one a round trip."""
+"""How many requests may be in flight: halved when the provider throttles, and raised by one each round trip."""
 
 import asyncio
 from time import monotonic
 
 
 class Limiter:
+    """An async context manager that holds one slot for a request."""
+
     def __init__(self, most: int) -> None:
         self.limit = float(most)
         self.refusals = 0
-        """Rounds of pushing back since the last reply."""
+        """Rounds of throttling since the last reply."""
         self._most = self._permits = most
         self._slots = asyncio.Semaphore(most)
         self._active = 0
         self._resume_at = self._lowered_at = 0.0
 
+    @property
+    def paused(self) -> bool:
+        """Whether a Retry-After is holding back every request."""
+        return self._resume_at > monotonic()
+
     async def __aenter__(self) -> float:
-        """Wait for a slot, and give the time at which it was had."""
+        """Wait for a slot, and return the time at which it was granted."""
         while True:
             await self._slots.acquire()
             try:
@@ -34,6 +41,7 @@ class Limiter:
         self._slots.release()
 
     def succeeded(self) -> None:
+        """Record a reply, and raise the limit a little."""
         self.refusals = 0
         self.limit = min(self.limit + 1 / self.limit, self._most)
         if self._permits + 1 <= self.limit:
@@ -41,7 +49,7 @@ class Limiter:
             self._slots.release()
 
     def throttled(self, sent_at: float, wait: float | None) -> None:
-        """`wait` holds back every request. Refusals of requests that were in flight together count once."""
+        """Halve the limit, and pause every request for `wait` seconds. Requests in flight together count once."""
         now = monotonic()
         self._resume_at = max(self._resume_at, now + (wait or 0))
         if sent_at >= self._lowered_at:

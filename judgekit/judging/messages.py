@@ -10,6 +10,8 @@ from judgekit.judging.spec import Prompt
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """What a judge is asked about one item."""
+
     key: str
     """A digest of the body and of where it goes."""
     body: bytes
@@ -23,8 +25,10 @@ class Request:
 
 
 class Fault(StrEnum):
+    """Who is to blame for a sample that has no answer."""
+
     JUDGE = "judge"
-    """The model refused, was cut off, or cannot take the item. It would do the same to a harness."""
+    """A refusal, a filter, a schema failure, a cut-off or an item that is too long. A harness would get the same."""
     SERVICE = "service"
     """No reply of the model's arrived: an outage, which says nothing about the judge."""
     CRASH = "crash"
@@ -32,7 +36,7 @@ class Fault(StrEnum):
 
 
 class Usage(NamedTuple):
-    """Tokens. `input` includes those read from and written to the cache."""
+    """Token counts. `input` includes those read from and written to the cache, and `output` includes reasoning."""
 
     input: int
     output: int
@@ -42,6 +46,8 @@ class Usage(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """A judge's raw answer to one request, or the fault and its cause."""
+
     text: str = ""
     model: str = ""
     """The model that served it, in the provider's words."""
@@ -51,20 +57,35 @@ class Reply:
     cost: float | None = None
 
     def charge(self, most: float) -> float:
-        """Against a cap. A reply that does not say what it used may have used everything."""
+        """Return what to count against a cap: the cost, or `most` for a model's reply that gives no usage."""
         return self.cost if self.cost is not None else most if self.model or self.text else 0
 
 
 class TryAgain(Exception):
-    """A failure that may pass."""
+    """A failure that may pass.
 
-    def __init__(self, cause: str, *, throttled: bool = False, wait: float | None = None, billed: bool = False) -> None:
+    Attributes:
+        throttled: It is a rate limit, so fewer requests should be in flight.
+        wait: The seconds that the provider asks for.
+        billed: The request may have been served, at a cost that is not known.
+        usage: The tokens that the provider says the attempt used.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        *,
+        throttled: bool = False,
+        wait: float | None = None,
+        billed: bool = False,
+        usage: Usage | None = None,
+    ) -> None:
         super().__init__(cause)
-        self.throttled, self.wait, self.billed = throttled, wait, billed
+        self.throttled, self.wait, self.billed, self.usage = throttled, wait, billed, usage
 
 
 class Provider(Protocol):
     async def ask(self, request: Request) -> Reply:
-        """Raises `TryAgain`, or `CouldNotFinish` when no request can succeed."""
+        """Return the reply. Raises `TryAgain` for a passing failure, and `CouldNotFinish` if none can succeed."""
 
     async def close(self) -> None: ...

@@ -22,23 +22,29 @@ _PAIR_LEVELS = {"a": "Output A is better", "b": "Output B is better", "tie": "ne
 
 
 def system_prompt(rubric: Rubric, dimensions: Sequence[Dimension], *, reverse: bool = False) -> str:
-    """It holds nothing of the item, so a provider can cache it."""
+    """Return the system prompt. It holds nothing of the item, so a provider can cache it."""
     return "\n\n".join([_TASK, rubric_text(rubric, dimensions, reverse=reverse), _REPLY])
 
 
 def rubric_text(rubric: Rubric, dimensions: Sequence[Dimension], *, reverse: bool = False) -> str:
-    """The pass mark is left out: the model gives a level, and code derives the pass."""
+    """Return the rubric as a judge reads it. The pass mark is left out, since code derives the pass."""
     parts = ["\n".join(_lines(dimension, reverse)) for dimension in _ordered(dimensions, reverse)]
     return "\n\n".join(filter(None, [rubric.instructions, *parts]))
 
 
-def reply_schema(dimensions: Sequence[Dimension], *, reverse: bool = False) -> dict[str, Any]:
-    """Within what both providers enforce. Evidence comes first, so that the value follows from it."""
+def reply_schema(dimensions: Sequence[Dimension], *, reverse: bool = False, unions: bool = True) -> dict[str, Any]:
+    """Return the JSON schema of a reply. Evidence comes first, so that the value follows from it.
+
+    Without `unions`, a score is asked for as text, where it is otherwise a number or one of a few words.
+    """
 
     def value(dimension: Dimension) -> dict[str, Any]:
         others = ["unknown", *(["n/a"] if dimension.allow_na else [])]
         words = {"type": "string", "enum": [*_ordered(dimension.scale.levels, reverse), *others]}
-        return {"anyOf": [{"type": "number"}, words]} if dimension.kind is Kind.SCORE else words
+        if dimension.kind is not Kind.SCORE:
+            return words
+        text = {"type": "string", "description": f"A number, or {' or '.join(others)}"}
+        return {"anyOf": [{"type": "number"}, words]} if unions else text
 
     return strict_object(
         {
@@ -77,4 +83,5 @@ def _ordered(entries: Sequence[Any], reverse: bool) -> Sequence[Any]:
 
 
 def strict_object(properties: dict[str, Any]) -> dict[str, Any]:
+    """Return the JSON schema of an object that has all of these properties and no others."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}

@@ -124,7 +124,9 @@ class Grader:
             self._runner.run(work)
         except CouldNotFinish as error:
             kept = " What has arrived is stored, and the next run goes on from there." if self.tally.reached else ""
-            raise CouldNotFinish(f"{self.judge.name}: {str(error).removesuffix('.')}.{kept}") from None
+            stop = "" if str(error).endswith(".") else "."
+            said = t"{error.cause} {error.remedy}" if error.remedy else error.cause
+            raise CouldNotFinish(t"{self.judge.name}: {said}{stop}{kept}") from None
 
     def insist_on_a_reply(self) -> None:
         """A judge that was never reached has not been measured, well or badly."""

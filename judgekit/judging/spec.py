@@ -11,18 +11,21 @@ from judgekit.core.rubric import Rubric
 from judgekit.judging.settings import ReplyRule
 from judgekit.judging.template import OPTIONAL, WHOLE_ITEM, placeholders
 
+DEFAULT_SERVERS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+
 
 class Record(BaseModel):
-    """Written by judgekit, not by hand, so nothing is trimmed or respelt."""
+    """An immutable record that judgekit writes. Unlike in settings, no text in it is trimmed or respelt."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     def plain(self) -> dict[str, Any]:
+        """Return the record as JSON data. Defaults are left out, so a new field changes no fingerprint."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
 
 class Prompt(Record):
-    """One request for an item of this shape."""
+    """The template of one request, for items of one shape."""
 
     shape: Shape
     dimensions: tuple[str, ...]
@@ -35,9 +38,16 @@ class Prompt(Record):
 
 
 class Model(Record):
+    """A judge's model, its server, and the settings that are sent with each request."""
+
     provider: Literal["openai", "anthropic"]
     name: str
     base_url: str | None = None
+    address: str | None = None
+    """The server that the SDK's environment variable named. None for the provider's own, and with `base_url`.
+
+    It identifies the judge, and is never connected to: the SDK reads the variable itself.
+    """
     max_tokens: int
     temperature: float | None = None
     effort: str | None = None
@@ -46,8 +56,15 @@ class Model(Record):
     template: str | None = None
     """The user's own prompt, as written."""
 
+    @property
+    def server(self) -> str:
+        """The address of its server, however that was set."""
+        return self.base_url or self.address or DEFAULT_SERVERS[self.provider]
+
 
 class Function(Record):
+    """A function judge, and the files that decide its verdicts."""
+
     name: str
     depends_on: tuple[str, ...] = ()
     files: dict[str, str]
@@ -68,6 +85,8 @@ class Formula(Record):
 
 
 class JudgeSpec(Record):
+    """A judge: a model, a function, or a formula over other judges."""
+
     model: Model | None = None
     function: Function | None = None
     samples: int
@@ -99,9 +118,10 @@ class JudgeSpec(Record):
 
     @cached_property
     def fingerprint(self) -> str:
+        """A digest of all that can change a verdict."""
         return digest(self.plain(), 16)
 
     @property
     def always_drawn(self) -> int:
-        """No verdict is settled by fewer samples."""
+        """The number of samples that every verdict needs: a strict majority."""
         return self.samples // 2 + 1

@@ -109,7 +109,7 @@ def sample_records(judge: LiveJudge, item: Item, polls: list[SampleSet]) -> Iter
     model = judge.spec.model.name if judge.spec.model else ""
     for poll in polls:
         for number, sample in sorted(poll.samples.items()):
-            for name, (answer, value, explanation) in sample.items():
+            for name, (answer, value, explanation, _) in sample.items():
                 if answer is not Answer.MISSING:
                     dimension = judge.spec.rubric.by_name[name]
                     order = poll.request.order if dimension.kind is Kind.PAIRWISE else ""

@@ -6,21 +6,14 @@ from typing import Any
 lazy import httpx2
 
 from judgekit.judging.messages import Fault, Reply, Usage
-from judgekit.judging.providers.service import CUT_OFF, TOO_LONG, BatchState, Service
+from judgekit.judging.providers.failures import ending_fault
+from judgekit.judging.providers.service import BatchState, Service
 from judgekit.judging.spec import Model, Prompt
-
-_ENDINGS = {
-    "end_turn": "",
-    "stop_sequence": "",
-    "max_tokens": CUT_OFF,
-    "refusal": "the model refused",
-    "model_context_window_exceeded": TOO_LONG,
-}
 
 
 class Anthropic(Service):
     sdk_name, client_name = "anthropic", "AsyncAnthropic"
-    host, path, key_variables = "api.anthropic.com", "/v1/messages", ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+    path, key_variables = "/v1/messages", ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
     batch_requests = 100_000
 
     @staticmethod
@@ -37,14 +30,14 @@ class Anthropic(Service):
 
     @staticmethod
     def parse(body: Any) -> Reply:
-        text = "".join(block["text"] for block in body["content"] if block["type"] == "text")
+        blocks = (body.get("content") or []) if body.get("stop_reason") else body["content"]
+        text = "".join(block["text"] for block in blocks if block["type"] == "text")
         tokens, usage = body.get("usage") or {}, None
         if tokens.get("input_tokens") is not None and tokens.get("output_tokens") is not None:
             read, written = (int(tokens.get(f"cache_{name}_input_tokens") or 0) for name in ("read", "creation"))
             usage = Usage(int(tokens["input_tokens"]) + read + written, int(tokens["output_tokens"]), read, written)
-        ending = body.get("stop_reason") or "end_turn"
-        cause = _ENDINGS.get(ending, f"the reply ended with {ending}")
-        return Reply(text, body.get("model") or "", Fault.JUDGE if cause else None, cause, usage)
+        fault, cause = ending_fault(body.get("stop_reason") or "end_turn")
+        return Reply(text, body.get("model") or "", fault, cause, usage)
 
     async def submit(self, bodies: Mapping[str, bytes]) -> str:
         entries = b",".join(b'{"custom_id":"%b","params":%b}' % (id_.encode(), body) for id_, body in bodies.items())
@@ -62,9 +55,9 @@ class Anthropic(Service):
         async for entry in await self.client.messages.batches.results(batch):
             result = entry.result.to_dict(warnings=False)
             if result["type"] == "succeeded":
-                reply = self.reply(result["message"])
+                reply = self.batch_reply(result["message"])
             elif result["type"] == "errored":
-                reply = self.refusal(400, result["error"])
+                reply = self.batch_error(result["error"])
             else:
                 reply = Reply(fault=Fault.SERVICE, cause=f"the batch did not run it: {result['type']}")
             yield entry.custom_id, reply

@@ -6,8 +6,9 @@ from collections.abc import AsyncIterator, Mapping
 from typing import Any, ClassVar
 
 from judgekit.core.families import family
-from judgekit.judging.messages import Fault, Reply, Usage
-from judgekit.judging.providers.service import CUT_OFF, BatchState, Service
+from judgekit.judging.messages import Reply, Usage
+from judgekit.judging.providers.failures import ending_fault
+from judgekit.judging.providers.service import BatchState, Service
 from judgekit.judging.spec import Model, Prompt
 
 _ENDPOINT = "/v1/chat/completions"
@@ -15,7 +16,7 @@ _ENDPOINT = "/v1/chat/completions"
 
 class OpenAI(Service):
     sdk_name, client_name = "openai", "AsyncOpenAI"
-    host, path, key_variables = "api.openai.com", "/chat/completions", ("OPENAI_API_KEY",)
+    path, key_variables = "/chat/completions", ("OPENAI_API_KEY",)
     options: ClassVar[dict[str, Any]] = {"security": {"bearer_auth": True}}  # never the admin key
     batch_requests = 50_000
 
@@ -41,20 +42,19 @@ class OpenAI(Service):
 
     @staticmethod
     def parse(body: Any) -> Reply:
-        choice, tokens, usage = body["choices"][0], body.get("usage") or {}, None
-        if tokens.get("prompt_tokens") is not None and tokens.get("completion_tokens") is not None:
-            details = tokens.get("prompt_tokens_details") or {}
-            cached = (int(details.get(name) or 0) for name in ("cached_tokens", "cache_write_tokens"))
-            usage = Usage(int(tokens["prompt_tokens"]), int(tokens["completion_tokens"]), *cached)
-        ending, cause = choice.get("finish_reason"), ""
-        if choice["message"].get("refusal") or ending == "content_filter":
-            cause = "the model refused"
-        elif ending not in ("stop", None):
-            cause = CUT_OFF if ending == "length" else f"the reply ended with {ending}"
-        text = choice["message"].get("content") or ""
+        choice = body["choices"][0]
+        ending = choice.get("finish_reason")
+        message = (choice.get("message") or {}) if ending else choice["message"]  # Gemini's filter leaves it out
+        native = str(choice.get("native_finish_reason") or "")
+        fault, cause = ending_fault("refusal" if message.get("refusal") else ending or "stop", native)
+        text = message.get("content") or ""
         if isinstance(text, list):
             text = "".join(part["text"] for part in text if part["type"] == "text")
-        return Reply(text, body.get("model") or "", Fault.JUDGE if cause else None, cause, usage)
+        return Reply(text, body.get("model") or "", fault, cause, _usage(body.get("usage") or {}))
+
+    @staticmethod
+    def embedded_error(body: Any) -> Any:
+        return Service.embedded_error(body) or body["choices"][0].get("error")  # OpenRouter puts it in either place
 
     async def submit(self, bodies: Mapping[str, bytes]) -> str:
         line = b'{"custom_id":"%b","method":"POST","url":"%b","body":%b}\n'
@@ -67,7 +67,7 @@ class OpenAI(Service):
         found = await self.client.batches.retrieve(batch)
         done = found.request_counts.completed + found.request_counts.failed if found.request_counts else 0
         errors = [error.message or error.code for error in (found.errors and found.errors.data) or []]
-        failure = self._gist((errors or ["no reason given"])[0]) if found.status == "failed" else ""
+        failure = self._quote((errors or ["no reason given"])[0]) if found.status == "failed" else ""
         return BatchState(found.status in ("completed", "failed", "expired", "cancelled"), done, failure)
 
     async def results(self, batch: str) -> AsyncIterator[tuple[str, Reply]]:
@@ -77,14 +77,25 @@ class OpenAI(Service):
             for line in filter(bytes.strip, (await self.client.files.content(file)).content.split(b"\n")):
                 result = json.loads(line)
                 if not (response := result.get("response")):
-                    reply = Reply(fault=Fault.SERVICE, cause=f"the batch did not run it: {self._gist(result)}")
+                    reply = self.batch_error(result)
                 elif response["status_code"] == 200:
-                    reply = self.reply(response["body"])
+                    reply = self.batch_reply(response["body"])
                 else:
-                    reply = self.refusal(response["status_code"], response["body"])
+                    reply = self.batch_error(response["body"], response["status_code"])
                 yield result["custom_id"], reply
 
 
+def _usage(tokens: dict[str, Any]) -> Usage | None:
+    """Return the token counts, or None if they are not given. Gemini counts reasoning only in the total."""
+    read, written, total = (tokens.get(f"{name}_tokens") for name in ("prompt", "completion", "total"))
+    if read is None or (written is None and total is None):
+        return None
+    details = tokens.get("prompt_tokens_details") or {}
+    cached = (int(details.get(name) or 0) for name in ("cached_tokens", "cache_write_tokens"))
+    return Usage(int(read), max(int(written or 0), int(total or 0) - int(read)), *cached)
+
+
 def _takes_breakpoints(model: Model) -> bool:
+    """Return whether the model takes explicit cache breakpoints, as OpenAI's do from gpt-5.6."""
     version = re.match(r"gpt-(\d+)(?:\.(\d+))?", model.name)
     return model.base_url is None and version is not None and (int(version[1]), int(version[2] or 0)) >= (5, 6)
