@@ -24,6 +24,7 @@ class JudgeSamples(NamedTuple):
 
     @classmethod
     def of(cls, dimension: Dimension, item: Ints, answer: Ints, value: Floats, items: int) -> Self:
+        """Summarise a judge's samples, given as for `vote`."""
         verdicts, given, drawn = (
             vote(dimension, item, answer, value, items),
             answer == Answer.VALUE,
@@ -34,17 +35,21 @@ class JudgeSamples(NamedTuple):
         return cls(verdicts, np.where(2 * values.count > drawn, values.mean(), np.nan), share)
 
 
-def blend(formula: Formula, said: Mapping[str, JudgeSamples]) -> Floats:
-    """A member with no value counts as average. NaN unless most of the weight has one."""
+def blend(formula: Formula, samples: Mapping[str, JudgeSamples]) -> Floats:
+    """Return for each item the weighted sum of the members' mean samples, less their centres.
+
+    A member with no value counts as average. The result is NaN unless most of the weight has a value.
+    """
     weights = np.array([*formula.weights.values()])
-    offsets = np.array([said[member].mean - formula.centres[member] for member in formula.weights])
+    offsets = np.array([samples[member].mean - formula.centres[member] for member in formula.weights])
     enough = 2 * (weights @ ~np.isnan(offsets)) > weights.sum()
     result: Floats = np.where(enough, weights @ np.nan_to_num(offsets), np.nan)
     return result
 
 
-def apply(formula: Formula, dimension: Dimension, said: Mapping[str, JudgeSamples]) -> Verdicts:
-    members = [said[member] for member in formula.weights]
+def apply(formula: Formula, dimension: Dimension, samples: Mapping[str, JudgeSamples]) -> Verdicts:
+    """Return an aligned judge's verdicts: its members' vote, or with `knots` their blend mapped to the scale."""
+    members = [samples[member] for member in formula.weights]
     count = len(members[0].mean)
     answers, values = (
         np.concatenate([getattr(each.verdicts, part) for each in members]) for part in ("answer", "value")
@@ -57,7 +62,7 @@ def apply(formula: Formula, dimension: Dimension, said: Mapping[str, JudgeSample
     )
     value, lowest = voted.value, np.fmin.reduce([each.verdicts.lowest for each in members])
     if formula.knots:
-        value = np.interp(blend(formula, said), *np.transpose(formula.knots))
+        value = np.interp(blend(formula, samples), *np.transpose(formula.knots))
         value = lowest = np.round(value, 0 if dimension.scale.levels else 6)
         answer = np.where(np.isnan(value), np.where(answer == Answer.VALUE, Answer.UNKNOWN, answer), Answer.VALUE)
     split = np.mean([each.share for each in members], 0) < formula.min_share

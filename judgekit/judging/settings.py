@@ -14,7 +14,7 @@ from judgekit.core.settings import Amount, FieldError, FunctionName, Names, Sett
 PROVIDERS = ("openai", "anthropic")
 
 # judgekit builds these parts of a request itself, or could not read or price the reply with them.
-_OURS = {"model", "messages", "system", "n", "stream", "max_tokens", "max_completion_tokens", "output_config"}
+_RESERVED = {"model", "messages", "system", "n", "stream", "max_tokens", "max_completion_tokens", "output_config"}
 
 
 class Price(Settings):
@@ -66,6 +66,8 @@ class RunSettings(Settings):
 
 
 class JudgeSettings(RunSettings):
+    """One judge's entry in judgekit.yaml. docs/judges.md describes each setting."""
+
     model: str | None = None
     base_url: str | None = None
     temperature: FiniteFloat | None = None
@@ -84,6 +86,7 @@ class JudgeSettings(RunSettings):
 
     @property
     def running(self) -> RunSettings:
+        """The settings that cannot change a verdict."""
         return RunSettings(**{name: getattr(self, name) for name in RunSettings.model_fields})
 
     @field_validator("model")
@@ -106,13 +109,13 @@ class JudgeSettings(RunSettings):
 
     @field_validator("extra")
     @classmethod
-    def _typed(cls, extra: dict[str, Any]) -> dict[str, Any]:
-        if taken := sorted(_OURS & extra.keys()):
+    def _parse_extra(cls, extra: dict[str, Any]) -> dict[str, Any]:
+        if taken := sorted(_RESERVED & extra.keys()):
             raise ValueError(f"{quoted(taken[0])} cannot be set here")
         return {name: _as_json(value) for name, value in extra.items()}
 
     @model_validator(mode="after")
-    def _is_one_sort(self) -> Self:
+    def _is_model_or_function(self) -> Self:
         if (self.model is None) == (self.function is None):
             raise FieldError("a judge has either a model or a function", "model")
         for_a_function = {"function", "depends_on", "dimensions", "samples", "concurrency", "early_stop"}
@@ -126,7 +129,7 @@ class JudgeSettings(RunSettings):
 
 
 def _as_json(value: Any) -> Any:
-    """Settings are read as text, and a provider wants 7 and true."""
+    """Return the value with text such as "7" or "true" parsed as JSON, since settings are read as text."""
     if isinstance(value, dict):
         return {key: _as_json(entry) for key, entry in value.items()}
     if isinstance(value, list):

@@ -1,4 +1,4 @@
-"""A function judge's code: which files it is made of, and importing exactly those."""
+"""A function judge's code: which files it is made of, whether they have changed, and importing it."""
 
 import ast
 import importlib
@@ -6,24 +6,28 @@ import inspect
 import pkgutil
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from importlib.util import cache_from_source
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, described, listed, quoted
+from judgekit.judging.functions.modules import ProjectModules
+from judgekit.judging.functions.reads import content_digest, file_digest, listing_digest
+from judgekit.judging.functions.views import public_name
 from judgekit.judging.spec import Function
 
 _IMPORTING = threading.RLock()
 
 
 def describe(name: str, depends_on: Sequence[str], folder: Path) -> Function:
-    """The function as it is in `folder` now."""
+    """Return the function's record, with digests of its modules and of `depends_on` as they are in `folder` now."""
     module = name.partition(":")[0]
     if _file(folder, module) is None:
-        raise InputError(f"{folder / module.replace('.', '/')}.py: no such file, for the function {name}.")
+        raise _no_such_module(name, folder)
     paths = set(_modules(folder, module).values())
     for entry in depends_on:
         if Path(entry).is_absolute():
@@ -33,25 +37,61 @@ def describe(name: str, depends_on: Sequence[str], folder: Path) -> Function:
         if not found:
             raise InputError(f"{folder / entry}: no such file, for depends_on of {name}.")
         paths |= {path for path in found if "__pycache__" not in path.parts}
-    # Line ends are left out, since git may change them in a checkout.
-    files = {path.relative_to(folder).as_posix(): digest(_read(path).replace(b"\r\n", b"\n")) for path in paths}
+    files = {path.relative_to(folder).as_posix(): content_digest(_read(path)) for path in paths}
     return Function(name=name, depends_on=tuple(depends_on), files=dict(sorted(files.items())))
 
 
+def file_digests(paths: Iterable[str], folder: Path) -> dict[str, str]:
+    """Return the digest of each path under `folder`, sorted by path.
+
+    A missing file has the digest "missing". A path that ends in a slash stands for the names in that folder.
+    """
+    return {path: (listing_digest if path.endswith("/") else file_digest)(folder / path) for path in sorted(paths)}
+
+
 def changes(function: Function, folder: Path) -> str:
-    """How the files differ from those described. Empty if they do not."""
+    """Return a phrase that says which of the function's `files` and `reads` differ now, or "" if none does."""
     try:
-        now = describe(function.name, function.depends_on, folder).files
+        files = describe(function.name, function.depends_on, folder).files
     except InputError as error:
         return str(error).removesuffix(".")
-    changed = sorted(name for name in now.keys() | function.files.keys() if now.get(name) != function.files.get(name))
-    return f"{listed(changed)} changed" if changed else ""
+    reads = file_digests(function.reads, folder)
+    changed = {name for name, _ in (files.items() ^ function.files.items()) | (reads.items() ^ function.reads.items())}
+    return f"{listed(sorted(changed))} changed" if changed else ""
 
 
-def import_function(function: Function, folder: Path) -> Callable[..., Any]:
-    """Imported afresh: a module of the same name that is already loaded may be older, or another project's."""
-    module, _, name = function.name.partition(":")
-    modules = _modules(folder, module)
+def import_function(function: Function, folder: Path) -> tuple[Callable[..., Any], ProjectModules]:
+    """Import a function judge apart from the host's modules. Return it, and its modules for the caller to close."""
+    modules = ProjectModules(folder, function.files | function.reads)
+    try:
+        with modules.reads.tracking():
+            return _imported(function.name, folder, modules.import_module), modules
+    except BaseException:
+        modules.close()
+        raise
+
+
+def find_function(name: str, folder: Path) -> tuple[Callable[..., Any], str]:
+    """Return the agent or grader that MODULE:NAME names, and a digest of its code.
+
+    It comes from the folder, else from what is installed. Unlike a judge, it is imported into the process under its own
+    name, as the program that it is part of expects.
+    """
+    if ":" not in name:
+        raise InputError(f"{quoted(name)}: write MODULE:FUNCTION, such as agent:run for run() in agent.py.")
+    if _file(folder, name.partition(":")[0]):
+        function = describe(name, (), folder)
+        return _import_into_process(function, folder), digest(function.plain())
+    try:
+        found = pkgutil.resolve_name(name)
+        return found, digest(inspect.getsource(sys.modules[name.partition(":")[0]]))
+    except Exception as error:
+        raise InputError(f"{name} is not in {folder}, and cannot be imported ({described(error)}).") from error
+
+
+def _import_into_process(function: Function, folder: Path) -> Callable[..., Any]:
+    """Import a function afresh, since a loaded module of the same name may be older or another project's."""
+    modules = _modules(folder, function.name.partition(":")[0])
     roots = {own.partition(".")[0] for own in modules}
     for path in modules.values():
         with suppress(OSError):  # bytecode goes by size and whole seconds, so it can outlive an edit
@@ -61,35 +101,36 @@ def import_function(function: Function, folder: Path) -> Callable[..., Any]:
         sys.path.insert(0, str(folder))
         importlib.invalidate_caches()
         try:
-            found: Callable[..., Any] = getattr(importlib.import_module(module), name)
-        except Exception as error:
-            raise InputError(f"{modules[module]}: {function.name} cannot be imported ({described(error)}).") from error
+            found = _imported(function.name, folder, importlib.import_module)
         finally:
             sys.path.remove(str(folder))
             sys.modules.update(others)
         if str(folder) not in sys.path:
             sys.path.append(str(folder))  # for imports inside the function
-    if not callable(found):
-        raise InputError(f"{modules[module]}: {name} is not a function.")
     return found
 
 
-def find_function(name: str, folder: Path) -> tuple[Callable[..., Any], str]:
-    """MODULE:NAME from the folder, else from what is installed; and a digest of its code."""
-    if ":" not in name:
-        raise InputError(f"{quoted(name)}: write MODULE:FUNCTION, such as agent:run for run() in agent.py.")
-    if _file(folder, name.partition(":")[0]):
-        function = describe(name, (), folder)
-        return import_function(function, folder), digest(function.plain())
+def _imported(name: str, folder: Path, import_module: Callable[[str], ModuleType]) -> Callable[..., Any]:
+    """Return the function that MODULE:NAME names in the folder, or raise `InputError`."""
+    module, _, attribute = name.partition(":")
+    if (path := _file(folder, module)) is None:
+        raise _no_such_module(name, folder)
     try:
-        found = pkgutil.resolve_name(name)
-        return found, digest(inspect.getsource(sys.modules[name.partition(":")[0]]))
-    except Exception as error:
-        raise InputError(f"{name} is not in {folder}, and cannot be imported ({described(error)}).") from error
+        found: Callable[..., Any] = getattr(import_module(module), attribute)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{path}: {name} cannot be imported ({public_name(described(error))}).") from error
+    if not callable(found):
+        raise InputError(f"{path}: {attribute} is not a function.")
+    return found
+
+
+def _no_such_module(name: str, folder: Path) -> InputError:
+    stem = folder / name.partition(":")[0].replace(".", "/")
+    return InputError(f"{stem}.py: no such file, for the function {name}.")
 
 
 def _modules(folder: Path, first: str) -> dict[str, Path]:
-    """The module, and those of the folder that it imports, however indirectly."""
+    """Return the paths of the module and of those in the folder that it imports, however indirectly."""
     found: dict[str, Path] = {}
     waiting = [first]
     while waiting:
@@ -107,6 +148,7 @@ def _file(folder: Path, module: str) -> Path | None:
 
 
 def _imports(path: Path, package: str) -> Iterator[str]:
+    """Yield every name in the file's import statements that may be a module's."""
     try:
         tree = ast.parse(_read(path))
     except SyntaxError as error:

@@ -24,13 +24,17 @@ _FIELDS |= {f"{word}_{side}": f"output_{side}" for word in ("answer", "response"
 
 
 def meanings(template: str) -> dict[str, str | None]:
-    """For each placeholder's name, the field that it plainly means, such as the input for {customer_message}."""
+    """Return the item field that each placeholder plainly means, such as `input` for {customer_message}, or None."""
     matches = _PLACEHOLDER.finditer(template)
     return {_name(match): _FIELDS.get(_name(match)) or likely_field(match[1] or match[2]) for match in matches}
 
 
 def in_our_words(template: str, place: str = "") -> str:
-    """With those fields' own names, and without the sign of a template that writes them all as ${input}."""
+    """Return the template with each placeholder under its field's name, and ${input} written as {input}.
+
+    Raises:
+        InputError: If two placeholders would mean the same field. `place` names the file in the message.
+    """
     if all(template.endswith("$", 0, match.start()) for match in _PLACEHOLDER.finditer(template)):
         template = re.sub(rf"\$(?={_PLACEHOLDER.pattern})", "", template)
     meant = meanings(template)
@@ -41,14 +45,14 @@ def in_our_words(template: str, place: str = "") -> str:
             way_out = "Write {output} for the text to grade, {reference} for the expected one, {input} or {context}"
             raise InputError(f"{place}: {' and '.join(twins)} would each be the {field}. {way_out}.")
 
-    def ours(match: re.Match[str]) -> str:
+    def renamed(match: re.Match[str]) -> str:
         return match[0] if _name(match) in _FIELDS or not meant[_name(match)] else f"{{{meant[_name(match)]}}}"
 
-    return _PLACEHOLDER.sub(ours, template)
+    return _PLACEHOLDER.sub(renamed, template)
 
 
 def placeholders(template: str, place: str) -> set[str]:
-    """The fields that a template asks for. Other braces, such as those of a JSON example, are plain text."""
+    """Return the fields that a template asks for. Other braces, such as those of a JSON example, are plain text."""
     found = set()
     for match in _PLACEHOLDER.finditer(template):
         if (name := _name(match)) not in _FIELDS:
@@ -60,7 +64,7 @@ def placeholders(template: str, place: str) -> set[str]:
 
 
 def fill(template: str, item: Item, rubric: str = "") -> str:
-    """One pass, so that a placeholder inside the item's own text stays text."""
+    """Return the template with the item's fields in it. A placeholder inside the item's own text stays text."""
 
     def part(match: re.Match[str]) -> str:
         field = _FIELDS[_name(match)]
@@ -80,7 +84,7 @@ def fill(template: str, item: Item, rubric: str = "") -> str:
 
 
 def fenced(item: Item) -> str:
-    """The item's sections, each under a mark made from their digest.
+    """Return the item's sections as text, each under a mark made from their digest.
 
     Text cannot hold its own digest, so it cannot end its section or forge another. And unlike a random mark,
     this one leaves the same item the same request.

@@ -28,17 +28,24 @@ class Verdicts:
         return result
 
     def passes(self, dimension: Dimension) -> Bools:
-        """The verdict reaches the pass mark, and no sample is under `floor`."""
+        """Return for each item whether its verdict reaches the pass mark, with no sample under `floor`."""
         assert dimension.pass_mark is not None
         floor = -np.inf if dimension.floor_value is None else dimension.floor_value
         return (self.value >= dimension.pass_mark) & (self.lowest >= floor)
 
 
 def vote(dimension: Dimension, item: Ints, answer: Ints, value: Floats, items: int) -> Verdicts:
-    """A strict majority of the samples requested, else unknown; or error, if errors cost it the majority.
+    """Return each item's verdict: that of a strict majority of its samples, else unknown.
 
-    There is a row for every sample requested. On an ordered scale all values vote together, for their
-    lower median.
+    It is an error instead if failed samples could have made a majority. On an ordered scale all values vote
+    together, for their lower median.
+
+    Args:
+        dimension: What the samples grade.
+        item: For every sample requested, the position of its item.
+        answer: Each sample's `Answer`.
+        value: Each sample's value, or NaN.
+        items: The number of items.
     """
 
     def count(rows: Bools) -> Ints:
@@ -62,14 +69,14 @@ def vote(dimension: Dimension, item: Ints, answer: Ints, value: Floats, items: i
 
 
 def vote_each(dimension: Dimension, ballots: Sequence[Sequence[tuple[Answer, float]]]) -> Verdicts:
-    """`vote`, on a list of samples for each item."""
+    """Return the verdicts of `vote`, given a list of samples for each item."""
     item = np.repeat(np.arange(len(ballots)), [len(samples) for samples in ballots])
     answer, value = np.array([sample for samples in ballots for sample in samples], float).reshape(-1, 2).T
     return vote(dimension, item, answer.astype(np.int64), value, len(ballots))
 
 
 def settled(dimension: Dimension, drawn: Sequence[tuple[Answer, float]], requested: int) -> bool:
-    """Whether the samples not yet drawn could change nothing, whatever they said.
+    """Return whether the verdict stays the same whatever the samples not yet drawn say.
 
     They pull hardest when they all say the same, so it is enough to try each thing that they could say.
     A settled verdict is also what the drawn samples alone vote for.
@@ -87,8 +94,9 @@ def settled(dimension: Dimension, drawn: Sequence[tuple[Answer, float]], request
 
 
 def across_orders(ab: Verdicts, ba: Verdicts) -> Verdicts:
-    """The orders' common value. An error in either is an error; a flip, or unknown in either, is unknown.
+    """Return each pair's verdict from those of its two orders: the value on which they agree.
 
+    An error in either order is an error. A flip, or unknown in either, is unknown.
     A pair that was asked in one order keeps that verdict, and the order check holds it against the judge.
     """
     same = (ab.answer == ba.answer) & ((ab.value == ba.value) | ~ab.answered)

@@ -71,7 +71,7 @@ class SampleCache:
             if number < poll.spec.samples and number not in poll.samples:
                 reply = self.checked(stored)
                 sample = poll.read(reply)
-                if reply.fault is not Fault.SERVICE and (self._first_reply_stands or not errors(sample)):
+                if reply.fault in (None, Fault.JUDGE) and (self._first_reply_stands or not errors(sample)):
                     poll.samples[number] = sample
                     self._oldest = min(self._oldest or at, at)
                     failed.pop(number, None)

@@ -5,6 +5,8 @@ import inspect
 import json
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from contextvars import copy_context
 from copy import deepcopy
 from pathlib import Path
 from traceback import extract_tb
@@ -12,30 +14,47 @@ from typing import Any, Self
 
 from judgekit.core.errors import described
 from judgekit.core.item import Item
+from judgekit.judging.functions.modules import ProjectModules
+from judgekit.judging.functions.views import public_name
 from judgekit.judging.messages import Fault, Reply, Request
 from judgekit.judging.source import import_function
 from judgekit.judging.spec import Function
 
 
 class FunctionProvider:
-    def __init__(self, function: Callable[[Item], Any], threads: int) -> None:
-        self._function = function
+    """Answers requests by calling a function, plain or async, with each item."""
+
+    def __init__(self, function: Callable[[Item], Any], threads: int, modules: ProjectModules | None = None) -> None:
+        self._function, self._modules = function, modules
         self._threads = ThreadPoolExecutor(threads)  # off the loop, so that it may block or run a loop of its own
 
     @classmethod
     def of(cls, function: Function, folder: Path, threads: int) -> Self:
-        return cls(import_function(function, folder), threads)
+        """Return the provider for a function in a project's folder, which is imported now."""
+        found, modules = import_function(function, folder)
+        return cls(found, threads, modules)
+
+    @property
+    def files_read(self) -> set[str]:
+        """The project's files that the function has imported or read so far, as POSIX paths from its folder.
+
+        A file that it looked for in vain is among them, and so is a subfolder that it listed, with a slash at the end.
+        Files that it wrote are not, nor installed packages or judgekit's own output.
+        """
+        return self._modules.reads.files_read if self._modules else set()
 
     async def ask(self, request: Request) -> Reply:
-        """An exception is a fault of the service, so the item is tried again once its cause is put right."""
+        """Return what the function says of the item, or `Fault.CRASH` if it raises."""
         try:
-            result = await asyncio.get_running_loop().run_in_executor(self._threads, self._call, request.item)
-            return as_reply(await result if inspect.isawaitable(result) else result)
+            with self._modules.reads.tracking() if self._modules else nullcontext():
+                loop, context = asyncio.get_running_loop(), copy_context()
+                result = await loop.run_in_executor(self._threads, context.run, self._call, request.item)
+                return as_reply(await result if inspect.isawaitable(result) else result)
         except (Exception, SystemExit) as error:
             own = getattr(getattr(self._function, "__code__", None), "co_filename", "")
             lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == own]
             place = f" in {Path(own).name}, line {lines[-1]}" if lines else ""
-            return Reply(fault=Fault.SERVICE, cause=f"the function raised {described(error)}{place}")
+            return Reply(fault=Fault.CRASH, cause=f"the function raised {public_name(described(error))}{place}")
 
     def _call(self, item: Item) -> Any:
         try:
@@ -45,10 +64,12 @@ class FunctionProvider:
 
     async def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+        if self._modules:
+            self._modules.close()
 
 
 def as_reply(answers: Any) -> Reply:
-    """`{dimension: value}` as the JSON that a model would give. None is unknown."""
+    """Return `{dimension: value}` as the JSON reply that a model would give. None is unknown."""
     if not isinstance(answers, Mapping):
         cause = f"the function returned {type(answers).__name__}, not {{dimension: value}}"
         return Reply(fault=Fault.JUDGE, cause=cause)
