@@ -55,6 +55,8 @@ JUDGES_OWN = {
     "moderation with status 200": error(200, "Your input was flagged", code=403),
     "Groq's schema failure": error(400, "Failed to generate JSON.", code="json_validate_failed"),
     "an echo in a schema failure": error(400, ECHO, code="json_validate_failed", failed_generation=ECHO),
+    "a schema failure behind a gateway": error(500, 'GroqException - {"code": "json_validate_failed"}'),
+    "too long for TGI": error(422, "`inputs` tokens + `max_new_tokens` must be <= 8192"),
     "a cut-off as an error": error(400, "Could not finish the message because max_tokens was reached."),
     "too long": error(400, code="context_length_exceeded"),
     "too large": error(413, type="request_too_large"),

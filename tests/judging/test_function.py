@@ -3,12 +3,14 @@
 import asyncio
 import importlib
 import json
+import os
 import pickle
 import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from types import ModuleType
+from unittest.mock import patch
 
 import pytest
 
@@ -261,7 +263,20 @@ def test_a_change_to_what_was_read_is_a_change_to_the_function(tmp_path, edit, c
     assert source.changes(function, tmp_path) == f"{changed} changed"
 
 
-def test_a_harnesss_file_is_not_read_in_place_of_the_projects(tmp_path, monkeypatch):
+def test_a_crash_is_tried_again_by_the_next_calibration(shop):
+    code = judge("import os", "assert 'MENDED' in os.environ or not item.input.startswith('1')")
+    shop.write("checks.py", code)
+    shop.study(20)
+    shop.judges(j={"function": "checks:grade"})
+    shop("calibrate")
+    assert "error" in {row["value"] for row in shop.exported("verdicts", "--voted")}
+    with patch.dict(os.environ, MENDED="1"):
+        shop("calibrate")
+    (shop.folder / "out.csv").unlink()
+    assert {row["value"] for row in shop.exported("verdicts", "--voted")} == {"pass"}
+
+
+def test_a_file_of_the_harness_is_not_read_in_place_of_the_projects(tmp_path, monkeypatch):
     code = judge(body="with open('words.txt') as file: words = file.read()", value="words")
     folder = project(tmp_path / "project", {"checks.py": code, "words.txt": "own"})
     monkeypatch.chdir(project(tmp_path / "harness", {"words.txt": "harness"}))

@@ -75,20 +75,19 @@ _STATUSES = {
     "rate_limit_exceeded": 429,
     "overloaded_error": 529,
 }
-_JUDGE_CODES = {
-    *("content_filter", "content_policy_violation", "invalid_prompt", "bio_policy", "cyber_policy"),
-    *("data_inspection_failed", "json_validate_failed", "output_parse_failed", "tool_use_failed"),
-}
-_FILTERED = _any_of(
-    r"content.(filter|policy|management|exists risk)", "input was flagged", "prohibited_content", "(bio|cyber)_policy"
+_JUDGE_CODE = _any_of(  # a gateway may pass it on inside its own message
+    r"\b(content_filter|content_policy_violation|invalid_prompt|bio_policy|cyber_policy|data_inspection_failed)\b",
+    r"\b(json_validate_failed|output_parse_failed|tool_use_failed)\b",
+    "failed to (generate|validate) json|generated json does not match",
 )
+_FILTERED = _any_of(r"content.(filter|policy|management|exists risk)", "input was flagged", "prohibited_content")
 _FILTER_IS_DOWN = _any_of("content_filter_error", "unavailable", "timed out")
 _TOO_LONG = _any_of(
     r"context.(length|window|size|limit)",
     "(prompt|input) is too long",
     "request_too_large",
     "input token count.* exceeds",
-    "max_model_len",
+    "max_model_len|max_new_tokens|maximum prompt length|reduce the length of the messages",
 )
 _CUT_OFF = _any_of("could not finish the message")
 _SPENT = _any_of(
@@ -167,7 +166,7 @@ def diagnose(error: ServerError, status: int | None, max_tokens: int, *, asks_to
     cause, status = f"{lead} {quoted(error.message, 200)}", status or error.status
     is_page = error.message.lstrip().startswith("<")
     words = "" if is_page else " ".join([*error.codes, error.message[:_OPENING], error.upstream[:_OPENING]])
-    if error.codes & _JUDGE_CODES:
+    if _JUDGE_CODE.search(words):
         return Failure(FailureKind.JUDGE, cause)
     if status == 402 and asks_to_wait:  # OpenRouter, while requests in flight hold the credit
         return Failure(FailureKind.THROTTLED, cause)

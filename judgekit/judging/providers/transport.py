@@ -20,6 +20,7 @@ _SMALLEST_CONTEXT = 2000
 _UNSPACED = "\u3040-\u9fff\uac00-\ud7af"
 _PIECE = re.compile(rf"[{_UNSPACED}]{{1,4}}|[^\W\d_{_UNSPACED}]+(?:['’]\w+)?|\d+")
 _TOKENS_PER_PIECE = 0.75
+_CHARACTERS_PER_TOKEN = 5  # more than in ordinary text, which is then spared the count
 
 
 def connection_failure(error: BaseException, host: str) -> TryAgain:
@@ -51,7 +52,8 @@ def flag_truncation(reply: Reply, text: str) -> Reply:
     """
     if reply.usage is None or not _SMALLEST_CONTEXT <= (read := reply.usage.input) < len(text):
         return reply
-    if read < len(text.split()) or read < _TOKENS_PER_PIECE * len(_PIECE.findall(text)):
+    suspicious = read * _CHARACTERS_PER_TOKEN < len(text)
+    if read < len(text.split()) or (suspicious and read < _TOKENS_PER_PIECE * len(_PIECE.findall(text))):
         return replace(reply, fault=Fault.JUDGE, cause=f"{TOO_LONG}: the server read {read:,} tokens of it")
     return reply
 
