@@ -176,7 +176,7 @@ def test_a_reply_is_a_value_only_if_it_is_whole_and_says_that_value(shop, reply)
     shop.rubric(TONE)
     shop.judges(j={"model": "openai:m"})
     [poll] = polls_of(ProjectConfig.at().judge("j").spec, Item("", output="A"))
-    answer, value, _ = poll.read(Reply(reply))["tone"]
+    answer, value, *_ = poll.read(Reply(reply))["tone"]
     if answer is Answer.VALUE:
         [inner] = json.loads(reply).values()
         assert str(int(value) + 1) in json.dumps(inner)
