@@ -54,7 +54,7 @@ def main():
         )
         for _ in range(options.draws):
             fitting = study.labels["item"].isin(rng.choice(study.labels["item"].unique(), LABELS, replace=False))
-            judges = align_study(replace(study, labels=study.labels[fitting]), Thresholds(), {})
+            judges = align_study(replace(study, labels=study.labels[fitting]), Thresholds(), {}).judges
             plain = {name: replace(each, fitted=each.raw) for name, each in judges.items() if name.endswith(SUFFIX)}
             raw.append(kappas(study, study.labels[~fitting], plain))
             new.append(kappas(study, study.labels[~fitting], judges))

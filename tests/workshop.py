@@ -90,7 +90,7 @@ class Workshop:
         return items
 
     def exported(self, what, *options):
-        self.ok("export", what, "out.csv", *options)
+        self.ok("export", what, "out.csv", "--replace", *options)
         with (self.folder / "out.csv").open(encoding="utf-8", newline="") as file:
             return list(csv.DictReader(file))
 

@@ -24,8 +24,6 @@ from judgekit.cli.rubrics import rubrics
 from judgekit.cli.run import run
 from judgekit.cli.status import status
 from judgekit.cli.transfer import carry_over, export, import_
-from judgekit.core.errors import CouldNotFinish, JudgekitError, printable
-from judgekit.core.remedies import in_terminal
 
 app = typer.Typer(
     help="Find out whether an LLM judge may stand in for your experts. To see it work: judgekit demo",

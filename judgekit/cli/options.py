@@ -27,7 +27,7 @@ MaxCost = Annotated[
 
 def pairs(option: str, given: Many) -> dict[str, str]:
     """Return the values of an option that is written NAME=VALUE, by name."""
-    found = {}
+    found: dict[str, str] = {}
     for entry in given or ():
         name, equals, value = (part.strip() for part in entry.partition("="))
         if not (name and equals and value):

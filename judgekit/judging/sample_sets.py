@@ -140,7 +140,7 @@ def _sample_set(spec: JudgeSpec, prompt: Prompt, item: Item, order: str) -> Samp
         )
         return sample_set
     body = request_body(spec, prompt, text, item)
-    server = f"{spec.model.provider} {spec.model.base_url or ''}" if spec.model else ""
+    server = f"{spec.model.provider} {spec.model.base_url or spec.model.address or ''}" if spec.model else ""
     return SampleSet(spec, Request(digest(f"{server} {order}".encode() + body), body, text, item, order, prompt))
 
 

@@ -7,6 +7,7 @@ from judgekit.core.answers import Answer
 from judgekit.core.errors import counted
 from judgekit.core.families import family
 from judgekit.judging.messages import Reply
+from judgekit.judging.replies import ErrorKind
 from judgekit.judging.sample_sets import Job, SampleSet
 
 
@@ -19,6 +20,8 @@ class RunSummary:
     """Items with a sample in error."""
     unserved: int = 0
     """Of those, the items that an outage kept from the judge."""
+    unreadable: int = 0
+    """And those with a reply from which no value could be read."""
     requests: int = 0
     reused: int = 0
     cost: float | None = None
@@ -52,6 +55,7 @@ class RunSummary:
         self.items += 1
         self.failed += bool(causes)
         self.unserved += any(drawn.unserved for drawn in sample_sets)
+        self.unreadable += any(reading.error is ErrorKind.UNREADABLE for reading in readings)
         self.causes.update(causes)
         self.reached |= any(drawn.request.key and drawn.reached for drawn in sample_sets)
         writers = filter(None, (job.item.system, job.item.system_a, job.item.system_b))

@@ -170,7 +170,7 @@ class Batches:
         caller = self._caller
         if reply.usage and caller.prices:
             reply = replace(reply, cost=caller.prices.of(reply.usage) * BATCH_DISCOUNT)
-        caller.budget.spent += reply.charge(self._dearest)
+        caller.budget.charge(self._dearest, reply.charge(self._dearest))
         caller.summary.paid(reply)
         return reply
 

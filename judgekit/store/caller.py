@@ -19,7 +19,6 @@ from judgekit.judging.costs import Budget, Prices, prices_of
 from judgekit.judging.live import LiveJudge, SampleRow
 from judgekit.judging.messages import Fault, Reply
 from judgekit.judging.providers.function import FunctionProvider
-from judgekit.judging.replies import is_unread
 from judgekit.judging.reply_advice import suggested_rule
 from judgekit.judging.runner import Caller, Runner
 from judgekit.judging.sample_sets import Job, SampleSet, complete
@@ -52,10 +51,10 @@ class StoredCaller(Caller):
         self.reads = files_read(cache.store, self.judge.spec.function) if self.judge.spec.function else {}
         self._in_hand: dict[str, asyncio.Event] = {}
         self._failures_in_a_row = 0
-        if (now := file_digests(self.reads, folder)) != self.reads:
+        if file_digests(self.reads, folder) != self.reads:
             with cache.store.writing():
                 cache.start_afresh(self.judge.source)
-                self._note_reads(now)
+                self._note_reads(self.reads)
 
     async def sample(self, job: Job) -> list[SampleSet]:
         if self._failures_in_a_row >= self.workers + _PATIENCE:
@@ -71,7 +70,7 @@ class StoredCaller(Caller):
         async def draw(drawn: SampleSet, number: int) -> Reply:
             reply, own = await self.sender.send(drawn.request), next(each for each in found if each.drawn is drawn)
             if isinstance(provider := self.sender.provider, FunctionProvider):
-                self._note_reads(file_digests(provider.files_read - self.reads.keys(), self.folder))
+                self._note_reads(provider.files_read - self.reads.keys())
             samples.add(self.cache.store, [(self.cache.slot(job, own, number), reply)])
             self.summary.paid(reply)
             replies.append(self.cache.checked(reply))
@@ -103,12 +102,12 @@ class StoredCaller(Caller):
         if self.summary.failed > _MANY * self.summary.items:
             self.summary.remedy = self._remedy()
 
-    def _note_reads(self, digests: dict[str, str]) -> None:
-        if function := self.judge.spec.function:
-            new = {path: now for path, now in digests.items() if path not in function.files}
-            if new := [each for each in new.items() if self.reads.get(each[0]) != each[1]]:
-                events.add(self.cache.store, (events.FileRead(function_key(function), *each) for each in new))
-                self.reads |= new
+    def _note_reads(self, paths: Iterable[str]) -> None:
+        """Record what these files hold now, where that is news."""
+        if (function := self.judge.spec.function) and (paths := set(paths) - function.files.keys()):
+            new = sorted(file_digests(paths, self.folder).items() - self.reads.items())
+            events.add(self.cache.store, (events.FileRead(function_key(function), *each) for each in new))
+            self.reads |= new
 
     def _remedy(self) -> str:
         name, spec, summary = self.judge.name, self.judge.spec, self.summary
@@ -116,7 +115,7 @@ class StoredCaller(Caller):
             return f"Mend the function of {name}, which fails on {summary.failed:,} of {summary.items:,} items."
         own_prompt = spec.model is not None and spec.model.template is not None
         texts = samples.latest_texts(self.cache.store, name, 50) if own_prompt else []
-        if not texts or not any(map(is_unread, summary.causes)):
+        if not texts or not summary.unreadable:
             return ""
         rule = suggested_rule(spec.rubric, texts)
         setting = yaml.safe_dump(rule or {"pattern": "VERDICT: (\\w+)"}, default_flow_style=True, width=math.inf)
@@ -147,7 +146,7 @@ def open_runners(
     judges, callers = list(judges), {}
     store.favour_speed()
     with ExitStack() as stack:
-        for name, judge in {each.name: each for judge in judges for each in judge.called}.items():
+        for name, judge in {each.name: each for whole in judges for each in whole.called}.items():
             if not batch:
                 refuse_open_batches(store, judge)
             try:

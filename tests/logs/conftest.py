@@ -5,12 +5,13 @@ import pytest
 from judgekit.core.rendering import sections
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.store import items
+from judgekit.store.database import open_store
 
 
 @pytest.fixture
 def stored(shop):
     def read():
-        with ProjectConfig.at().store() as store:
+        with open_store(ProjectConfig.at().database) as store:
             return list(items.every(store))
 
     return read

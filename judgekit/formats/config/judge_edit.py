@@ -12,6 +12,7 @@ def with_judge(text: str, name: str, settings: Mapping[str, Any]) -> str:
     """Return the text of a judgekit.yaml with this judge added, or in place of the one of its name."""
     entry = _flow({name: dict(settings)})[1:-1]
     root = yaml.compose(text, yaml.SafeLoader)
+    assert isinstance(root, yaml.MappingNode)
     key, judges = next(((key, value) for key, value in root.value if key.value.lower() == "judges"), (None, None))
     if key is None or judges is None:
         return _inserted(text, len(text), f"judges:\n  {entry}")

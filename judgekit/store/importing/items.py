@@ -83,7 +83,8 @@ def _merged(old: Item, given: Item, erasable: Collection[str]) -> Item:
     if given.gradable and old.gradable and given.is_pair != old.is_pair:
         old = replace(old, output=None, output_a=None, output_b=None)
     changes = {name: getattr(given, name) for name in erasable} | given.record()
-    item = replace(old, **changes | {"extra": {**(old.extra or {}), **(given.extra or {})} or None})
+    changes["extra"] = {**(old.extra or {}), **(given.extra or {})} or None
+    item = replace(old, **changes)
     if old.gradable and (old.written, old.output_a, old.output_b) != (item.written, item.output_a, item.output_b):
         return replace(item, **{name: getattr(given, name) for name in _OF_THE_OUTPUT})
     return item
