@@ -34,10 +34,8 @@ class Command(TyperCommand):
         except JudgekitError as error:
             _fail(error, ctx.params.get("as_json", False))
         except MemoryError:
-            error = CouldNotFinish(
-                "There is not enough memory for this.", "For a large log: judgekit import --sample N"
-            )
-            _fail(error, ctx.params.get("as_json", False))
+            way_out = "For a large log, use: judgekit import --sample N"
+            _fail(CouldNotFinish("There is not enough memory for this.", way_out), ctx.params.get("as_json", False))
 
 
 def _fail(error: JudgekitError, as_json: bool) -> NoReturn:

@@ -89,8 +89,9 @@ def carry_over(
 ) -> None:
     """Count a dimension's stale labels again, after an edit that left their meaning alone."""
     done = Project().carry_over(dimension, old_name)
+    verdicts = f" and {counted(done.verdicts, 'verdict')}" * bool(done.verdicts)
     lines = [
-        f"Carried over {counted(done.labels, 'label')}{f' and {counted(done.verdicts, "verdict")}' * bool(done.verdicts)}.",
+        f"Carried over {counted(done.labels, 'label')}{verdicts}.",
         f"Still stale, being off today's scale: {done.off_scale:,}." * bool(done.off_scale),
         f"Still stale, having been given to another text: {done.other_text:,}." * bool(done.other_text),
     ]

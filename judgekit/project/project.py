@@ -155,7 +155,8 @@ class Project:
             or (judge and what == "labels")
             or (what == "items" and (human or judge or name))
         ):
-            use = t"{Option('human', '')} is for labels, {Option('judge', '')} for verdicts, and {Option('name', '')} for either."
+            names = [Option(each, "") for each in ("human", "judge", "name")]
+            use = t"{names[0]} is for labels, {names[1]} for verdicts, and {names[2]} for either."
             raise InputError(use, t"For all that a sheet holds, use: {Command('import', 'FILE')}")
         given = each_source(sources)
         if not (files := [file for source in given for file in files_in(source)]):

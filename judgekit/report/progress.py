@@ -1,4 +1,4 @@
-"""Progress, on standard error: a bar in a terminal, one changing line in a notebook, and a line now and then in a log."""
+"""Progress, on standard error: a bar in a terminal, a changing line in a notebook, and a few lines in a log."""
 
 import math
 import sys

@@ -148,7 +148,7 @@ def biased_study(share, n=1000):
 
 def test_a_judge_that_follows_length_is_rejected_though_it_agrees():
     labels, verdicts, long = biased_study(0.3)
-    found = result(labels, verdicts, items={"output": ["word " * (5 + 50 * n) for n in long]})
+    found = result(labels, verdicts, items={"output": [f"{at:04} " * (5 + 50 * n) for at, n in enumerate(long)]})
     assert (found.checks["agreement"].status, found.checks["length"].status) == ("pass", "fail")
 
 

@@ -96,10 +96,14 @@ def test_weighted_kappa_uses_the_whole_scale_not_the_values_seen():
 
 
 def test_each_expert_is_set_against_the_rest():
-    labels = [rows("one", balanced(60)), rows("two", balanced(60)), rows("careless", flipped(balanced(60), 3))]
+    labels = [
+        rows("one", balanced(60)),
+        rows("two", flipped(balanced(60), 15)),
+        rows("careless", flipped(balanced(60), 3)),
+    ]
     figures = study(labels, balanced(60)).humans["good"].against_the_rest
-    assert figures["careless"].value == pytest.approx(1 / 3)
-    assert figures["one"].value == pytest.approx(2 / 3)
+    assert figures["careless"].value == pytest.approx((1 / 3 + 7 / 15) / 2)
+    assert figures["one"].value == pytest.approx((13 / 15 + 1 / 3) / 2)
 
 
 def test_judges_are_ranked_with_a_paired_difference():
@@ -118,10 +122,10 @@ def test_a_judges_result_does_not_depend_on_who_else_is_in_the_file():
 
 
 def test_claims_are_graded_as_items_in_their_parents_group():
-    claims = [[{"text": f"Claim {n}."} for n in range(10)]] * 10
+    claims = [[{"text": f"Claim {parent}.{n}."} for n in range(10)] for parent in range(10)]
     ids = [f"i{parent}#{n}" for parent in range(10) for n in range(1, 11)]
     grades = pd.DataFrame({"id": ids, "value": balanced(100)})
-    items = pd.DataFrame({"id": [f"i{n}" for n in range(10)], "output": "…", "claims": claims})
+    items = pd.DataFrame({"id": [f"i{n}" for n in range(10)], "output": [*"abcdefghij"], "claims": claims})
     report = judgekit.calibrate(
         rubric=rubric(unit="claim"), labels=grades, verdicts=grades.assign(judge="j"), items=items
     )

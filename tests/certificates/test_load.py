@@ -57,7 +57,7 @@ def test_only_certified_dimensions_are_exposed(certified, shop):
     assert list(judgekit.load(PATH).grade(RIGHT)) == ["correct"]
     refusal = refused(dimensions=["correct", "tone"], provisional=True)
     assert refusal.reason == "rejected"
-    assert "judgekit calibrate j" in str(refusal)
+    assert 'project.calibrate("j")' in str(refusal)
     assert refused(dimensions=["style"]).reason == refused("gone.json").reason == "missing"
     assert [shop("check", PATH, *more).code for more in ([], ["--dimension", "correct"])] == [1, 0]
     verdict = judgekit.load_uncertified(PATH).grade(RIGHT)["tone"]
@@ -77,7 +77,7 @@ def test_an_edited_certificate_is_refused(certified, shop, old, new):
 
 
 def test_a_newer_certificate_is_refused(shop):
-    assert refused(shop.write("j.json", '{"format": 2, "seal": ""}')).reason == "newer"
+    assert refused(shop.write("j.json", '{"format": 3, "seal": ""}')).reason == "newer"
 
 
 def test_an_expired_certificate_is_refused_even_by_a_judge_that_is_already_loaded(function, shop):
@@ -97,7 +97,7 @@ def test_check_fails_when_the_project_has_moved_on(certified, shop, server):
     shop.judges(j=server.judge(temperature=1))
     assert shop(*options).code == 1
     shop.judges({"gate": {"min_agreement": 0.99}}, j=server.judge())
-    assert "bars changed" in shop(*options).out
+    assert "thresholds changed" in shop(*options).out
     shop.judges(j=server.judge())
     shop.rubric(CORRECT | {"criteria": ["New."]}, TONE)
     assert "correct changed" in shop(*options).out

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 import pytest
 
-SHEET = "Answer;My label;GPT label\n" + "".join(f"{'word ' * (n % 9)}end;{n % 2};{n % 2}\n" for n in range(80))
+SHEET = "Answer;My label;GPT label\n" + "".join(f"{'word ' * (n % 9)}end {n:02};{n % 2};{n % 2}\n" for n in range(80))
 
 
 def test_the_version_is_printed(run):

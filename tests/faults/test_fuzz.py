@@ -14,12 +14,14 @@ from judgekit.core.errors import InputError
 from judgekit.core.item import Item
 from judgekit.core.rendering import sections
 from judgekit.formats.config.project import ProjectConfig
+from judgekit.formats.reading.options import Options
 from judgekit.formats.reading.redaction import Redactor
 from judgekit.judging.messages import Reply
 from judgekit.judging.sample_sets import polls_of
 from judgekit.release.cases import read_cases
 from judgekit.store import items
-from judgekit.store.importing import Options, import_files
+from judgekit.store.database import open_store
+from judgekit.store.importing import import_files
 from tests.logs.test_label_studio import TASK
 from tests.logs.test_traces import call, events, new, old, result, text
 from tests.logs.test_transcripts import BLOCKS, CHAT, COMPLETION, ITEMS, RESPONSE
@@ -78,7 +80,7 @@ class Undo(Exception):
 def imports_or_is_refused(path, **options):
     """What it stores can be shown."""
     project = ProjectConfig.at()
-    with project.store() as store, suppress(InputError, Undo), store.writing():
+    with open_store(project.database) as store, suppress(InputError, Undo), store.writing():
         receipt = import_files(project, store, [str(path)], Options(**options))
         assert receipt.lines()
         for item in items.every(store):

@@ -7,6 +7,10 @@ from judgekit.formats.tables.delimited import read_delimited
 from tests.builders import FIVE, balanced, flipped, rubric
 
 
+def texts(count):
+    return [f"Answer {n:03}." for n in range(count)]
+
+
 def sheet(mine, gpt, options=None, **columns):
     table = pd.DataFrame({"mine": mine, "gpt": gpt, **columns})
     return judgekit.calibrate(table, human="mine", judge="gpt", **options or {})
@@ -52,13 +56,18 @@ def test_words_can_be_given_an_order_and_a_rubric_replaces_the_guess():
     ],
 )
 def test_the_text_column_that_was_taken_is_stated(columns, options, taken):
-    report = sheet(balanced(2), balanced(2), options, **dict.fromkeys(columns, "Some words that make a sentence."))
+    report = sheet(
+        balanced(2),
+        balanced(2),
+        options,
+        **dict.fromkeys(columns, ["Some words that make a sentence.", "And some more."]),
+    )
     assert f"Text: {taken}" in report.notices[1]
 
 
 def test_which_columns_are_human_is_never_guessed():
     table = pd.DataFrame({"human": balanced(40), "judge": balanced(40)})
-    with pytest.raises(InputError, match=r"--human.*There are: human, judge"):
+    with pytest.raises(InputError, match=r"human=.*There are: human, judge"):
         judgekit.calibrate(table, judge="judge")
     with pytest.raises(InputError, match=r'no column "humen"\. Did you mean "human"'):
         judgekit.calibrate(table, human="humen", judge="judge")
@@ -68,15 +77,18 @@ def test_which_columns_are_human_is_never_guessed():
 
 def test_several_experts_and_judges_each_keep_their_own_explanations():
     labels = balanced(100)
-    table = pd.DataFrame({"x": labels, "y": labels, "gpt_label": flipped(labels, 25), "rules": labels, "text": "same"})
+    table = pd.DataFrame(
+        {"x": labels, "y": [*labels[1:3], *labels[2:]], "gpt_label": flipped(labels, 25), "rules": labels}
+    )
+    table["text"] = texts(100)
     report = judgekit.calibrate(table.assign(gpt_reason="because"), human=["x", "y"], judge=["gpt_label", "rules"])
-    assert report.humans["label"].alpha.value == 1
+    assert report.humans["label"].alpha.n == 100
     assert report.judges["rules"]["label"].status == "certified"
     assert report.judges["gpt_label"]["label"].disagreements[0].explanation == "because"
 
 
 def test_rows_that_share_an_id_are_one_group():
-    report = sheet(balanced(100), balanced(100), id=[n // 20 for n in range(100)], text="same")
+    report = sheet(balanced(100), balanced(100), id=[n // 20 for n in range(100)], text=texts(100))
     assert report.judges["gpt"]["label"].n == 100
     assert "and there are 5" in report.judges["gpt"]["label"].summary
 

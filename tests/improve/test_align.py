@@ -142,13 +142,13 @@ def test_dev_disagreements_become_worked_examples_if_that_helps(shop, server, le
     assert statuses.get("j+examples") == ("certified" if learns else None)
     if learns:
         dev = {row["item_id"] for row in shop.exported("labels") if row["split"] == "dev"}
-        examples = json.loads((shop.folder / "aligned.json").read_text())["taught"]["j+examples"]["examples"]["correct"]
+        examples = json.loads(next(shop.folder.glob("private/examples-*")).read_text())["correct"]
         assert {f"s{example['text'].split()[1]}" for example in examples} <= dev
 
 
 def test_recorded_judges_are_aligned_in_a_project(shop):
     shop.rubric(TONE)
-    shop.add("items", [{"id": n, "output": "x" * (1 + n % 7)} for n in range(300)])
+    shop.add("items", [{"id": n, "input": n, "output": "x" * (1 + n % 7)} for n in range(300)])
     shop.add("labels", [{"id": n, "tone": 3 + n % 3} for n in range(300)])
     shop.add("verdicts", [{"id": n, "judge": "j", "tone": 1 + n % 3} for n in range(300)])
     for _ in range(2):

@@ -46,7 +46,7 @@ def test_annotations_are_labels_and_no_prediction_is_a_persons(shop):
 
 def test_labels_are_never_guessed_onto_a_dimension_nor_put_on_another_item(shop):
     file = shop.jsonl([TASK | {"annotations": [by(1, choice("toxic", "Yes"))], "predictions": []}])
-    assert "it has no labels to import" in shop("import", "labels", file).err
+    assert "it has no labels on this rubric" in shop("import", "labels", file).err
     assert 'Did you mean "toxic"' in shop("import", file, "--map", "toxik=correct").err
     shop.ok("import", shop.jsonl([{"id": "4", "input": "Other", "output": "Else"}], "items.jsonl"))
     assert "another text under 1 id" in shop("import", "labels", file, "--map", "toxic=correct").err

@@ -35,7 +35,7 @@ def test_batches_are_split_and_a_second_wave_settles_what_the_first_left_open(sh
 
 
 def test_batches_are_split_by_size_and_cost_half(shop, server, provider, monkeypatch):
-    monkeypatch.setattr("judgekit.judging.batches.MAX_BYTES", 10_000)
+    monkeypatch.setattr("judgekit.store.batches.MAX_BYTES", 10_000)
     server.answer = lambda _: Said('{"correct": {"evidence": "a\u2028b", "value": "pass"}}', tokens=(1000, 0))
     shop.judges(j=server.judge(provider, price={"input": 1000, "output": 0}))
     tally = shop.json("run", "--batch")["judges"]["j"]

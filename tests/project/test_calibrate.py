@@ -210,7 +210,7 @@ def test_replies_of_another_model_are_errors(shop, server):
     shop.study()
     shop.judges(j=server.judge(concurrency=1))
     server.answer = served_by(lambda call: "fallback" if number(call) == 9 else "gpt-6-luna-2026-11-01")
-    assert shop.result()["exclusions"] == {"judge error": 1}
+    assert shop.result()["exclusions"] == {"no verdict": 1}
     judge = judgekit.load("certificates/j.json")
     assert judge.grade(sums(2)[1])["correct"].passed
     server.answer = served_by(lambda _: "gpt-6-luna-2027-02-01")

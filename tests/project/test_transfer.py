@@ -87,8 +87,8 @@ def test_no_exported_cell_is_a_formula(shop):
 def test_an_export_that_cannot_be_whole_leaves_the_old_file(shop):
     shop.add("items", [{"id": "big", "output": "x" * 40_000}])
     shop.write("items.xlsx", "old")
-    assert "does not fit" in shop("export", "items", "items.xlsx").err
-    assert shop("export", "items", "judgekit.db").code == 2
+    assert "does not fit" in shop("export", "items", "items.xlsx", "--replace").err
+    assert shop("export", "items", "judgekit.db", "--replace").code == 2
     assert (shop.folder / "items.xlsx").read_text() == "old"
 
 

@@ -53,7 +53,7 @@ def test_the_workflow_passes_fails_and_says_why(certified):
 
 
 def test_a_notebook_shows_the_page_and_gets_a_frame(browser):
-    sheet = pd.DataFrame({"mine": [0, 1] * 40, "luna": [0, 1] * 40, "output": ["Some answer."] * 80})
+    sheet = pd.DataFrame({"mine": [0, 1] * 40, "luna": [0, 1] * 40, "output": [f"Answer {n:02}." for n in range(80)]})
     report = judgekit.calibrate(sheet, human="mine", judge="luna")
     [row] = report.to_dataframe().itertuples()
     assert (row.judge, row.dimension, row.status, row.n, row.kappa) == ("luna", "label", "certified", 80, 1)
