@@ -60,7 +60,7 @@ def test_the_text_column_that_was_taken_is_stated(columns, options, taken):
         balanced(2),
         balanced(2),
         options,
-        **dict.fromkeys(columns, ["Some words that make a sentence.", "And some more."]),
+        **dict.fromkeys(columns, ("Some words that make a sentence.", "And some more.")),
     )
     assert f"Text: {taken}" in report.notices[1]
 
