@@ -101,7 +101,7 @@ def test_a_workbooks_numbers_match_the_same_ids_in_text(write):
 
 def test_other_column_names_can_be_mapped(write):
     path = write("labels.csv", delimited([["Ticket", "dimension", "Wer", "Note"], *LABELS]))
-    with pytest.raises(InputError, match='columns={"item_id": "NAME"}'):
+    with pytest.raises(InputError, match=r'columns={"item_id": "NAME"}'):
         figures(path)
     assert figures(path, columns={"item_id": "ticket", "annotator": "Wer", "labels.value": "Note"}) == figures(LONG)
     with pytest.raises(InputError, match='has a column "Grade"'):

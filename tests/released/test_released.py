@@ -4,7 +4,10 @@ Its model judge was a simulated one, and its labels are true by construction.
 """
 
 import json
+import os
 import shutil
+import sqlite3
+from contextlib import closing
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +15,8 @@ from pathlib import Path
 import pytest
 
 import judgekit
+from judgekit.store.database import open_store
+from judgekit.store.judges import traffic_changes
 from tests.workshop import fair
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/judgekit.db"))
@@ -58,3 +63,54 @@ def test_a_certificate_still_holds_and_its_judge_asks_what_it_did(released, serv
 def test_its_labels_and_samples_still_count(released):
     assert released.json("run", "rules")["judges"]["rules"]["requests"] == 0
     assert released.result("rules", judge="rules")["n"] == 41
+
+
+@pytest.mark.parametrize("name", ["rules", "luna"])
+def test_its_certificates_are_withdrawn_when_their_evidence_changes(released, name):
+    label = lines("expected/labels.jsonl")[-1]
+    Path("changed.jsonl").write_text(
+        json.dumps({key: label[key] for key in ("item_id", "annotator")} | {"value": "fail"})
+    )
+    released.ok("import", "labels", "changed.jsonl", "--replace")
+    with pytest.raises(judgekit.NotCertified, match="withdrawn"):
+        judgekit.load(f"certificates/{name}.json")
+
+
+def test_every_kind_of_event_keeps_its_meaning(released):
+    """The events are as the first release wrote them."""
+    with closing(sqlite3.connect("judgekit.db")) as db, db:
+        ids = [id_ for (id_,) in db.execute("SELECT DISTINCT item FROM labels ORDER BY seq")]
+        db.execute("INSERT INTO items SELECT NULL, 'r@0a1b2c', version, shape, body, who, at FROM items LIMIT 1")
+        db.execute(
+            "INSERT INTO labels SELECT NULL, 'r@0a1b2c', dimension, annotator, value, note, origin, adjudicated, "
+            "weight, wording, item_version, shown, who, at FROM labels LIMIT 1"
+        )
+        events = [
+            *(("dev", id_) for id_ in ids[:20]),
+            *(("holdout", id_) for id_ in ids[20:]),
+            *[("round", "rules"), ("named", "abc"), ("served", "http://127.0.0.1:9"), ("tuned", "")],
+            *[("review", "r@0a1b2c"), ("review", ids[-1]), ("stratum", f"1: holdout, judged good\t{ids[0]}")],
+            ("traffic", '["luna", "correct", 30]'),
+        ]
+        db.executemany("INSERT INTO events VALUES (NULL, ?, ?, 'lead', '2027-01-04T16:00:00+00:00')", events)
+    project = judgekit.Project()
+    labels = project.labels().set_index("item_id")
+    assert set(labels.query("split == 'dev'").index) - {"r@0a1b2c"} == set(ids[:20])
+    assert (labels.loc["r@0a1b2c", "selection"], labels["weight"].notna().any()) == ("hand", True)
+    assert project.invite("Ana").startswith("http://127.0.0.1:9/")
+    assert project.dry_run("rules")["rules"].requests >= 41
+    report = project.calibrate("rules")
+    assert (report.tries, "in the dev split" in report.judges["rules"]["correct"].exclusions) == (4, True)
+    assert len(report.history["rules"]["correct"]) == 2
+    with open_store(project.config.database) as store:
+        assert traffic_changes(project.config, store, project.config.judge("luna")._replace(name="new")) == {
+            "correct": 30
+        }
+
+
+def test_it_opens_where_it_cannot_be_upgraded(released, monkeypatch):
+    before = Path("judgekit.db").read_bytes()
+    monkeypatch.setattr("judgekit.store.database.os.access", lambda _, mode: mode != os.W_OK)
+    assert (released.json("status")["items"], released("check", "certificates/rules.json").code) == (41, 0)
+    assert "cannot be written" in released("invite", "Ana").err
+    assert Path("judgekit.db").read_bytes() == before

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from judgekit.agreement.estimate import Bools
-from judgekit.core.errors import counted
 from judgekit.core.item import SHOWN
 from judgekit.core.rubric import name_key
 from judgekit.formats.reading.spellings import FIELDS
@@ -61,7 +60,7 @@ def told_apart(sheet: Table, columns: dict[str, str], named: list[str], ids: Cel
             items_under[ids[row]] += 1
             numbers[item] = items_under[ids[row]]
         ids[row] += f" ({numbers[item]})" * (numbers[item] > 1)
-    notices = [] if keep.all() else [f"{counted(int((~keep).sum()), 'row')} repeat earlier ones, and count once."]
+    notices = [] if keep.all() else [f"{int((~keep).sum()):,} rows are repeats of earlier ones, and count once."]
     if related := sum(count for count in items_under.values() if count > 1):
         notices.append(f"{related:,} rows share an id or a text with others, and are taken for related items.")
     return Rows(ids, keep, notices)
