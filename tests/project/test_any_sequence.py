@@ -168,12 +168,16 @@ class AnyProject(RuleBasedStateMachine):
             alone = report.judges["said"]["correct"]
             assert (alone.n, alone.kappa.value) == (imported.n, imported.kappa.value)
 
-    @rule()
-    def the_model_breaks_and_is_rechecked(self):
+    @rule(then=st.sampled_from([rename, calibrate, None]))
+    def the_model_breaks_and_is_rechecked(self, then):
+        if not self.revoked:
+            self.calibrate()
         if self.name in self.rests_on and self.project.check(self.name):
             os.environ["MODEL_IS_BROKEN"] = "1"
             assert self.project.recheck(self.name)[self.name].status == "revoked"
             self.revoked = bool(self.rests_on.pop(self.name))
+        if then:
+            then(self)
 
     @rule()
     def align(self):
