@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 
-import numpy as np
+lazy import numpy as np
 lazy import pandas as pd
 
-from judgekit.agreement.estimate import Ints
 from judgekit.core.digest import as_json
 from judgekit.core.item import Item
+lazy from judgekit.agreement.estimate import Ints
 
 # Two people seldom agree on every one of this many items. Where they do, the second adds nothing to the first.
 MIN_COPIED = 20

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from judgekit.core.answers import Answer
 from judgekit.core.digest import digest
 from judgekit.core.item import Item
-from judgekit.judging.sample_sets import SampleSet
 from judgekit.judging.settings import RunSettings
 from judgekit.judging.spec import JudgeSpec
+lazy from judgekit.judging.sample_sets import SampleSet
 
 
 class SampleRow(NamedTuple):

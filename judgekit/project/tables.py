@@ -10,13 +10,13 @@ from judgekit.core.errors import InputError, quoted, suggestion
 from judgekit.core.remedies import Option
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.formats.tables.writing import write_table
-from judgekit.improve.dev import misses
-from judgekit.labeling.assignments import AssignmentIndex
-from judgekit.labeling.overview import Remark, remarks
 from judgekit.store import exporting
 from judgekit.store.database import Store
 from judgekit.store.exporting import Export, Record
 from judgekit.store.judges import chosen_judges, judge_names
+lazy from judgekit.improve.dev import misses
+lazy from judgekit.labeling.assignments import AssignmentIndex
+lazy from judgekit.labeling.overview import Remark, remarks
 
 _KINDS = ("items", "labels", "verdicts", "notes")
 

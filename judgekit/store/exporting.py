@@ -11,13 +11,13 @@ from judgekit.core.scale import Kind
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.live import LiveJudge
 from judgekit.judging.replies import Reading
-from judgekit.judging.verdict import VOTED_TOGETHER, Verdict, verdicts_from, verdicts_on
 from judgekit.store import items
 from judgekit.store.current import Labels, Versions, items_named, recorded_now
 from judgekit.store.database import Store
 from judgekit.store.grades import RecordedVerdict
 from judgekit.store.judges import chosen_judges
-from judgekit.store.study import stored_samples
+lazy from judgekit.judging.verdict import VOTED_TOGETHER, Verdict, verdicts_from, verdicts_on
+lazy from judgekit.store.study import stored_samples
 
 _LABEL = ["item_id", "dimension", "annotator", "value", "note", "origin", "split", "adjudicated", "weight", "stale"]
 _SAMPLE = ["item_id", "dimension", "judge", "value", "sample", "order", "explanation", "judge_model"]

@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from judgekit.calibration.assembly import assemble
-from judgekit.calibration.study import LABEL_COLUMNS, VERDICT_COLUMNS, Study, table_of
 from judgekit.core.answers import Answer
 from judgekit.core.errors import counted, listed
 from judgekit.core.item import Item
@@ -21,6 +19,8 @@ from judgekit.store.database import Store
 from judgekit.store.grades import RecordedVerdict
 from judgekit.store.judges import chosen_judges
 from judgekit.store.selection import Sampling
+lazy from judgekit.calibration.assembly import assemble
+lazy from judgekit.calibration.study import LABEL_COLUMNS, VERDICT_COLUMNS, Study, table_of
 
 
 def study_of(

@@ -49,6 +49,7 @@ class ReadTracker:
         self._written: set[str] = set()
         self._writable: dict[str, tuple[int, int] | None] = {}
         """For each file opened for both reading and writing, its state just before."""
+        self._is_input = cache(self._look_at)  # it is asked after every item
         _install_hook()
         _open_trackers.add(self)
 
@@ -57,9 +58,8 @@ class ReadTracker:
         """POSIX paths from the project's folder. A subfolder whose entries were listed ends in a slash."""
         written = self._written.copy()
         written |= {name for name, then in self._writable.copy().items() if _state(self._folder / name) != then}
-        files = {name for name in self._read - written if not (self._folder / name).is_dir()}
         folders = self._listed - {name.rpartition("/")[0] for name in written}
-        return {name for name in files | {f"{name}/" for name in folders} if self._is_input(name)}
+        return set(filter(self._is_input, self._read - written | {f"{name}/" for name in folders}))
 
     @contextmanager
     def tracking(self) -> Iterator[None]:
@@ -128,7 +128,7 @@ class ReadTracker:
                         return whole.removeprefix(self._prefix).replace(os.sep, "/")
         return ""
 
-    def _is_input(self, name: str) -> bool:
+    def _look_at(self, name: str) -> bool:
         """Return whether a path is the project's own input, and not judgekit's output or an installed file."""
         parts = name.split("/")
         return not (
@@ -136,6 +136,7 @@ class ReadTracker:
             or parts[0].startswith((_DATABASE, "<"))  # Python tries to open "<string>" for a traceback
             or (parts[0] in _OUTPUT_FOLDERS and len(parts) > 1)
             or name.endswith(".lock")
+            or (not name.endswith("/") and (self._folder / name).is_dir())
             or is_installed(self._folder / name, self._folder)
         )
 
