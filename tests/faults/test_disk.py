@@ -73,6 +73,55 @@ def test_a_write_that_fails_halfway_leaves_the_old_file(project, monkeypatch, co
     assert done.code == 4 and "No space left" in done.err and files(project) == before
 
 
+def test_a_full_disk_during_an_xlsx_export_is_a_message(project):
+    project.ok("import", "more.jsonl")
+    before = files(project)
+    full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))}
+    code, said = finish(start("export", "items", "all.xlsx", **full))
+    assert code == 4 and "all.xlsx: cannot be written" in said and "Free some space" in said
+    assert files(project) == before
+
+
+# Exports under one limit after another, so that the disk fills at every stage of the writing.
+EXPORT_UNTIL_IT_FITS = """
+import gc, pathlib, resource, sys
+from judgekit.core.errors import CouldNotFinish
+from judgekit.formats.tables.writing import write_table
+
+path, rows = pathlib.Path(sys.argv[1]), [{"id": f"{n * 7919:x}"} for n in range(int(sys.argv[2]))]
+for room in range(0, 10**6, 397):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
+    try:
+        write_table(path, ["id"], rows)
+        break
+    except CouldNotFinish as error:
+        print(error)
+    gc.collect()
+    assert list(path.parent.iterdir()) == [path] and path.read_text() == "old"
+"""
+
+
+@pytest.mark.parametrize("rows", [1, 400])
+@pytest.mark.parametrize("name", ["out.xlsx", "out.csv", "out.tsv", "out.jsonl"])
+def test_a_disk_that_fills_at_any_stage_of_an_export_leaves_only_the_old_file(write, name, rows):
+    path = write(name, "old")
+    command = [sys.executable, "-B", "-c", EXPORT_UNTIL_IT_FITS, path, str(rows)]
+    done = subprocess.run(command, env=os.environ | {"TMPDIR": str(path.parent)}, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert {line.partition(" (")[0] for line in done.stdout.splitlines()} == {f"{path}: cannot be written"}
+    assert list(path.parent.iterdir()) == [path] and path.read_bytes() != b"old"
+
+
+def test_a_disk_that_reports_being_full_only_when_flushed_leaves_the_old_file(project, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    before = files(project)
+    monkeypatch.setattr("os.fsync", full)
+    done = project("export", "labels", "labels.xlsx")
+    assert done.code == 4 and "Free some space" in done.err and files(project) == before
+
+
 def test_a_read_only_project_can_be_read_and_says_why_it_cannot_be_changed(project, tmp_path_factory):
     plain = ["setpriv", "--bounding-set", "-dac_override"] if os.geteuid() == 0 else []  # root may write anywhere
     if plain and (not shutil.which("setpriv") or subprocess.run([*plain, "true"], check=False).returncode):
