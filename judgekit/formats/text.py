@@ -1,31 +1,37 @@
-"""Opening a user's file."""
+"""Open a user's file as bytes or as text, within a size limit and in the encoding that it was saved in."""
 
 import io
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+lazy import chardet
 
 from judgekit.core.errors import InputError
 
 MAX_BYTES = 2 * 1024**3
 MAX_LINE = 512 * 1024**2
 
-_HEAD = 16 * 1024**2
+_BLOCK = 16 * 1024**2
 
-# Left open, the choice falls on a wrong 8-bit encoding for most Western text, and now and then on UTF-16 for UTF-8.
-_NARROW = ["utf_8", "cp1252"]
-_ANY = [*_NARROW, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+# Other 8-bit encodings are left out, since a short file cannot be told apart from Windows-1252 in them.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 class Stream(NamedTuple):
+    """A text file that is read line by line.
+
+    Attributes:
+        lines: The lines, each with its line break.
+        position: Returns how many bytes have been read.
+    """
+
     lines: Iterator[str]
     position: Callable[[], int]
-    """How many bytes have been read."""
 
 
 def open_bytes(path: Path, limit: int = MAX_BYTES) -> io.BufferedReader:
+    """Open a file for binary reading. Raise `InputError` if it cannot be read or is over `limit` bytes."""
     try:
         if (size := path.stat().st_size) > limit:
             raise InputError(f"{path}: {size / 1024**2:,.0f} MB is over the limit of {limit / 1024**2:,.0f} MB.")
@@ -35,44 +41,71 @@ def open_bytes(path: Path, limit: int = MAX_BYTES) -> io.BufferedReader:
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """Return a file's content. Raise `InputError` if it cannot be read or is over `limit` bytes."""
     with open_bytes(path, limit) as file:
         return file.read()
 
 
 def open_text(path: Path, limit: int = MAX_BYTES) -> io.TextIOWrapper[io.BytesIO]:
+    """Read a file into memory and return it as text, without its byte order mark.
+
+    Raises:
+        InputError: The file is unreadable, over `limit` bytes, damaged, or not text in a supported encoding.
+    """
     data = read_bytes(path, limit)
-    return io.TextIOWrapper(io.BytesIO(data), _encoding(data, path))
+    encoding = _encoding(data, path)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise _undecodable(path, error.start) from None
+    if (damage := text.find("\0")) >= 0:
+        raise _has_nul(path, text.count("\n", 0, damage) + 1)
+    return io.TextIOWrapper(io.BytesIO(data), encoding)
 
 
 def stream_text(path: Path, limit: int) -> Stream:
-    """For a file that may not fit in memory. Its encoding is that of its beginning."""
+    """Return the lines of a file that may not fit in memory. Reading them raises the errors of `open_text`."""
+    with open_bytes(path, limit) as file:
+        encoding = _encoding(_sample(file), path)
     file = open_bytes(path, limit)
-    head = file.read(_HEAD)
-    if len(head) == _HEAD and b"\0" not in head:
-        head = head.rstrip(bytes(range(128, 256)))  # it may end inside a character
-    file.seek(0)
-    text = io.TextIOWrapper(file, _encoding(head, path))
+    text = io.TextIOWrapper(file, encoding)
 
     def lines() -> Iterator[str]:
         with text:
             try:
-                while line := text.readline(MAX_LINE):
+                for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
                     if len(line) == MAX_LINE:
                         raise InputError(f"{path}: a line is over the limit of {MAX_LINE // 1024**2} MB.")
+                    if "\0" in line:
+                        raise _has_nul(path, number)
                     yield line
             except UnicodeDecodeError:
-                raise InputError(f"{path}: its encoding changes near byte {file.tell():,}. Save it as UTF-8.") from None
+                raise _undecodable(path, file.tell()) from None
 
     return Stream(lines(), lambda: path.stat().st_size if file.closed else file.tell())
 
 
+def _sample(file: io.BufferedReader) -> bytes:
+    """Return the bytes that stand for a large file: its first block, and its first block that is not ASCII."""
+    sample, later = file.read(_BLOCK), iter(lambda: file.read(_BLOCK), b"")
+    if sample.isascii():
+        sample += next((block for block in later if not block.isascii()), b"")
+    return sample + file.read(4)  # the block may end inside its only character that is not ASCII
+
+
 def _encoding(data: bytes, path: Path) -> str:
-    match = from_bytes(
-        data, cp_isolation=_ANY if b"\0" in data else _NARROW, threshold=10, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    """Return the name of the codec that chardet finds for the data."""
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
+    )
+    if found["encoding"] is None:
         raise InputError(f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    if (damage := str(match).find("\0")) >= 0:
-        line = str(match).count("\n", 0, damage) + 1
-        raise InputError(f"{path}, line {line}: a NUL byte, so the file is damaged or is not text.")
-    return match.encoding.replace("utf_8", "utf_8_sig")
+    return found["encoding"]
+
+
+def _undecodable(path: Path, position: int) -> InputError:
+    return InputError(f"{path}: it is cut short, or its encoding changes, near byte {position:,}. Save it as UTF-8.")
+
+
+def _has_nul(path: Path, line: int) -> InputError:
+    return InputError(f"{path}, line {line}: a NUL byte, so the file is damaged or is not text.")
