@@ -16,14 +16,14 @@ export default function ({ parentElement, data }) {
 _CSS, _HTML = ITEM_CSS + (PANE / "pane.css").read_text("utf-8"), (PANE / "pane.html").read_text("utf-8")
 
 
-def pane(desk: LabelingService, token: str, person: Person, *, adjudicating: bool) -> None:
-    """It is told who is there and nothing else. Items come by its own requests, each checked afresh."""
+def pane(service: LabelingService, token: str, person: Person, *, adjudicating: bool) -> None:
+    """Show the labeling pane. It is given only who the person is, and fetches items by its own requests."""
     component = st.components.v2.component("judgekit_pane", html=_HTML, css=_CSS, js=_LOADER, isolate_styles=False)
     data = {
         "token": token,
         "name": person.name,
         "lead": person.is_lead,
-        "outbox": desk.outbox_name(person),
+        "outbox": service.outbox_name(person),
         "adjudicating": adjudicating,
     }
     component(key="adjudicating" if adjudicating else "labeling", data=data)

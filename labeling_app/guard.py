@@ -1,4 +1,4 @@
-"""What every request passes before Streamlit sees it."""
+"""Check every request before Streamlit sees it."""
 
 from urllib.parse import parse_qs, urlsplit
 
@@ -25,8 +25,13 @@ _HEADERS = {
 
 
 class Guard:
+    """ASGI middleware that refuses foreign origins and hosts, and uploads from anyone but a lead.
+
+    It also adds security headers to each response.
+    """
+
     def __init__(self, app: ASGIApp, desk: LabelingService, public: str | None, loopback: bool) -> None:
-        self._app, self._desk, self._public = app, desk, public
+        self._app, self._service, self._public = app, desk, public
         self._hosts = {*LOOPBACK, urlsplit(public or "").hostname} if loopback else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -42,7 +47,7 @@ class Guard:
             await (refusal if scope["type"] == "http" else WebSocketClose(1008))(scope, receive, send)
 
     async def _admits(self, request: HTTPConnection) -> bool:
-        """A foreign origin is refused here, since Streamlit would ask an outside service whether it is its own."""
+        """Return whether a request may pass. Streamlit's own check of an origin would ask an outside service."""
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         if origin not in (None, self._public, f"http://{host}", f"https://{host}"):
             return False
@@ -55,7 +60,7 @@ class Guard:
 
     def _is_lead(self, token: str) -> bool:
         try:
-            with self._desk.visit(token, lead=True):
+            with self._service.visit(token, lead=True):
                 return True
         except Denied:
             return False

@@ -1,4 +1,4 @@
-"""How far a judge's answers follow something other than quality."""
+"""Measure how far a judge's verdicts follow something other than quality, such as length or position."""
 
 from typing import NamedTuple
 
@@ -11,20 +11,34 @@ from judgekit.agreement.ratings import Ratings
 
 
 class Effect(NamedTuple):
-    """In standard deviations of the labels. Positive: the judge favours items with the trait."""
+    """The size of a bias, in standard deviations of the labels. Positive means that the judge favours the trait.
+
+    Attributes:
+        nearer: The smallest effect that the estimates allow, for showing that there is a bias.
+        farther: The larger estimate, for showing that there is none.
+    """
 
     nearer: Figure
     farther: Figure
 
 
 def trait_effect(labels: Ratings, judged: Floats, trait: Bools, bootstrap: Bootstrap) -> Effect:
-    """How much a trait, such as being long, moves a judge beyond what the labels explain.
+    """Return how much a trait, such as being long, moves a judge beyond what the labels explain.
 
-    Items with the trait are often truly better, so a plain correlation would accuse fair judges. Two estimates
-    bracket the truth. The slope of (judge − label) on the trait is right when labels are as noisy as the judge.
-    The trait's coefficient in judge ~ label + trait is right when labels are perfect; where an item has several
-    labels, it is also taken with the noise that shows between them removed. `nearer` is the value closest to zero
-    that the estimates span. `farther` is the slope or the corrected coefficient, whichever is larger in size.
+    Items with the trait are often truly better, so a plain correlation would accuse fair judges. Two estimates bracket
+    the truth. The slope of (judge − label) on the trait is right when labels are as noisy as the judge. The trait's
+    coefficient in judge ~ label + trait is right when labels are perfect; where an item has several labels, it is also
+    taken with the noise that shows between them removed.
+
+    Args:
+        labels: The experts' ratings.
+        judged: The judge's value for each item.
+        trait: Whether each item has the trait.
+        bootstrap: The draws for the intervals.
+
+    Returns:
+        As `nearer`, the value closest to zero that the estimates span. As `farther`, the slope or the corrected
+            coefficient, whichever is larger in size.
     """
     pairs, grid = labels.against(judged), pseudo_grid(labels.value, judged)
     low, span = grid[1][0], grid[1][-1] - grid[1][0]
@@ -60,7 +74,10 @@ def trait_effect(labels: Ratings, judged: Floats, trait: Bools, bootstrap: Boots
 
 
 def mean_shift(shift: Floats, bootstrap: Bootstrap, step: float = 1, confidence: float = CONFIDENCE) -> Figure:
-    """The mean of each item's shift. Half of the pseudo-items stay put, and the others move one `step` up or down."""
+    """Return the mean of the items' shifts, with its interval.
+
+    Half of the pseudo-items have no shift, and the others move one `step` up or down.
+    """
     total, weight = bootstrap.sums(np.arange(len(shift)), [shift, np.ones(len(shift))])
     pseudo = bootstrap.pseudo(4)
     return bootstrap.figure(ratio(total + step * (pseudo[0] - pseudo[1]), weight + pseudo.sum(0)), "", confidence)

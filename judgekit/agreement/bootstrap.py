@@ -26,7 +26,7 @@ MAX_POOLS = 1000
 
 @dataclass(frozen=True)
 class Bootstrap:
-    """One set of draws. Series from the same one are paired, so they can be subtracted."""
+    """One set of bootstrap draws. Series from the same set are paired, so they can be subtracted."""
 
     pool: Ints
     """For each item, the row of `draws` that it follows."""
@@ -38,7 +38,14 @@ class Bootstrap:
 
     @classmethod
     def over(cls, groups: Ints, weights: Floats | None = None, *, draws: int = DRAWS, seed: int = 0) -> Bootstrap:
-        """Resample whole groups. `groups` holds a whole number, from 0, for each item."""
+        """Return draws that resample whole groups.
+
+        Args:
+            groups: Each item's group, as a whole number from 0.
+            weights: Each item's inclusion weight. By default they are equal.
+            draws: How many draws to make.
+            seed: Seeds the draws, so that an interval can be reproduced.
+        """
         present = np.bincount(groups) > 0
         count = int(present.sum())
         pool = (np.cumsum(present) - 1)[groups]
@@ -49,18 +56,25 @@ class Bootstrap:
 
     @classmethod
     def over_patterns(cls, counts: Ints, *, draws: int = DRAWS, seed: int = 0) -> Bootstrap:
-        """Resample ungrouped items, given each distinct item once with the number of its copies."""
+        """Return draws that resample ungrouped items, given the number of copies of each distinct item."""
         gammas = np.random.default_rng(seed).standard_gamma(counts[:, None], (len(counts), draws + 1))
         gammas[:, 0] = counts
         return cls(np.arange(len(counts)), np.ones(len(counts)), gammas, int(counts.sum()), seed)
 
     @property
     def copies(self) -> Floats:
-        """For each item, how many identical ones it stands for."""
+        """The number of identical items that each item stands for."""
         return self.draws[:, 0][self.pool]
 
     def figure(self, series: Floats, reason: str, confidence: float = CONFIDENCE, n: int | None = None) -> Figure:
-        """The figure of a series from these draws. `reason` says why it would be undefined."""
+        """Return the estimate and percentile interval of a series from these draws.
+
+        Args:
+            series: The observed value, then its draws.
+            reason: The reason to give if the value is undefined.
+            confidence: The two-sided level of the interval.
+            n: The number of items to report. By default, all of them.
+        """
         # A few groups understate their own spread, so the tails move out as Student's t does: the expanded
         # percentile interval (Hesterberg, 2015). Where every item stands alone, the pseudo-items see to that.
         if (groups := self._effective_groups) is not None:
@@ -70,14 +84,14 @@ class Bootstrap:
 
     @cached_property
     def _effective_groups(self) -> float | None:
-        """How many equal groups would tell as much as these (Kish), or None if no two items are related."""
+        """Kish's effective number of groups, (Σw)² / Σw², or None if no two items are related."""
         if self.groups >= len(self.pool):
             return None
         sizes = np.bincount(self.pool, self.weight)
         return float(sizes.sum() ** 2 / (sizes**2).sum())
 
     def sums(self, item: Ints, amounts: Sequence[Floats]) -> Floats:
-        """The series of the total of each array in `amounts`, whose entries belong to `item`."""
+        """Return a series of the weighted total of each array in `amounts`. `item` gives each entry's item."""
         pool, weight = self.pool[item], self.weight[item]
         result: Floats = (
             np.array([np.bincount(pool, amount * weight, len(self.draws)) for amount in amounts]) @ self.draws
@@ -85,17 +99,17 @@ class Bootstrap:
         return result
 
     def counts(self, item: Ints, category: Ints, amount: Floats, categories: int) -> Floats:
-        """The series of the total `amount` in each category."""
+        """Return a series of the weighted total `amount` for each category. `item` gives each entry's item."""
         pools = len(self.draws)
         table = np.bincount(category * pools + self.pool[item], amount * self.weight[item], categories * pools)
         result: Floats = table.reshape(categories, pools) @ self.draws
         return result
 
     def pseudo(self, cells: int, *, each: float | None = None, stream: int = 0) -> Floats:
-        """The series of the pseudo-items' weight in each of `cells` cells. It is zero in the observed value.
+        """Return a series of the pseudo-items' weight for each of `cells` cells. The observed value is zero.
 
-        Two figures that are to be subtracted take different streams: with the same pseudo-items on both
-        sides, two raters who never differed would seem to be certainly equal.
+        Two metrics that are to be subtracted take different streams: with the same pseudo-items on both sides, two
+        raters who never differed would seem to be certainly equal.
         """
         # Where some items stand for many, so does a case that the sample happened to miss.
         typical = float(np.mean(self.weight**2)) if len(self.weight) else 1.0
@@ -103,7 +117,7 @@ class Bootstrap:
         return typical * _pseudo_draws(shape, cells, self.draws.shape[1], self.seed, stream)
 
     def shares(self, category: Ints, hit: Bools, categories: int, confidence: float = CONFIDENCE) -> list[Figure]:
-        """Within each category, the share of items that are hits. Each has one pseudo-hit and one pseudo-miss."""
+        """Return the proportion of hits in each category. Its interval adds a pseudo-hit and a pseudo-miss."""
         item = np.arange(len(category))
         totals = self.counts(item, 2 * category + hit, np.ones(len(item)), 2 * categories)
         totals = totals + self.pseudo(2 * categories, each=PSEUDO_ITEMS / 2)
@@ -112,11 +126,12 @@ class Bootstrap:
         return [self.figure(row, "", confidence, round(size)) for row, size in zip(series, sizes, strict=True)]
 
     def share(self, hit: Bools) -> Figure:
+        """Return the proportion of items that are hits, from 0 to 1, with its interval."""
         return self.shares(np.zeros(len(hit), np.int64), hit, 1)[0]
 
 
 def student(confidence: float, freedom: float) -> float:
-    """How many standard errors an interval reaches: Student's t, to its first term in 1 / freedom."""
+    """Return the two-sided critical value of Student's t, approximated as z · (1 + (z² + 1) / (4 · freedom))."""
     z = NormalDist().inv_cdf((1 + confidence) / 2)
     return z * (1 + (z * z + 1) / (4 * freedom))
 

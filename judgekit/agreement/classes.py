@@ -1,4 +1,4 @@
-"""The confusion table, and how well each class is told from the others."""
+"""The confusion matrix, and recall and precision for each class."""
 
 from dataclasses import dataclass
 
@@ -10,14 +10,16 @@ from judgekit.agreement.estimate import CONFIDENCE, Figure, Ints, Undefined
 
 @dataclass(frozen=True)
 class ClassRates:
+    """The recall and precision of one class, each from 0 to 1."""
+
     recall: Figure
-    """Of the items that the reference puts in the class, the share judged so."""
+    """Of the items truly in the class, the proportion judged so."""
     precision: Figure
-    """Of the items judged to be in the class, the share that the reference puts there."""
+    """Of the items judged to be in the class, the proportion truly in it."""
 
 
 def confusion_counts(reference: Ints, judged: Ints, classes: int, bootstrap: Bootstrap) -> Ints:
-    """How many items have each reference class (rows) and judged class (columns). Weights are left out."""
+    """Return the unweighted confusion matrix, with true classes in rows and judged classes in columns."""
     counts = np.bincount(reference * classes + judged, bootstrap.copies, classes * classes)
     return counts.astype(np.int64).reshape(classes, classes)
 
@@ -25,12 +27,13 @@ def confusion_counts(reference: Ints, judged: Ints, classes: int, bootstrap: Boo
 def class_rates(
     reference: Ints, judged: Ints, classes: int, bootstrap: Bootstrap, confidence: float = CONFIDENCE
 ) -> list[ClassRates]:
+    """Return each class's recall, TP / (TP + FN), and precision, TP / (TP + FP), with intervals."""
     recalls, precisions = (
         bootstrap.shares(side, reference == judged, classes, confidence) for side in (reference, judged)
     )
     return [
         ClassRates(
-            recall if recall.n else Undefined("the reference never has this value"),
+            recall if recall.n else Undefined("no item truly has this value"),
             precision if precision.n else Undefined("no item was judged to have this value"),
         )
         for recall, precision in zip(recalls, precisions, strict=True)

@@ -1,7 +1,8 @@
-"""The public coefficients.
+"""Agreement coefficients with bootstrap intervals.
 
-Two-rater functions take two sequences with an entry for each item. The others take items × raters. None and
-NaN are missing, and an item counts when it has two values or more. All take the keywords of `BootstrapOptions`.
+Two-rater functions take two sequences with an entry for each item. The others take items × raters. None and NaN are
+missing, and an item counts when it has two values or more. All take the keywords of `BootstrapOptions`, and give an
+`Estimate`, or an `Undefined` with its reason where the data do not define the coefficient.
 """
 
 from collections.abc import Hashable
@@ -20,7 +21,13 @@ from judgekit.agreement.ratings import Pairs, Ratings
 
 @dataclass(frozen=True)
 class Confusion:
-    """`counts` has the reference in its rows and the judged value in its columns."""
+    """A confusion matrix with the rates of each class.
+
+    Attributes:
+        counts: The number of items, with the true value in the rows and the judged value in the columns.
+        classes: Recall and precision, by value.
+        n: The number of items that have both values.
+    """
 
     counts: pd.DataFrame
     classes: dict[Any, ClassRates]
@@ -34,9 +41,23 @@ def cohen_kappa(
     weights: Literal["linear", "quadratic"] | None = None,
     **options: Unpack[BootstrapOptions],
 ) -> Figure:
-    """Agreement of two raters beyond chance: 1 − Σ w·observed / Σ w·expected (Cohen, 1960 and 1968).
+    """Compute Cohen's kappa, the agreement of two raters beyond chance.
 
-    1 is perfect, 0 is chance, −1 the least. With `weights`, a miss costs its distance on the scale, or its square.
+    kappa = 1 − Σ w·observed / Σ w·expected, over the confusion matrix. Expected counts come from each rater's
+    own marginals, and w is the cost of a disagreement.
+
+    Args:
+        first: One rater's value for each item.
+        second: The other rater's value for each item.
+        weights: With None, every disagreement costs 1. With "linear" it costs its distance on the scale, and with
+            "quadratic" the square of that.
+        **options: See `BootstrapOptions`.
+
+    Returns:
+        Kappa, from −1 to 1, where 1 is perfect and 0 is chance. Undefined if only one value occurs.
+
+    References:
+        Cohen (1960), "A coefficient of agreement for nominal scales"; Cohen (1968), "Weighted kappa".
     """
     if weights not in (None, "linear", "quadratic"):
         raise ValueError('weights must be None, "linear" or "quadratic"')
@@ -46,9 +67,20 @@ def cohen_kappa(
 
 
 def fleiss_kappa(ratings: Any, **options: Unpack[BootstrapOptions]) -> Figure:
-    """Agreement of many raters on categories: (P − Σp²) / (1 − Σp²), at most 1 (Fleiss, 1971).
+    """Compute Fleiss' kappa, the agreement of many raters on categories beyond chance.
 
-    P is the mean share of agreeing pairs in an item. Items may have different numbers of raters.
+    kappa = (P − Σp²) / (1 − Σp²), where P is the mean proportion of agreeing pairs in an item and p is each category's
+    proportion of the ratings.
+
+    Args:
+        ratings: Items × raters. Items may have different numbers of raters.
+        **options: See `BootstrapOptions`.
+
+    Returns:
+        Kappa, from −1 to 1, where 1 is perfect and 0 is chance. Undefined if only one value occurs.
+
+    References:
+        Fleiss (1971), "Measuring nominal scale agreement among many raters".
     """
     table = prepare(list(columns_of(ratings).values()), options, ordered=False, categorical=True)
     comparison = Comparison.within(Ratings.of_matrix(table.values), table.bootstrap, by_rating=False)
@@ -56,9 +88,21 @@ def fleiss_kappa(ratings: Any, **options: Unpack[BootstrapOptions]) -> Figure:
 
 
 def krippendorff_alpha(ratings: Any, *, level: Level, **options: Unpack[BootstrapOptions]) -> Figure:
-    """Agreement of any number of raters: 1 − observed / expected disagreement (Krippendorff, 2011).
+    """Compute Krippendorff's alpha, the agreement of any number of raters, with missing values allowed.
 
-    1 is perfect and 0 is chance. `level` is "nominal", "ordinal" or "interval".
+    alpha = 1 − Do / De, where Do is the mean distance between two values of one item, and De that of any two.
+
+    Args:
+        ratings: Items × raters.
+        level: The distance: 0 or 1 for "nominal", the squared difference of mid-ranks for "ordinal", and the squared
+            difference of values for "interval".
+        **options: See `BootstrapOptions`.
+
+    Returns:
+        Alpha, from −1 to 1, where 1 is perfect and 0 is chance. Undefined if only one value occurs.
+
+    References:
+        Krippendorff (2011), "Computing Krippendorff's alpha-reliability".
     """
     _check_level(level)
     nominal = level == "nominal"
@@ -69,9 +113,20 @@ def krippendorff_alpha(ratings: Any, *, level: Level, **options: Unpack[Bootstra
 
 
 def gwet_ac1(ratings: Any, **options: Unpack[BootstrapOptions]) -> Figure:
-    """Agreement that stays high when one class is rare: chance is Σp(1 − p) / (q − 1), at most 1 (Gwet, 2008).
+    """Compute Gwet's AC1, an agreement coefficient that stays high when one class is rare.
 
-    q is the number of `levels`, or else of the values seen.
+    AC1 = (P − e) / (1 − e), with e = Σp(1 − p) / (q − 1). P and p are as in `fleiss_kappa`, and q is the number of
+    `levels`, or else of the values seen.
+
+    Args:
+        ratings: Items × raters.
+        **options: See `BootstrapOptions`.
+
+    Returns:
+        AC1, from −1 to 1, where 1 is perfect. Undefined if there is only one category.
+
+    References:
+        Gwet (2008), "Computing inter-rater reliability and its variance in the presence of high agreement".
     """
     table = prepare(list(columns_of(ratings).values()), options, ordered=False, categorical=True)
     comparison = Comparison.within(Ratings.of_matrix(table.values), table.bootstrap, by_rating=False)
@@ -79,24 +134,41 @@ def gwet_ac1(ratings: Any, **options: Unpack[BootstrapOptions]) -> Figure:
 
 
 def raw_agreement(first: Any, second: Any, **options: Unpack[BootstrapOptions]) -> Figure:
-    """The share of items on which two raters give the same value, from 0 to 1."""
+    """Compute the proportion of items on which two raters give the same value.
+
+    Returns:
+        The proportion, from 0 to 1. It is not corrected for chance.
+    """
     table = prepare([first, second], options, ordered=False, categorical=False)
     comparison = _two_sided(table)
     return comparison.figure(comparison.raw(), table.confidence)
 
 
 def rank_correlation(first: Any, second: Any, **options: Unpack[BootstrapOptions]) -> Figure:
-    """Spearman's rho, from −1 to 1: the correlation of ranks, with tied values sharing their mean rank."""
+    """Compute Spearman's rho: the Pearson correlation of two raters' ranks, with ties at their mean rank.
+
+    Returns:
+        Rho, from −1 to 1. Undefined if either rater gives every item the same value.
+
+    References:
+        Spearman (1904), "The proof and measurement of association between two things".
+    """
     table = prepare([first, second], options, ordered=True, categorical=False)
     return _two_sided(table).rank_correlation(table.confidence)
 
 
 def confusion_table(reference: Any, judged: Any, **options: Unpack[BootstrapOptions]) -> Confusion:
-    """Counts of each reference value against each judged value, with recall and precision for every class."""
+    """Compute the confusion matrix, with each class's recall, TP / (TP + FN), and precision, TP / (TP + FP).
+
+    Args:
+        reference: The value taken as true for each item, such as the consensus label.
+        judged: The judge's value for each item.
+        **options: See `BootstrapOptions`.
+    """
     table = prepare([reference, judged], options, ordered=False, categorical=True)
-    truth, said = table.values.T.astype(np.int64)
-    counts = confusion_counts(truth, said, len(table.levels), table.bootstrap)
-    rates = class_rates(truth, said, len(table.levels), table.bootstrap, table.confidence)
+    truth, predicted = table.values.T.astype(np.int64)
+    counts = confusion_counts(truth, predicted, len(table.levels), table.bootstrap)
+    rates = class_rates(truth, predicted, len(table.levels), table.bootstrap, table.confidence)
     rows, columns = (pd.Index(table.levels, name=name) for name in ("reference", "judged"))
     return Confusion(
         pd.DataFrame(counts, rows, columns), dict(zip(table.levels, rates, strict=True)), int(counts.sum())
@@ -104,22 +176,31 @@ def confusion_table(reference: Any, judged: Any, **options: Unpack[BootstrapOpti
 
 
 def each_against_the_rest(ratings: Any, *, level: Level, **options: Unpack[BootstrapOptions]) -> dict[Hashable, Figure]:
-    """For each rater, kappa against the other raters of the same items; quadratic unless `level` is nominal."""
+    """Compute each rater's kappa against the other raters of the same items.
+
+    Args:
+        ratings: Items × raters.
+        level: With "nominal", kappa is unweighted. With "ordinal" or "interval", it has quadratic weights.
+        **options: See `BootstrapOptions`.
+
+    Returns:
+        Kappa, from −1 to 1, by rater. Undefined for a rater who shares no item.
+    """
     _check_level(level)
     raters = columns_of(ratings)
     distance: Distance = "nominal" if level == "nominal" else "quadratic"
     table = prepare(list(raters.values()), options, ordered=level != "nominal", categorical=level == "nominal")
     given, rater_of = Ratings.of_matrix(table.values), np.nonzero(~np.isnan(table.values))[1]
-    figures: dict[Hashable, Figure] = {}
+    kappas: dict[Hashable, Figure] = {}
     for column, name in enumerate(raters):
         rows = np.flatnonzero(rater_of == column)
         item, whole = given.item[rows], table.bootstrap
         comparison = Comparison(
             given.against_the_rest(rows), replace(whole, pool=whole.pool[item], weight=whole.weight[item])
         )
-        figure = comparison.figure(comparison.kappa(distance), table.confidence)
-        figures[name] = figure if len(rows) else Undefined("no other rater shares an item")
-    return figures
+        kappa = comparison.figure(comparison.kappa(distance), table.confidence)
+        kappas[name] = kappa if len(rows) else Undefined("no other rater shares an item")
+    return kappas
 
 
 def _two_sided(table: RatingTable) -> Comparison:

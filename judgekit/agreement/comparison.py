@@ -1,4 +1,4 @@
-"""Every coefficient, computed once, from weighted pairs of values.
+"""The formulas of the coefficients, computed from weighted pairs of values.
 
 All but the rank correlation have the form 1 − observed disagreement / disagreement expected by chance.
 """
@@ -25,7 +25,7 @@ ONE_VALUE = "only one value was given, so chance alone explains the agreement"
 
 
 def pseudo_grid(*values: Floats) -> tuple[Floats, Floats]:
-    """The cells that pseudo-items are spread over: from the lowest to the highest value seen, on both sides."""
+    """Return the pairs of values that pseudo-items are spread over: a grid from the lowest value to the highest."""
     seen = np.concatenate(values) if len(values[0]) else np.zeros(1)
     low, high = seen.min(), seen.max()
     whole = bool((seen == np.round(seen)).all())
@@ -48,10 +48,12 @@ class Moments(NamedTuple):
     xy: Floats
 
     def disagreement(self, *, pooled: bool) -> tuple[Floats, Floats]:
+        """Return the observed and the expected mean squared difference. `pooled` gives both sides one marginal."""
         chance = (self.x + self.y) ** 2 / 2 if pooled else 2 * self.x * self.y
         return self.xx + self.yy - 2 * self.xy, self.xx + self.yy - chance
 
     def correlation(self) -> Floats:
+        """Return Pearson's correlation, from −1 to 1, with NaN where either side is constant."""
         variances = (self.xx - self.x**2, self.yy - self.y**2)
         spread = np.sqrt(np.where(np.minimum(*variances) > 1e-12, variances[0] * variances[1], np.nan))
         result: Floats = np.clip((self.xy - self.x * self.y) / spread, -1, 1)
@@ -60,7 +62,7 @@ class Moments(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """Pairs of values and the draws to resample them with. Each coefficient comes back as a series."""
+    """Pairs of values and the draws to resample them with. Each coefficient is returned as a series."""
 
     pairs: Pairs
     bootstrap: Bootstrap
@@ -72,14 +74,15 @@ class Comparison:
     def within(
         cls, ratings: Ratings, bootstrap: Bootstrap, *, by_rating: bool, interval: bool = False, stream: int = 0
     ) -> Comparison:
-        """Raters compared with each other. Use it with pooled coefficients: the pairs have no sides."""
+        """Return the comparison of raters with each other. Its pairs have no sides, so use pooled coefficients."""
         return cls(ratings.pairs(by_rating=by_rating, interval=interval), bootstrap, stream, ratings.value)
 
     def figure(self, series: Floats, confidence: float = CONFIDENCE, reason: str = ONE_VALUE) -> Figure:
+        """Return the estimate and interval of a coefficient's series, or `Undefined` with `reason`."""
         return self.bootstrap.figure(series, reason, confidence)
 
     def disagreement(self, distance: Distance, *, pooled: bool = False) -> tuple[Floats, Floats]:
-        """Observed and expected mean distance. `pooled` takes chance from both sides' values together."""
+        """Return the observed and the expected mean distance. `pooled` gives both sides one marginal."""
         if distance == "quadratic":
             observed, expected = self._moments.disagreement(pooled=pooled)
             return observed * self._span**2, np.where(expected > 1e-12, expected, 0) * self._span**2
@@ -92,13 +95,13 @@ class Comparison:
         return self._mean(lambda x, y: np.abs(x - y)), np.diff(values) @ (below + other - 2 * below * other)
 
     def kappa(self, distance: Distance = "nominal", *, pooled: bool = False) -> Floats:
-        """Cohen's kappa; pooled, it is Scott's pi and Fleiss' kappa."""
+        """Return Cohen's kappa, 1 − observed / expected distance. Pooled, it is Scott's pi and Fleiss' kappa."""
         if distance == "quadratic":
             return 1 - ratio(*self._moments.disagreement(pooled=pooled))
         return 1 - ratio(*self.disagreement(distance, pooled=pooled))
 
     def alpha(self, level: Level) -> Floats:
-        """Krippendorff's alpha: pooled kappa, with chance drawn without replacement."""
+        """Return Krippendorff's alpha, 1 − (1 − κ)(n − 1) / n, for pooled kappa κ over n values."""
         if level == "ordinal":
             series = self._on_ranks(lambda ranks: 1 - ratio(*ranks.disagreement(pooled=True)), pooled=True)
         else:
@@ -107,15 +110,18 @@ class Comparison:
         return 1 - (1 - series) * (values - 1) / values
 
     def raw(self) -> Floats:
+        """Return the proportion of pairs whose values are equal."""
         return 1 - self._mean(operator.ne)
 
     def ac1(self, categories: int) -> Floats:
+        """Return Gwet's AC1, for which chance agreement is Σp(1 − p) / (categories − 1)."""
         _, first, second = self._margins
         prevalence = (first + second) / 2
         chance = (prevalence * (1 - prevalence)).sum(0) / (categories - 1 if categories > 1 else np.nan)
         return ratio(self.raw() - chance, 1 - chance)
 
     def rank_correlation(self, confidence: float = CONFIDENCE) -> Figure:
+        """Return Spearman's rho with its interval."""
         series = self._on_ranks(Moments.correlation, pooled=False)
         return self.figure(series, confidence, "one side gave every item the same value")
 
@@ -201,7 +207,7 @@ def _banded(codes: Ints, size: int) -> Ints:
 
 
 def _rank_moments(first: Ints, second: Ints, shares: Floats, size: int, pooled: bool) -> Moments:
-    """Moments of mid-ranks, for cells that hold `shares` (cells × series) of the whole."""
+    """Return the moments of mid-ranks, for cells that hold `shares` (cells × series) of the whole."""
 
     def margin(codes: Ints) -> Floats:
         if shares.shape[1] == 1:

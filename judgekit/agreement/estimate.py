@@ -1,4 +1,4 @@
-"""A figure with its interval, or the reason why there is none."""
+"""A metric's value with its interval, or the reason why it is undefined."""
 
 from dataclasses import dataclass
 
@@ -26,12 +26,13 @@ class Estimate:
         return f"{self.value:z.2f} ({self.low:z.2f} to {self.high:z.2f})"
 
     def as_percent(self) -> str:
+        """Return the value and its interval as percentages, such as "13% (11% to 14%)"."""
         return f"{self.value:z.0%} ({self.low:z.0%} to {self.high:z.0%})"
 
 
 @dataclass(frozen=True, slots=True)
 class Undefined:
-    """A figure that these `n` items do not define. No number stands in for it."""
+    """A metric that these `n` items do not define, with the reason. No number stands in for it."""
 
     reason: str
     n: int = 0
@@ -47,9 +48,10 @@ Figure = Estimate | Undefined
 
 
 def summarize(series: Floats, n: int, reason: str, confidence: float = CONFIDENCE) -> Figure:
-    """The figure of a series: the observed value first, then its bootstrap draws.
+    """Return the estimate and percentile interval of a series: the observed value, then its bootstrap draws.
 
-    The interval is widened to hold the observed value, since pseudo-items pull every draw off a perfect one.
+    The interval is widened to hold the observed value, since pseudo-items pull every draw off a perfect one. If the
+    value is not finite, the result is `Undefined` with `reason`.
     """
     value = float(series[0])
     draws = np.sort(series[1:][np.isfinite(series[1:])])
@@ -60,6 +62,6 @@ def summarize(series: Floats, n: int, reason: str, confidence: float = CONFIDENC
 
 
 def ratio(above: Floats, below: Floats) -> Floats:
-    """`above / below`, and NaN where `below` is zero but for rounding."""
+    """Return `above / below`, with NaN where `below` is negative, or zero but for rounding."""
     result: Floats = above / np.where(below > 1e-12, below, np.nan)
     return result

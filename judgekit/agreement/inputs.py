@@ -1,4 +1,4 @@
-"""From what callers hold (lists, arrays, Series, DataFrames) to numbered values and a bootstrap."""
+"""Check the callers' lists, arrays, Series and DataFrames, and encode them as numbers with bootstrap draws."""
 
 from collections.abc import Hashable, Sequence
 from numbers import Real
@@ -32,7 +32,7 @@ class BootstrapOptions(TypedDict, total=False):
 
 
 class RatingTable(NamedTuple):
-    """Items × raters, with NaN for missing."""
+    """Checked ratings, with `values` as items × raters and NaN for missing."""
 
     values: Floats
     levels: list[Any]
@@ -41,7 +41,7 @@ class RatingTable(NamedTuple):
 
 
 def columns_of(ratings: Any) -> dict[Hashable, pd.Series[Any]]:
-    """The raters of an items × raters array or DataFrame, or of a mapping from rater to values."""
+    """Return each rater's values, from an items × raters array or DataFrame, or a mapping of rater to values."""
     frame = pd.DataFrame(ratings, copy=False)
     if frame.shape[1] < 2 or not frame.columns.is_unique:
         raise ValueError("ratings need a row for each item and a column, with its own name, for two raters or more")
@@ -49,9 +49,16 @@ def columns_of(ratings: Any) -> dict[Hashable, pd.Series[Any]]:
 
 
 def prepare(raters: Sequence[Any], options: BootstrapOptions, *, ordered: bool, categorical: bool) -> RatingTable:
-    """Number the values, drop the items with fewer than two, and set up the draws.
+    """Encode the raters' values, drop the items with fewer than two, and return them with their draws.
 
-    `ordered` statistics need to know the order of the values; `categorical` ones take a limited number of them.
+    Args:
+        raters: Each rater's values, with an entry for each item.
+        options: The caller's keywords.
+        ordered: Whether the statistic needs the order of the values.
+        categorical: Whether it takes at most `MAX_CATEGORIES` distinct values.
+
+    Raises:
+        ValueError: The inputs do not line up, or a value or an option cannot be used.
     """
     if unknown := options.keys() - BootstrapOptions.__annotations__.keys():
         raise TypeError(f"unexpected option {unknown.pop()!r}")
@@ -101,7 +108,7 @@ def _check_alignment(columns: list[Any]) -> None:
 def _encode(
     raters: list[pd.Series[Any]], options: BootstrapOptions, ordered: bool
 ) -> tuple[list[Ints], list[Any], Floats]:
-    """Each rater's codes (−1 for missing), the levels that they stand for, and where each lies on the scale."""
+    """Return each rater's codes (−1 for missing), the levels that they stand for, and each level's position."""
     factors = [pd.factorize(rater) for rater in raters]
     seen = list(dict.fromkeys(value for _, values in factors for value in values.tolist()))
     given = options.get("levels")
@@ -129,7 +136,7 @@ def _encode(
 
 
 def _patterns(codes: list[Ints], levels: int) -> tuple[Ints, Ints] | None:
-    """The distinct rows of codes and how often each occurs, if they are few."""
+    """Return the distinct rows of codes and how often each occurs, or None if there are too many."""
     shape = (levels + 1,) * len(codes)
     if len(codes) > 32 or (levels + 1) ** len(codes) > 2**53:
         return None

@@ -19,7 +19,7 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, first: Floats, second: Floats) -> Pairs:
-        """One pair an item."""
+        """Return one pair for each item, from two raters' values."""
         return cls(np.arange(len(first)), first, second, np.ones(len(first)))
 
 
@@ -33,7 +33,7 @@ class ValueCounts(NamedTuple):
 
 @dataclass(frozen=True)
 class Ratings:
-    """One row a rating, over items numbered from 0 to `items` − 1. A missing rating has no row."""
+    """Ratings in long form: a row for each, over items numbered from 0. A missing rating has no row."""
 
     item: Ints
     value: Floats
@@ -41,43 +41,48 @@ class Ratings:
 
     @classmethod
     def of_matrix(cls, matrix: Floats) -> Ratings:
-        """From items × raters, with NaN for missing."""
+        """Return the ratings in a matrix of items × raters, with NaN for missing."""
         given = ~np.isnan(matrix)
         return cls(np.nonzero(given)[0], matrix[given], len(matrix))
 
     def among(self, keep: Bools) -> Ratings:
-        """The ratings of the kept items, which are numbered afresh."""
+        """Return the ratings of the items where `keep` is true, renumbered from 0."""
         rows = keep[self.item]
         return Ratings((np.cumsum(keep) - 1)[self.item[rows]], self.value[rows], int(keep.sum()))
 
     @cached_property
     def count(self) -> Ints:
+        """The number of ratings of each item."""
         return np.bincount(self.item, minlength=self.items)
 
     @cached_property
     def tally(self) -> ValueCounts:
+        """Each item's distinct values and their counts."""
         values, codes = coded(self.value)
         keys, times = np.unique(self.item * len(values) + codes, return_counts=True)
         item, code = np.divmod(keys, max(len(values), 1))
         return ValueCounts(item, values[code], times)
 
     def most_frequent(self) -> ValueCounts:
-        """The rows of the tally that no other value of their item outnumbers. A tie leaves several."""
+        """Return each item's mode and its count. An item with a tie has a row for each tied value."""
         top = np.zeros(self.items, np.int64)
         np.maximum.at(top, self.tally.item, self.tally.times)
         rows = self.tally.times == top[self.tally.item]
         return ValueCounts(self.tally.item[rows], self.tally.value[rows], self.tally.times[rows])
 
     def mean(self) -> Floats:
+        """Return each item's mean rating, or NaN if it has none."""
         total = np.bincount(self.tally.item, self.tally.value * self.tally.times, self.items)
         # Rounded, so that the mean of three 0.7s is not just under a pass mark of 0.7.
         result: Floats = np.round(total / np.where(self.count > 0, self.count, np.nan), 12)
         return result
 
     def lower_median(self) -> Floats:
+        """Return each item's median rating (the lower of two middle ones), or NaN if it has none."""
         return self._ranked((self.count - 1) // 2)
 
     def lowest(self) -> Floats:
+        """Return each item's lowest rating, or NaN if it has none."""
         return self._ranked(np.zeros(self.items, np.int64))
 
     def _ranked(self, rank: Ints) -> Floats:
@@ -88,18 +93,18 @@ class Ratings:
         return result
 
     def against(self, other: Floats) -> Pairs:
-        """Each rating paired with `other`'s value for its item. Every item counts once."""
+        """Return each rating paired with `other`'s value for its item. Every item has a total weight of 1."""
         item, value, times = self.tally
         return Pairs(item, value, other[item], times / self.count[item])
 
     def take(self, items: Ints) -> Ratings:
-        """The ratings of these items, numbered in the order given. It costs nothing for the others."""
+        """Return the ratings of these items, numbered in the order given, at no cost for the other items."""
         owner, entry = self._entries(items)
         times = self.tally.times[entry]
         return Ratings(np.repeat(owner, times), np.repeat(self.tally.value[entry], times), len(items))
 
     def against_the_rest(self, rows: Ints) -> Pairs:
-        """Each of these ratings paired with the other ratings of its item, as items numbered like `rows`."""
+        """Return each rating in `rows` paired with the other ratings of its item, numbered like `rows`."""
         item, own = self.item[rows], self.value[rows]
         owner, entry = self._entries(item)
         others = self.tally.times[entry] - (self.tally.value[entry] == own[owner])
@@ -107,11 +112,12 @@ class Ratings:
         return Pairs._make(column[others > 0] for column in pairs)
 
     def pairs(self, *, by_rating: bool, interval: bool = False) -> Pairs:
-        """All pairs of ratings within each item. Every item needs two ratings or more.
+        """Return all pairs of ratings within each item. Every item needs two ratings or more.
 
-        An item's pairs add up to 1, or with `by_rating` (as in Krippendorff's alpha) to half its ratings.
-        With `interval`, three stand-in pairs have the item's mean, variance and mean squared difference, which
-        is all that interval agreement reads, so the cost does not grow with the square of the raters.
+        Args:
+            by_rating: Weight an item by half its number of ratings, as Krippendorff's alpha does, in place of 1.
+            interval: Give three stand-in pairs with the item's mean, variance and mean squared difference. That is all
+                that interval agreement reads, so the cost does not grow with the square of the raters.
         """
         raters = self.count
         if interval:
@@ -144,7 +150,7 @@ class Ratings:
 
 
 def coded(values: Floats) -> tuple[Floats, Ints]:
-    """The distinct values in rising order, and the place of each value among them."""
+    """Return the distinct values in rising order, and the index of each value among them."""
     if len(values) and (low := values.min()) + 4096 > values.max():
         steps = (values - low).astype(np.int64)
         if (steps + low == values).all():  # levels: counting them is several times faster than sorting

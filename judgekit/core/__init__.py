@@ -1,1 +1,1 @@
-"""The words that everything else is written in: rubric, item, answers and errors."""
+"""The types that every other package uses: rubrics, items, answers and errors."""

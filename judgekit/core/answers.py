@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 
 class Answer(IntEnum):
-    """The sort of an answer. Only `VALUE` comes with a place on the scale."""
+    """The kind of an answer. Only `VALUE` comes with a place on the scale."""
 
     VALUE = 0
     UNKNOWN = 1
@@ -16,6 +16,7 @@ class Answer(IntEnum):
 
     @property
     def word(self) -> str:
+        """The answer as it is spelled in files, such as "unknown" or "n/a"."""
         return "n/a" if self is Answer.NOT_APPLICABLE else self.name.lower()
 
 
@@ -31,11 +32,11 @@ _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.ASCII)
 
 
 def folded(text: str) -> str:
-    """Text as it is compared: letter case, letter width and runs of white space do not count."""
+    """Return text normalised for comparison: case, character width and runs of white space are evened out."""
     return " ".join(normalize("NFKC", text).casefold().split())
 
 
 def number(text: str) -> float | None:
-    """The number that folded text spells, with a decimal point or comma."""
+    """Parse folded text as a number with a decimal point or comma. Return None if it is not one."""
     text = text.replace("−", "-")
     return float(text.replace(",", ".")) if len(text) < 100 and _NUMBER.fullmatch(text) else None

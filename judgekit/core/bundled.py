@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-_BESIDE = Path(__file__).resolve().parents[2]
+_PARENT = Path(__file__).resolve().parents[2]
 
 # A wheel keeps both folders under one name of our own; a checkout has them at its top.
-_ROOT = _BESIDE / "judgekit_data" if (_BESIDE / "judgekit_data").is_dir() else _BESIDE
+_ROOT = _PARENT / "judgekit_data" if (_PARENT / "judgekit_data").is_dir() else _PARENT
 
 RUBRICS = _ROOT / "rubrics"
 DATASETS = _ROOT / "datasets"

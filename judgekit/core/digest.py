@@ -1,4 +1,4 @@
-"""Short names for content, the same on every machine and in every release."""
+"""Content digests that are the same on every machine and in every release."""
 
 import hashlib
 import json
@@ -9,6 +9,9 @@ as_json = json.JSONEncoder(separators=(",", ":"), default=str, check_circular=Fa
 
 
 def digest(content: Any, length: int = 32) -> str:
-    """The first hex digits of the SHA-256 of bytes, or of anything else as JSON. The order of keys counts."""
+    """Return the first `length` hex digits of the SHA-256 of bytes, or of other content as JSON.
+
+    The order of a mapping's keys changes the digest.
+    """
     data = content if isinstance(content, bytes) else as_json(content).encode()
     return hashlib.sha256(data).hexdigest()[:length]

@@ -1,4 +1,4 @@
-"""Which maker's model a name stands for, to tell when a judge grades its own family's work."""
+"""Recognise model families by name, to tell when a judge grades its own family's work."""
 
 import re
 from functools import lru_cache
@@ -22,13 +22,13 @@ _FAMILIES = {
 
 @lru_cache(maxsize=1024)
 def family(name: str) -> str:
-    """The family of a model's name. A name that is not known is a family of its own."""
+    """Return the family of a model, such as "openai". An unknown name is a family of its own."""
     key = name.casefold().strip()
     known = (found for found, words in _FAMILIES.items() if re.search(rf"(?<![a-z])(?:{words})(?![a-z])", key))
     return next(known, key)
 
 
 def is_model(name: str) -> bool:
-    """Whether a column's name suggests a model. Names that people have too, such as Claude, do not count."""
+    """Return whether a column's name suggests a model. Names that people have too, such as Claude, do not."""
     words = re.findall(r"[a-z]+", name.casefold())
     return not {"gpt", "chatgpt", "llm", "ai", "model", "gemini", "llama", "mistral", "qwen"}.isdisjoint(words)

@@ -1,4 +1,4 @@
-"""What people mean by their own name for a column or a placeholder."""
+"""Guess which field of an item a user's column or placeholder stands for."""
 
 import re
 
@@ -17,12 +17,15 @@ _FIELDS = {
 
 
 def words_of(name: str) -> list[str]:
-    """`ToolCallStarted` and `tool.call.started` are both tool, call and started."""
+    """Split a name into lower-case words: `ToolCall` and `tool.call` both give ["tool", "call"]."""
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
 
 
 def likely_field(name: str) -> str | None:
-    """`Customer message` is the input, `bot_reply` the output, and `Gold answer` the reference."""
+    """Return the item field that a name suggests, or None.
+
+    `Customer message` is the input, `bot_reply` the output, and `Gold answer` the reference answer.
+    """
     words = set(words_of(name))
     if words & _NO_TEXT or name.endswith("?"):
         return None

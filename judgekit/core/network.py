@@ -1,3 +1,3 @@
-"""The names of this machine."""
+"""The host names of the loopback interface."""
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")

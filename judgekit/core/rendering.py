@@ -15,12 +15,14 @@ OUTPUT_A, OUTPUT_B, FINAL_STATE = "Output A", "Output B", "Final state"
 
 
 class Section(NamedTuple):
+    """A titled piece of an item's text, such as its input or one turn of its transcript."""
+
     title: str
     text: str
 
 
 class Part(NamedTuple):
-    """A section, with what a page needs to lay it out."""
+    """A section with the transcript turn that it came from, if any, for a page to lay it out."""
 
     title: str
     text: str
@@ -28,16 +30,17 @@ class Part(NamedTuple):
 
 
 def parts(item: Item) -> list[Part]:
-    """The whole item, less what would give away where it came from."""
+    """Return an item's parts in reading order, without the fields that would reveal where it came from."""
     return list(map(Part._make, _parts(item)))
 
 
 def sections(item: Item) -> list[Section]:
+    """Return the title and text of each of an item's parts, as a judge's prompt shows them."""
     return [Section(title, text) for title, text, _ in _parts(item)]
 
 
 def version(item: Item) -> str:
-    """Changes when what a grader sees changes. Empty for an item whose text is not known."""
+    """Return a digest of what a grader sees of an item, or "" if the item's text is not known."""
     shown = [part[:2] for part in _parts(item)]
     return digest(shown, 16) if shown else ""
 

@@ -53,6 +53,7 @@ class Dimension(Settings):
 
     @cached_property
     def scale(self) -> Scale:
+        """The values that answer this dimension."""
         if self.kind is Kind.SCORE:
             return Scale(self.kind, (), *self.range, self.allow_na)
         fixed = {Kind.BINARY: ("fail", "pass"), Kind.PAIRWISE: ("a", "b", "tie") if self.ties else ("a", "b")}
@@ -61,29 +62,33 @@ class Dimension(Settings):
 
     @property
     def shape(self) -> Shape:
+        """What the dimension is asked of: a single output, a pair or a claim."""
         return "claim" if self.unit == "claim" else "pair" if self.kind is Kind.PAIRWISE else "single"
 
     @property
     def wording(self) -> dict[str, Any]:
-        """What a label answers. Examples, the pass mark and the bars can change without changing that."""
+        """The fields that define what a label answers. Examples, `pass_at` and thresholds are not among them."""
         asked = {"kind", "question", "criteria", "levels", "range", "ties", "allow_na", "unit"}
         return self.model_dump(mode="json", include=asked, exclude_defaults=True)
 
     @cached_property
     def version(self) -> str:
+        """A digest of the wording. A label given under another version is stale."""
         return digest(self.wording, 16)
 
     @property
     def pass_value(self) -> float | None:
+        """`pass_at` as a value on the scale, or None if it is not set."""
         return None if self.pass_at is None else self.scale.read(self.pass_at)[1]
 
     @property
     def pass_mark(self) -> float | None:
-        """The lowest passing value, wherever passing means something."""
+        """The lowest passing value, or None if the dimension has no notion of passing."""
         return self.scale.high if self.kind is Kind.BINARY else self.pass_value
 
     @property
     def floor_value(self) -> float | None:
+        """`floor` as a value on the scale, or None if it is not set."""
         return None if self.floor is None else self.scale.read(self.floor)[1]
 
     @field_validator("kind", "unit", mode="before")
@@ -156,11 +161,14 @@ class Dimension(Settings):
         return self
 
     def off_scale(self, text: str) -> str:
+        """Return the message for text that is not on this dimension's scale."""
         what = "on the scale" if self.kind is Kind.SCORE else "a level"
         return f"{quoted(text)} is not {what} of {self.name} ({self.scale.choices()})"
 
 
 class Rubric(Settings):
+    """The dimensions that items are graded on, with shared instructions and thresholds."""
+
     name: Text
     instructions: str = ""
     dimensions: tuple[Dimension, ...]
@@ -168,23 +176,25 @@ class Rubric(Settings):
 
     @cached_property
     def by_name(self) -> dict[str, Dimension]:
+        """The dimensions by their exact names, in order."""
         return {dimension.name: dimension for dimension in self.dimensions}
 
     @cached_property
     def has_claims(self) -> bool:
+        """Whether any dimension is asked of each claim."""
         return any(dimension.shape == "claim" for dimension in self.dimensions)
 
     def bars(self, dimension: str, overall: Thresholds) -> Thresholds:
-        """A dimension's own bars come before `overall`, and those before the rubric's."""
+        """Return a dimension's thresholds. Its own override `overall`, which override the rubric's."""
         return self.gate.overridden_by(overall).overridden_by(self.by_name[dimension].gate)
 
     def having(self, revised: Dimension) -> Rubric:
-        """With this in place of the dimension of its name."""
+        """Return a copy of the rubric with `revised` in place of the dimension of the same name."""
         dimensions = tuple(revised if each.name == revised.name else each for each in self.dimensions)
         return Rubric(name=self.name, instructions=self.instructions, dimensions=dimensions, gate=self.gate)
 
     def named(self, name: str) -> Dimension:
-        """The dimension that a user means."""
+        """Return the dimension of this name, ignoring case and punctuation. Raise `InputError` if there is none."""
         for dimension in self.dimensions:
             if name_key(dimension.name) == name_key(name):
                 return dimension
@@ -204,5 +214,5 @@ class Rubric(Settings):
 
 @lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
-    """A dimension's or a column's name as it is compared: `Item ID`, `item_id` and `itemId` are one."""
+    """Return a name normalised for comparison, so that `Item ID`, `item_id` and `itemId` are equal."""
     return "".join(letter for letter in folded(name) if letter.isalnum() or letter in "+#")

@@ -15,6 +15,8 @@ from judgekit.core.errors import listed
 
 
 class Kind(StrEnum):
+    """The kinds of dimension, as they are named in a rubric."""
+
     BINARY = "binary"
     ORDINAL = "ordinal"
     NOMINAL = "nominal"
@@ -38,6 +40,8 @@ _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 @dataclass(frozen=True)
 class Scale:
+    """The values of a dimension: its levels, or a range of scores from `low` to `high`."""
+
     kind: Kind
     levels: tuple[str, ...]
     """Empty for a score."""
@@ -47,6 +51,7 @@ class Scale:
 
     @property
     def ordered(self) -> bool:
+        """Whether the scale is ordinal or a score, so that distances on it mean something."""
         return self.kind in (Kind.ORDINAL, Kind.SCORE)
 
     @property
@@ -55,11 +60,14 @@ class Scale:
         return self.ordered or self.kind is Kind.BINARY
 
     def place(self, value: float) -> float:
-        """From 0 at the bottom to 1 at the top."""
+        """Return a value's position on the scale, from 0 at the bottom to 1 at the top."""
         return (value - self.low) / (self.high - self.low)
 
     def read(self, text: str) -> tuple[Answer, float]:
-        """What `text` answers. Whatever is off the scale is an error, never the nearest value."""
+        """Parse text and return the kind of answer and its value, which is NaN unless the kind is `VALUE`.
+
+        Text that is off the scale gives `Answer.ERROR`, never the nearest value.
+        """
         key = folded(text)
         value = self._score(key) if self.kind is Kind.SCORE else self._level(key)
         if value is not None:
@@ -70,16 +78,17 @@ class Scale:
         return answer, math.nan
 
     def name(self, value: float) -> str:
+        """Return a value for display: the level's name, or the rounded score."""
         return self.levels[int(value)] if self.levels else f"{value:.4g}" if abs(value) < 1e4 else f"{value:.0f}"
 
     def write(self, answer: Answer, value: float) -> str:
-        """The text that `read` reads back exactly."""
+        """Return an answer as text that `read` reads back exactly."""
         if answer is not Answer.VALUE:
             return answer.word
         return self.levels[int(value)] if self.levels else repr(float(value)).removesuffix(".0")
 
     def choices(self) -> str:
-        """Everything an expert may answer, for a message."""
+        """Return a list of what an expert may answer, for use in a message."""
         values = listed(self.levels) if self.levels else f"a number from {self.low:g} to {self.high:g}"
         return f"{values}, unknown{', n/a' if self.allow_na else ''}"
 
@@ -89,15 +98,15 @@ class Scale:
         for position, level in enumerate(self.levels):
             for spelling in {folded(level), *_SPELLINGS.get(self.kind, {}).get(level, ())}:
                 positions[spelling] = position
-                if (figure := number(spelling)) is not None:
-                    positions.setdefault(figure, position)
+                if (numeric := number(spelling)) is not None:
+                    positions.setdefault(numeric, position)
         return positions
 
     def _level(self, key: str) -> float | None:
         if key in self._positions:
             return self._positions[key]
-        figure = number(key)  # a spreadsheet may have saved level 3 as 3.0
-        return None if figure is None else self._positions.get(figure)
+        numeric = number(key)  # a spreadsheet may have saved level 3 as 3.0
+        return None if numeric is None else self._positions.get(numeric)
 
     def _score(self, key: str) -> float | None:
         if _THOUSANDS.fullmatch(key) and self.low <= float(key.replace(",", "")) <= self.high:

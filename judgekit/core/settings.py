@@ -1,4 +1,4 @@
-"""The base of everything that people write by hand, in YAML or on the command line."""
+"""The base model and field types for settings that users write, in YAML or on the command line."""
 
 from typing import Annotated
 
@@ -14,7 +14,7 @@ class FieldError(ValueError):
 
 
 class Settings(BaseModel):
-    """An unknown key is refused, so that a misspelt one cannot pass for a default. An empty one is left out."""
+    """The base of all settings. It refuses unknown keys, so that a typo cannot pass, and ignores empty ones."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
@@ -27,7 +27,7 @@ class Settings(BaseModel):
 
 
 def setting_key(key: object) -> str:
-    """`Pass at` and `pass-at` are `pass_at`."""
+    """Return a key in its standard spelling: `Pass at` and `pass-at` both give `pass_at`."""
     return "_".join(str(key).casefold().replace("-", " ").split())
 
 

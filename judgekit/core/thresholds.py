@@ -1,4 +1,4 @@
-"""The gate's settings. docs/statistics.md says what each one is for."""
+"""The thresholds for certifying a judge. docs/statistics.md says what each one is for."""
 
 from enum import StrEnum
 from typing import Annotated, Self
@@ -12,6 +12,8 @@ Limit = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class CheckName(StrEnum):
+    """The checks that a judge goes through, as they are named in `waive` and in reports."""
+
     AGREEMENT = "agreement"
     COVERAGE = "coverage"
     ORDER = "order"
@@ -22,7 +24,7 @@ class CheckName(StrEnum):
 
 
 class Thresholds(Settings):
-    """What a judge has to clear."""
+    """The thresholds that a judge has to meet, and the checks that are waived."""
 
     min_agreement: Share = 0.6
     min_judge_expert: Share = 0.4
@@ -52,6 +54,6 @@ class Thresholds(Settings):
         return names
 
     def overridden_by(self, other: Self) -> Self:
-        """These bars, with whatever `other` sets in their place. Waivers add up."""
+        """Return these thresholds with those that `other` sets in their place. Waivers add up."""
         changes = {name: getattr(other, name) for name in other.model_fields_set}
         return self.model_copy(update=changes | {"waive": tuple(dict.fromkeys(self.waive + other.waive))})

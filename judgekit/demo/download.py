@@ -1,4 +1,4 @@
-"""Fetching a public study's files: a pinned commit, checked against datasets/public.yaml."""
+"""Download a public study's files from a pinned commit, and check them against datasets/public.yaml."""
 
 import hashlib
 from http.client import HTTPException
@@ -17,6 +17,8 @@ TIMEOUT = 30
 
 
 class PublicStudy(BaseModel):
+    """A study's entry in datasets/public.yaml: where its files are, whom to credit, and its rubric."""
+
     credit: str
     repository: str
     commit: str
@@ -25,6 +27,7 @@ class PublicStudy(BaseModel):
     rubric: dict[str, Any]
 
     def url(self, path: str, mirror: str | None) -> str:
+        """Return the address of one of the study's files, on GitHub or on a mirror."""
         if mirror is None:
             return f"https://raw.githubusercontent.com/{self.repository}/{self.commit}/{quote(path)}"
         if not mirror.startswith(("http://", "https://")):
@@ -32,6 +35,7 @@ class PublicStudy(BaseModel):
         return f"{mirror.rstrip('/')}/{self.repository.split('/')[1]}/{quote(path)}"
 
     def fetch(self, path: str, mirror: str | None) -> str:
+        """Download a file and return its text. Raise `CouldNotFinish` if that fails or its checksum differs."""
         url = self.url(path, mirror)
         try:
             with urlopen(url, timeout=TIMEOUT) as response:
@@ -44,5 +48,6 @@ class PublicStudy(BaseModel):
 
 
 def public_studies() -> dict[str, PublicStudy]:
+    """Return the studies that can be downloaded, by name."""
     manifest = yaml.safe_load((DATASETS / "public.yaml").read_text("utf-8"))
     return {name: PublicStudy.model_validate(entry) for name, entry in manifest.items()}

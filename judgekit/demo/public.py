@@ -1,4 +1,4 @@
-"""Public studies, from their authors' files into ours."""
+"""Convert public studies from their authors' files to judgekit's formats."""
 
 import csv
 import io
@@ -11,6 +11,8 @@ Files = dict[str, str]
 
 
 def nq301(upstream: Files) -> Files:
+    """Return NQ301's items, its annotators' labels and GPT-4's verdicts, as text by file name."""
+
     def answers(path: str) -> dict[tuple[str, str], dict[str, str]]:
         rows = csv.DictReader(io.StringIO(upstream[path], newline=""), delimiter="\t")
         return {(row["id"], row["Model answer"]): row for row in rows}  # one answer is listed twice
@@ -33,6 +35,7 @@ def nq301(upstream: Files) -> Files:
 
 
 def llmbar(upstream: Files) -> Files:
+    """Return LLMBar Natural's pairs, its gold labels and the verdicts in both orders, as text by file name."""
     sides = {"1": "a", "2": "b"}  # in both orders, `winner` names the data set's own output
     pairs = json.loads(upstream["Dataset/LLMBar/Natural/dataset.json"])
     ids = [f"natural-{number:03}" for number in range(len(pairs))]

@@ -24,7 +24,7 @@ judges:
 
 
 def files() -> dict[str, str]:
-    """The judges' code is copied in, to be read and edited like a user's own."""
+    """Return the demo project as text by file name. The judges' code is included, for the user to edit."""
     study = {
         name: (DATASETS / "support" / name).read_text("utf-8") for name in ("rubric.yaml", "items.jsonl", "labels.csv")
     }

@@ -15,4 +15,5 @@ ENVIRONMENT = Environment(
 
 
 def to_html(results: Results) -> str:
+    """Return the calibration report as a self-contained HTML page."""
     return ENVIRONMENT.get_template("report.html").render(results=results, content=content, plots=plots)

@@ -22,25 +22,25 @@ ITEM_CSS = files("judgekit.report").joinpath("templates/item.css").read_text("ut
 
 
 def item_html(item: Item, marked: str = "") -> str:
-    """`marked` names a step to stand out, as `step_name` does."""
+    """Return an item as an HTML fragment. `marked` is the anchor of a step to highlight, from `step_name`."""
     return _TEMPLATE.render(blocks=_blocks(parts(item)), marked=marked)
 
 
 def step_name(item: Item, step: int | None) -> str:
-    """Of the tool call with this number; or for None, of the last thing that the agent wrote."""
+    """Return the anchor of a tool call, or of the agent's last reply if `step` is None."""
     written = [name for kind, _, name in _blocks(parts(item)) if kind in ("assistant", "output")]
     return f"step {step}" if step else written[-1] if written else ""
 
 
 def gist(item: Item) -> str:
-    """A line to know the item by."""
+    """Return up to 140 characters from the start of an item, to identify it in a list."""
     shown = parts(item)
     first = next((part for part in shown if part.turn is None or part.turn.speaker == "user"), shown[0])
     return " ".join(first.text[:400].split())[:140]
 
 
 def _blocks(shown: list[Part]) -> list[tuple[str, Any, str]]:
-    """Each block's kind, its content, and its name if it is something that the agent did."""
+    """Return each block's kind, its content, and its anchor if it is something that the agent did."""
     blocks: list[tuple[str, Any, str]] = []
     calls, replies = calls_among([part.turn for part in shown]), count(1)
     for place, part in enumerate(shown):

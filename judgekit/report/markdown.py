@@ -15,7 +15,7 @@ MARKS = {Outcome.CERTIFIED: "✅", Outcome.INCONCLUSIVE: "❔", Outcome.REJECTED
 
 
 def to_markdown(results: Results) -> str:
-    """The decisions in full, then as many of the details as a comment has room for."""
+    """Return the report as Markdown: every decision, then as many details as fit in a GitHub comment."""
     text = "\n\n".join(_summary(results))
     for dimension in results.dimensions:
         for judge, result in content.graded(results, dimension).items():
@@ -66,6 +66,7 @@ def _details(results: Results, title: str, result: JudgeResult) -> Iterator[str]
 
 
 def table_lines(table: content.ReportTable) -> Iterator[str]:
+    """Yield a table's title and its rows as Markdown blocks, or nothing if it has no rows."""
     if table.rows:
         if table.title:
             yield f"**{table.title}**"
@@ -74,6 +75,9 @@ def table_lines(table: content.ReportTable) -> Iterator[str]:
 
 
 def escaped(text: str) -> str:
-    """Text that stays text. A zero-width space stops what GitHub would link: mentions, issues and addresses."""
+    """Return text on one line with its Markdown escaped.
+
+    A zero-width space stops what GitHub would link: mentions, issues and addresses.
+    """
     text = re.sub(r"[\\`*\[\]<>|~$&#!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(printable(text).split()))
     return re.sub(r"[@#]|:(?=\S)|(?i:www)(?=\.)", "\\g<0>\u200b", text)

@@ -1,4 +1,4 @@
-"""Hand-written settings into their model, with errors that name the line."""
+"""Read YAML settings into their model, with errors that name the line."""
 
 import json
 import re
@@ -24,12 +24,19 @@ Place = tuple[str, ...]
 
 
 def read_settings[Model: Settings](path: Path, model: type[Model]) -> Model:
+    """Read a YAML file and return it as `model`. Raise `InputError`, with the line, if it is not valid."""
     reader = Reader(path)
     return validated(model, reader.read(), reader.place)
 
 
 def validated[Model: Settings](model: type[Model], data: object, place: Callable[[Place], str]) -> Model:
-    """`place` says where the value at a path of keys was written."""
+    """Return data as `model`, or raise `InputError` with up to five of its faults.
+
+    Args:
+        model: The class of the settings.
+        data: The values as they were read.
+        place: Returns where the value at a path of keys was written, for the message.
+    """
     try:
         return model.model_validate(data)
     except ValidationError as error:
@@ -73,12 +80,13 @@ class Reader:
     """
 
     def __init__(self, path: Path, data: Collection[str] = (), room: int = 1) -> None:
-        """`room` multiplies the limits of size."""
+        """Prepare to read `path`. `room` multiplies the limits on its size and on its number of values."""
         self._path, self._data, self._room = path, set(data), room
         self._lines: dict[Place, int] = {(): 1}
         self._nodes = 0
 
     def read(self) -> Any:
+        """Return the file as dicts, lists and scalars. Raise `InputError` if it is not YAML or is over a limit."""
         try:
             root = yaml.compose(open_text(self._path, MAX_BYTES * self._room), yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
@@ -94,6 +102,7 @@ class Reader:
         return self._value(root, ())
 
     def place(self, path: Place) -> str:
+        """Return the file and line of the value at a path of keys, or of its nearest parent that was written."""
         while path not in self._lines:
             path = path[:-1]
         return f"{self._path}, line {self._lines[path]}"

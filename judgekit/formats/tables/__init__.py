@@ -1,1 +1,1 @@
-"""Table files in and out: CSV, workbooks, JSONL and Parquet. Nothing here knows what a column means."""
+"""Read and write CSV, workbooks, JSONL and Parquet. Nothing here knows what a column means."""

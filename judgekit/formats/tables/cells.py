@@ -1,4 +1,4 @@
-"""One cell of a table, whatever kind of table it came from."""
+"""Convert a cell to text, whatever kind of table it came from."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ _ABSENT = {"None", "nan", "NaT", "<NA>"}  # as Python, numpy and pandas print th
 
 
 def cell_text(cell: Any) -> str:
-    """A cell as its writer saw it: a spreadsheet keeps 7 as 7.0."""
+    """Return a cell as the trimmed text that its writer saw: 7.0 gives "7", and a missing value gives ""."""
     if isinstance(cell, str):
         return cell.strip()
     if isinstance(cell, list | tuple | dict | np.ndarray):
@@ -20,4 +20,5 @@ def cell_text(cell: Any) -> str:
 
 
 def is_blank(cell: Any) -> bool:
+    """Return whether a cell is missing or an empty string. An empty list or mapping is not blank."""
     return not cell if isinstance(cell, str) else not isinstance(cell, list | dict) and not cell_text(cell)

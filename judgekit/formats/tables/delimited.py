@@ -1,4 +1,4 @@
-"""CSV and TSV."""
+"""Read CSV and TSV files."""
 
 import csv
 from contextlib import suppress
@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from judgekit.core.errors import InputError
-from judgekit.formats.tables.formulas import SIGN_OF_ONE, restored
+from judgekit.formats.tables.formulas import MAYBE_DEFUSED, restored
 from judgekit.formats.tables.table import HEADER_ROWS, HeaderScore, Table, find_header, from_grid
 from judgekit.formats.text import open_text
 
@@ -14,7 +14,7 @@ MAX_CELL = 20_000_000
 
 
 def read_delimited(path: Path, score: HeaderScore) -> Table:
-    """The separator is the one under which the expected column names appear."""
+    """Read a delimited file as a table, with the separator and header row that `score` rates highest."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     text = open_text(path)
     top = [line[:100_000] for line in islice(text, 4 * HEADER_ROWS)]
@@ -29,7 +29,7 @@ def read_delimited(path: Path, score: HeaderScore) -> Table:
     rows = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         return from_grid(
-            str(path), ([*map(restored, row)] for row in rows) if SIGN_OF_ONE.search(data) else rows, header_at
+            str(path), ([*map(restored, row)] for row in rows) if MAYBE_DEFUSED.search(data) else rows, header_at
         )
     except csv.Error as error:
         if "field limit" in str(error):

@@ -1,4 +1,4 @@
-"""JSON: a value on each line, an array, or whole documents one after another."""
+"""Read JSON files: a value on each line, an array, or whole documents one after another."""
 
 import json
 import re
@@ -22,7 +22,7 @@ _DECODER = json.JSONDecoder()
 
 
 class Records(NamedTuple):
-    """What a file holds, each with its number as an editor would show it."""
+    """The records of a file, each with its number. `unit` says what is numbered: "line", "entry" or "row"."""
 
     numbered: Iterator[tuple[int, Any]]
     unit: str
@@ -31,7 +31,7 @@ class Records(NamedTuple):
 
 
 def read_json(path: Path) -> Records:
-    """Lines are read one at a time, so such a file may be larger than memory."""
+    """Return the records of a JSON or JSONL file. JSONL is streamed, so it may be larger than memory."""
     text = stream_text(path, MAX_LINES_BYTES)
     lines = ((number, line) for number, line in enumerate(text.lines, 1) if not line.isspace())
     number, line = next(lines, (0, ""))
@@ -47,8 +47,8 @@ def read_json(path: Path) -> Records:
         if not isinstance(first, list) or (second := next(lines, None)) is not None:
             rest = chain([second] if isinstance(first, list) and second else [], lines)
             values = ((number, _line(line, path, number)) for number, line in rest)
-            return Records(chain([(number, _shallow(first, line, path, number))], values), "line", text.position)
-        documents = [(number, _shallow(first, line, path, number))]
+            return Records(chain([(number, _within_depth(first, line, path, number))], values), "line", text.position)
+        documents = [(number, _within_depth(first, line, path, number))]
     if len(documents) == 1 and isinstance(documents[0][1], list):
         return Records(enumerate(documents[0][1], 1), "entry")
     return Records(iter(documents), "line")
@@ -60,7 +60,7 @@ def _line(line: str, path: Path, number: int) -> Any:
     except ValueError:
         pass  # it is faster, but refuses the half of an emoji that a cut-off text may end in
     try:
-        return _shallow(json.loads(line), line, path, number)
+        return _within_depth(json.loads(line), line, path, number)
     except (ValueError, RecursionError) as error:
         raise _unreadable(error, path, number, number) from None
 
@@ -72,13 +72,13 @@ def _documents(text: str, path: Path, first_line: int) -> Iterator[tuple[int, An
             value, end = _DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             raise _unreadable(error, path, first_line, text.count("\n") + first_line) from None
-        yield number, _shallow(value, text[start:end], path, number)
+        yield number, _within_depth(value, text[start:end], path, number)
         end = space.end() if (space := _SPACE.match(text, end)) else end
         start, number = end, number + text.count("\n", start, end)
 
 
-def _shallow(value: Any, text: str, path: Path, number: int) -> Any:
-    """What is stored must be written and read again, from deeper in Python's stack than this."""
+def _within_depth(value: Any, text: str, path: Path, number: int) -> Any:
+    """Return the value, or raise `InputError` if it is nested too deeply to be stored and read again."""
     level = [value] if len(text) > 2 * MAX_DEPTH and text.count("[") + text.count("{") > MAX_DEPTH else []
     for _ in range(MAX_DEPTH):
         inner = chain.from_iterable(each.values() if type(each) is dict else each for each in level)

@@ -1,4 +1,4 @@
-"""Parquet, a few rows at a time."""
+"""Read Parquet files in batches."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +18,7 @@ MAX_ROWS = 100_000_000
 
 
 def read_parquet(path: Path) -> Records:
+    """Return the rows of a Parquet file as dicts. Reading them raises `InputError` if it is damaged or too large."""
     read = 0
 
     def rows() -> Iterator[Any]:

@@ -1,4 +1,4 @@
-"""Mappings into tables, a part at a time."""
+"""Turn a stream of records into tables of bounded size."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,7 +14,7 @@ _PART_BYTES = 8 * 1024**2
 
 
 def tables_of(source: str, records: Records) -> Iterator[Table]:
-    """Each part has the columns of those before it, too."""
+    """Yield the records as consecutive tables. Each has the columns of those before it, too."""
     keys: dict[str, Any] = {}
     for part in _parts(records):
         for number, record in part:
@@ -31,7 +31,7 @@ def tables_of(source: str, records: Records) -> Iterator[Table]:
 
 
 def joined(parts: Iterable[Table]) -> Table:
-    """Of one or more parts."""
+    """Concatenate one or more tables from `tables_of`, with None where an earlier one lacks a column."""
     *earlier, last = parts
     if not earlier:
         return last

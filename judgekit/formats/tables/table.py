@@ -28,6 +28,8 @@ _TOTALS = {"total", "totals", "grandtotal", "sum", "average", "avg", "mean"}
 
 @dataclass(frozen=True)
 class Table:
+    """Named columns of cells. `source`, `unit` and `numbers` let a message name a row's place in its file."""
+
     source: str
     header: list[str]
     columns: list[Cells]
@@ -39,38 +41,45 @@ class Table:
         return len(self.numbers)
 
     def cells(self, name: str) -> Cells:
+        """Return a column's cells as they were read. Raise `InputError` if two columns have the name."""
         if self.header.count(name) > 1:
             raise InputError(f"{self.source}: two columns are named {quoted(name)}. Rename one.")
         return self.columns[self.header.index(name)]
 
     def text(self, name: str | None) -> Cells:
-        """A column as trimmed text; blank throughout for None."""
+        """Return a column as trimmed text, or a column of empty strings if `name` is None."""
         return constant("", len(self)) if name is None else _texts(self.cells(name))
 
     def where(self, rows: Bools) -> Table:
+        """Return the table with only the rows where `rows` is true."""
         return replace(self, columns=[cells[rows] for cells in self.columns], numbers=self.numbers[rows])
 
     def only(self, names: Collection[str]) -> Table:
+        """Return the table with only the named columns."""
         kept = [at for at, name in enumerate(self.header) if name in names]
         return replace(self, header=[self.header[at] for at in kept], columns=[self.columns[at] for at in kept])
 
     def without(self, names: Collection[str]) -> Table:
+        """Return the table without the named columns."""
         return self.only(set(self.header) - set(names))
 
     def refuse(self, row: int, cause: str) -> NoReturn:
+        """Raise `InputError` with the cause and the place of the row at this index."""
         raise InputError(f"{self.source}, {self.unit} {self.numbers[row]}: {cause}")
 
 
 def objects(values: Iterable[Any]) -> Cells:
+    """Return the values as a one-dimensional array of objects, even if they are lists."""
     return np.fromiter(values, object)
 
 
 def constant(text: str, size: int) -> Cells:
+    """Return a column that holds the same text `size` times."""
     return np.repeat(objects([text]), size)
 
 
 def mapped(cells: Cells, function: Callable[[Any], Any], dtype: Any = object) -> NDArray[Any]:
-    """`function` of every cell, called once for each distinct one."""
+    """Apply a function to every cell and return the results. It is called once for each distinct cell."""
     try:
         codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     except TypeError:  # lists and mappings have no hash
@@ -80,7 +89,7 @@ def mapped(cells: Cells, function: Callable[[Any], Any], dtype: Any = object) ->
 
 
 def find_header(rows: Sequence[Sequence[Any]], score: HeaderScore) -> tuple[tuple[int, ...], int]:
-    """How good the best header among a file's first rows is, and its position. Titles above it are passed over."""
+    """Return the quality and the index of the best header among a file's first rows, passing over titles."""
     candidates = []
     for position, row in enumerate(rows):
         names = [name for name in map(cell_text, row[:MAX_COLUMNS]) if name]
@@ -90,7 +99,7 @@ def find_header(rows: Sequence[Sequence[Any]], score: HeaderScore) -> tuple[tupl
 
 
 def from_grid(source: str, rows: Iterator[Sequence[Any]], header_at: int) -> Table:
-    """The rows under the header, less the empty ones and repeats of the header."""
+    """Return the rows under the header as a table, without empty rows and repeats of the header."""
     written = next(islice(rows, header_at, None), [])
     header = [cell_text(cell) for cell in written]
     if not any(header):
@@ -124,7 +133,11 @@ def from_grid(source: str, rows: Iterator[Sequence[Any]], header_at: int) -> Tab
 
 
 def without_totals(table: Table, grades: list[str]) -> tuple[Table, list[str]]:
-    """A row of totals under the data is no item, and its averages would change the scale."""
+    """Return the table without any rows of totals at its end, and a notice if there were some.
+
+    Such a row is not an item, and its averages would change the scale. `grades` names the columns of labels or
+    verdicts.
+    """
     end = len(table)
     others = [cells for name, cells in zip(table.header, table.columns, strict=True) if name not in grades]
     while end and _is_total([text for cells in others if (text := cell_text(cells[end - 1]))]):
@@ -134,13 +147,13 @@ def without_totals(table: Table, grades: list[str]) -> tuple[Table, list[str]]:
 
 
 def _is_total(texts: list[str]) -> bool:
-    """It begins with such a word, or has nothing but two words such as "Total passed"."""
+    """Return whether a row begins with a word such as "Total", or holds only two such as "Total passed"."""
     alone = texts[0].split() if len(texts) == 1 else []
     return any(name_key(text) in _TOTALS for text in texts[:1] + alone[:1] * (len(alone) == 2 and alone[1].isalpha()))
 
 
 def shared(cells: Sequence[Any]) -> Cells:
-    """The same cells, with equal texts kept once. A large table is mostly repeats."""
+    """Return the cells as an array in which equal strings are one object, which saves memory in a large table."""
     texts: dict[str, str] = {}
     return objects(map(texts.setdefault, cells, cells, strict=True) if _all_text(cells) else cells)
 

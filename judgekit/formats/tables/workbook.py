@@ -1,4 +1,4 @@
-"""Spreadsheets: xlsx, and whatever else calamine reads."""
+"""Read spreadsheets: xlsx, and the other formats that calamine supports."""
 
 import io
 import zipfile
@@ -17,7 +17,11 @@ MAX_UNPACKED = 1024**3
 
 
 def read_workbook(path: Path, sheet: str, score: HeaderScore, role: str) -> Table:
-    """The named sheet; else the one called `role`; else the only one with the expected columns."""
+    """Read one sheet as a table: `sheet` if given, else the one named `role`, else the one that `score` accepts.
+
+    Raises:
+        InputError: The workbook is unreadable or too large, `sheet` is not in it, or several sheets could be meant.
+    """
     data = io.BytesIO(read_bytes(path))
     try:
         if zipfile.is_zipfile(data) and sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_UNPACKED:
@@ -40,7 +44,7 @@ def read_workbook(path: Path, sheet: str, score: HeaderScore, role: str) -> Tabl
 
 
 def _grid(book: CalamineWorkbook, name: str, *, merges: bool) -> list[list[Any]]:
-    """A cell that is merged over several rows, such as an item's id, belongs to each of them."""
+    """Return a sheet's rows. A cell that is merged over several rows, such as an item's id, is put in each."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
     grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     for (top, column), (bottom, _) in (sheet.merged_cell_ranges or []) if merges else []:
