@@ -1,4 +1,7 @@
-"""What a browser is told. It is built up from nothing, so no verdict, other label, id or system can slip in."""
+"""Build the data that the labeling pane is sent.
+
+Each field is added by name, so that no verdict, other person's label, item id or system can slip in.
+"""
 
 from typing import Any
 
@@ -17,16 +20,17 @@ _WORDS = {
 
 
 def order_shown(project_name: str, person: str, item: str) -> str:
-    """At random, but the same each time that a person sees a pair."""
+    """Return "ab" or "ba", the order in which a person sees a pair. It is random, but the same each time."""
     return "ba" if int(digest([project_name, person, item], 2), 16) % 2 else "ab"
 
 
 def in_order(value: str, order: str) -> str:
-    """Between the item's own a and b and the slots on screen, either way."""
+    """Convert a pairwise value between the item's own sides and those on screen, in either direction."""
     return OTHER_SIDE.get(value, value) if order == "ba" else value
 
 
 def rubric_view(rubric: Rubric) -> dict[str, Any]:
+    """Return the rubric as JSON data for the pane, with a `version` that changes whenever that data does."""
     view = {
         "name": rubric.name,
         "instructions": rubric.instructions,
@@ -45,6 +49,7 @@ def rubric_view(rubric: Rubric) -> dict[str, Any]:
                     for level in each.scale.levels
                 ],
                 "range": None if each.scale.levels else each.range,
+                "pairwise": each.kind is Kind.PAIRWISE,
                 "allowNa": each.allow_na,
             }
             for each in rubric.dimensions
@@ -54,41 +59,44 @@ def rubric_view(rubric: Rubric) -> dict[str, Any]:
 
 
 def task(
-    board: AssignmentIndex, store: Store, entry: Entry, person: str, order: str, adjudicating: bool
+    index: AssignmentIndex, store: Store, entry: Entry, person: str, order: str, adjudicating: bool
 ) -> tuple[Item, dict[str, Any]]:
-    """The item as this person sees it, and its questions with their own answers so far."""
+    """Return an item as this person sees it, and JSON data with its questions and their own answers and marks.
+
+    When adjudicating, the questions are the disputed ones, and carry the experts' values and notes without names.
+    """
     item = next(items.named(store, [entry.id])).blind()
-    questions = board.questions(store, entry)
+    questions = index.questions(store, entry)
     if adjudicating:
-        questions = [each for each in questions if board.differ(each) or ADJUDICATOR in board.labels(each)]
+        questions = [each for each in questions if index.differ(each) or ADJUDICATOR in index.labels(each)]
 
     def view(question: Question) -> dict[str, Any]:
-        own, claim = board.labels(question).get(ADJUDICATOR if adjudicating else person), question.claim
+        own, claim = index.labels(question).get(ADJUDICATOR if adjudicating else person), question.claim
         return {
             "dimension": question.dimension.name,
             "version": question.version,
             "claim": claim
             and {"number": int(claim.id.rpartition("#")[2]), "text": claim.output, "passage": claim.context},
             "value": in_order(own.value, order) if own else "",
-            "opinions": _opinions(board, entry, question, order) if adjudicating else [],
+            "opinions": _opinions(index, entry, question, order) if adjudicating else [],
         }
 
     return item.swapped() if order == "ba" else item, {
         "key": entry.key,
         "questions": list(map(view, questions)),
-        "flag": board.mark(entry.id, person, marks.MarkKind.FLAG),
-        "note": board.mark(entry.id, person, marks.MarkKind.NOTE),
-        "step": board.mark(entry.id, person, marks.MarkKind.STEP),
-        "skip": board.mark(entry.id, person, marks.MarkKind.UNDECIDED if adjudicating else marks.MarkKind.SKIP),
+        "flag": index.mark(entry.id, person, marks.MarkKind.FLAG),
+        "note": index.mark(entry.id, person, marks.MarkKind.NOTE),
+        "step": index.mark(entry.id, person, marks.MarkKind.STEP),
+        "skip": index.mark(entry.id, person, marks.MarkKind.UNDECIDED if adjudicating else marks.MarkKind.SKIP),
     }
 
 
-def _opinions(board: AssignmentIndex, entry: Entry, question: Question, order: str) -> list[dict[str, str]]:
-    """With no names, and sorted, so that their order does not give the names away either."""
+def _opinions(index: AssignmentIndex, entry: Entry, question: Question, order: str) -> list[dict[str, str]]:
+    """Return the experts' values and notes, sorted so that their order does not reveal who gave them."""
     found = []
-    for person, label in board.labels(question).items():
+    for person, label in index.labels(question).items():
         if person != ADJUDICATOR:
-            mark = board.marks.get((entry.id, person, marks.MarkKind.NOTE))
+            mark = index.marks.get((entry.id, person, marks.MarkKind.NOTE))
             imported = marks.Mark("", "", "", label.note, order and "ab")
             found.append((in_order(label.value, order), (mark or imported).note(order)))
     return [{"value": value, "note": note} for value, note in sorted(found)]

@@ -1,5 +1,7 @@
 // The answers that a dimension offers, and the key for each.
 
+const PAIR_KEYS = { a: "a", b: "b", tie: "=" };
+
 // A digit is never read as another number. So levels that are single digits are their own keys, other numbers are typed
 // into a box, and words are keyed by their place in the list.
 export function choices(dimension) {
@@ -8,20 +10,25 @@ export function choices(dimension) {
   const typed = Boolean(range) || (numbered ? levels.some((level) => !/^\d$/.test(level.value)) : levels.length > 9);
   const scale = levels.map((level, place) => {
     const key = numbered ? level.value : String(place + 1);
-    return { ...level, key, hint: numbered ? "" : key };
+    const sign = dimension.pairwise && PAIR_KEYS[level.value];
+    return { ...level, key, keys: sign ? [key, sign] : [key], hint: sign ? sign.toUpperCase() : numbered ? "" : key };
   });
   const options = [...scale];
   for (let step = 0; range && step <= 4; step++) {
     const value = String(Number((range[0] + (step * (range[1] - range[0])) / 4).toPrecision(12)));
-    options.push({ value, label: value });
+    options.push({ value, label: value, keys: [] });
   }
-  options.push({ value: "unknown", label: "Unknown", key: "u", hint: "U" });
-  if (allowNa) options.push({ value: "n/a", label: "N/A", key: "x", hint: "X" });
+  options.push({ value: "unknown", label: "Unknown", keys: ["u"], hint: "U" });
+  if (allowNa) options.push({ value: "n/a", label: "N/A", keys: ["x"], hint: "X" });
 
-  // The value that typed text stands for, if any. 1,000 could be either of two numbers.
-  function read(text) {
-    const plain = /^[+-]?(\d+[.,]?\d*|[.,]\d+)$/.test(text.trim()) && !/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text.trim());
-    const number = plain ? Number(text.replace(",", ".")) : NaN;
+  // Returns the value that typed text stands for, if any. As in a label file, a percentage needs a range that ends at 1
+  // or 100, and 1,000 is refused because it could be either of two numbers.
+  function read(typedText) {
+    const whole = typedText.normalize("NFKC").replace("−", "-").trim();
+    const percent = whole.endsWith("%") && [1, 100].includes(range?.[1]);
+    const text = percent ? whole.slice(0, -1).trim() : whole;
+    const plain = /^[+-]?(\d+[.,]?\d*|[.,]\d+)$/.test(text) && !/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text);
+    const number = plain ? Number(text.replace(",", ".") + (percent && range[1] === 1 ? "e-2" : "")) : NaN;
     if (range) return number >= range[0] && number <= range[1] ? String(number) : undefined;
     return scale.find((option) => Number(option.key) === number)?.value;
   }

@@ -6,6 +6,7 @@ const MAX_ACTIONS = 500;
 const AHEAD = 40;
 const AT_A_TIME = 10;
 const HEARTBEAT_MS = 30_000;
+const POSTPONED_MS = 5000;
 const IDLE_MS = 15 * 60_000; // after this, the tab's items go to others
 const TIMEOUT_MS = 20_000;
 
@@ -25,8 +26,8 @@ export class Connection {
   #failures = 0;
   #activeAt = Date.now();
 
-  constructor(session, { token, outbox }, { changed, visible }) {
-    Object.assign(this, { session, token, changed, visible });
+  constructor(session, { token, outbox }, { changed, visible, occupied }) {
+    Object.assign(this, { session, token, changed, visible, occupied });
     this.place = `judgekit ${outbox} ${session.adjudicating}`;
     this.before = {};
     try {
@@ -80,7 +81,9 @@ export class Connection {
     // Until the server has every answer, it might deal an item that is already done.
     const want = present && outbox.length === pending.length ? Math.min(holding.length ? AT_A_TIME : 3, AHEAD - holding.length) : 0;
     const first = this.#version ? { resume: session.task?.key } : { replaces: this.before.tab, resume: this.before.key };
-    const request = { tab: this.#tab, adjudicating: session.adjudicating, extra: this.extra, version: this.#version, ...first };
+    const shown = session.task;
+    const version = shown?.unchecked ? "" : this.#version; // with none, the server sends the item on screen afresh
+    const request = { tab: this.#tab, adjudicating: session.adjudicating, extra: this.extra, version, ...first };
     let again = HEARTBEAT_MS;
     this.#busy = true;
     try {
@@ -89,9 +92,15 @@ export class Connection {
       this.#failures = 0;
       this.trouble = "";
       for (const cause of Object.values(reply.refused)) this.refusal = `An answer was not saved: ${cause}.`;
-      // A fresh start waits for a reply that has seen every answer, or it would show some as not given.
-      if (!reply.rubric || !session.outbox.size) this.#take(reply, want);
-      if (session.outbox.size || (want > 0 && reply.tasks.length >= want)) again = 25;
+      // A change from outside waits until the expert has stopped typing, and for a reply that knows the item on screen
+      // and has seen every answer.
+      const postponed = reply.rubric && this.occupied();
+      const overtaken = reply.rubric && (session.outbox.size || session.task !== shown);
+      if (postponed) this.progress = reply;
+      else if (!overtaken) this.#take(reply, want);
+      if (session.outbox.size) again = 25;
+      else if (postponed) again = POSTPONED_MS;
+      else if (overtaken || session.task?.unchecked || (want > 0 && reply.tasks.length >= want)) again = 25;
       else if (present && !session.task) again = this.drained ? 5000 : 25;
     } catch (error) {
       if (error.denied) this.denied = error.message;
@@ -106,15 +115,13 @@ export class Connection {
 
   #take(reply, want) {
     const { session } = this;
-    const onScreen = () => session.task && JSON.stringify([session.rubric.version, session.task.key, session.task.questions.map((each) => each.version)]);
-    const [before, active] = [onScreen(), session.active];
+    const onScreen = () => [session.rubric?.version, session.task, session.task?.html, session.task?.questions];
+    const before = session.task && onScreen();
     if (reply.rubric) {
+      session.refresh(reply.rubric, reply.tasks, reply.version !== this.#version);
       this.#version = reply.version;
-      session.restart(reply.rubric);
-    }
-    session.receive(reply.tasks, reply.drop);
-    if (before && before === onScreen()) session.active = active;
-    else if (before) this.shifted = true;
+    } else session.receive(reply.tasks, reply.drop);
+    if (before && onScreen().some((part, place) => part !== before[place])) this.shifted = true;
     this.drained = want > 0 && reply.left === 0;
     this.progress = reply;
   }

@@ -1,45 +1,48 @@
 // Keys and clicks. An answer goes to the item that is on screen at that moment, since drawing never waits.
 
-import { choices } from "./choices.js";
+import { Pause, TOO_SOON_MS, isCharacter, isForeign, keyOf } from "./keys.js";
+import { Boxes, Note, indexOf, isEdited } from "./typing.js";
 
+// No key here may also be an answer: A and B choose between a pair.
 const KEYS = {
-  arrowleft: "back", b: "back", arrowright: "skip", s: "skip", z: "undo", f: "flag", n: "note",
+  arrowleft: "back", arrowright: "skip", s: "skip", z: "undo", f: "flag", n: "note",
   w: "step", r: "raw", t: "unfold", m: "mine", "?": "help", h: "help", j: "next", k: "previous",
 };
 const NEED_AN_ITEM = new Set(["answer", "skip", "flag", "note", "step", "markStep", "clearStep", "next", "previous"]);
+const ONLY_SHOW = new Set(["raw", "unfold", "help", "close"]);
 const MOVE_ON = new Set(["answer", "skip"]);
 const PAGE = 20;
-
-// A click this soon after another item appeared was meant for the one before.
-const TOO_SOON_MS = 300;
 const DOUBLE_CLICK_MS = 700;
+const DECIMALS_MS = 700; // a point this soon after a level belongs to that level
 
-export function control(view, signal) {
+// Listens for a view. Returns its note.
+export function control(view) {
   const { session, connection, part, root } = view;
-  const note = part(".note");
+  const [note, boxes, pause] = [new Note(view, settle), new Boxes(view), new Pause()];
   let earlier = [];
   let partial = false;
-  let noteTimer = null;
-  let noteFor = null;
-
-  function saveNote() {
-    clearTimeout(noteTimer);
-    if (noteFor) session.mark("note", noteFor.text, noteFor.task);
-    noteFor = null;
-  }
+  let goingBack = false; // earlier items are being fetched, so the one on screen is about to go
+  let held = ""; // the key that opened the note, whose repeats must not fill it
+  let digitAt = -Infinity; // when a digit last answered with no Enter
+  let blindAt = -Infinity; // when a key was last pressed with no item on screen
+  let clicked = false; // a click brought the item on screen
+  let moved = false; // a click put something else under the pointer
 
   async function fetchEarlier(skip) {
     const fetched = await connection.mine(skip).catch(() => null);
     const page = fetched ?? (skip ? [] : session.tasks.slice(0, session.at).reverse());
     partial = !fetched;
-    const own = (task) => session.tasks.find((known) => known.key === task.key) ?? task;
-    earlier = [...earlier.slice(0, skip), ...page.map(own)];
+    earlier = [...earlier.slice(0, skip), ...page.map((task) => session.recall(task)).filter((task) => task.questions.length)];
     return !partial && page.length === PAGE;
   }
 
   const actions = {
     answer: ({ value, index }) => session.answer(value, index),
-    undo: () => session.undo(),
+    undo() {
+      const undone = session.undo();
+      view.showNote();
+      view.hint(undone ? `Your last ${undone} was taken back.` : "There is nothing to undo.");
+    },
     skip: () => session.skip(),
     next: () => session.move(1),
     previous: () => session.move(-1),
@@ -49,17 +52,16 @@ export function control(view, signal) {
     close: () => part("dialog[open]").close(),
     async back() {
       if (session.at > 0) return session.back();
-      const waiting = session.task;
+      goingBack = true;
       for (let more = true, skip = 0; more && session.at === 0; skip += PAGE) {
         more = await fetchEarlier(skip);
         session.remember(earlier);
       }
-      if (session.task === waiting) session.back();
+      goingBack = false;
+      view.hint(session.at ? "" : "There is no earlier item to go back to.");
+      session.back();
     },
-    note() {
-      note.hidden = false;
-      note.focus();
-    },
+    note: () => note.open(),
     step: () => view.askStep(),
     markStep() {
       session.mark("step", `${part("[name=step]").value}: ${part("[name=stage]").value}`);
@@ -99,69 +101,102 @@ export function control(view, signal) {
 
   function act(name, details = {}) {
     if (connection.denied || !session.rubric || (NEED_AN_ITEM.has(name) && !session.task)) return;
-    saveNote();
+    if (goingBack && name !== "close") return view.hint("That was not counted: the item before is still being fetched.");
+    note.close();
+    view.hint("");
+    for (const box of ONLY_SHOW.has(name) ? [] : boxes.edited) {
+      if (name === "answer" && indexOf(box) === (details.index ?? session.active)) boxes.reset(box);
+      else if (!boxes.keep(box)) return box.focus(), settle();
+    }
     actions[name](details)?.then?.(settle);
     settle();
   }
 
-  const offered = (index) => choices(session.rubric.dimensions[session.task.questions[index].dimension]);
-  const indexOf = (node) => Number(node.closest(".question")?.dataset.index);
-
-  function commitTyped(box) {
-    const { read, prompt } = offered(indexOf(box));
-    const value = read(box.value);
-    box.setCustomValidity(value === undefined ? `Type a number from ${prompt}.` : "");
-    if (!box.reportValidity()) return;
-    const index = indexOf(box);
-    leaveBox(box);
-    act("answer", { value, index });
-  }
-
-  // Leaves it without keeping what it holds.
-  function leaveBox(box) {
-    box.value = box.dataset.kept;
+  function commit(box) {
+    const value = boxes.read(box);
+    if (value === undefined) return;
     view.focusItem();
+    act("answer", { value, index: indexOf(box) });
   }
 
-  // A number that is left in its box is kept. The item stays, since a click may be on its way.
-  function keepTyped(box) {
-    const value = session.task && box.value !== box.dataset.kept ? offered(indexOf(box)).read(box.value) : undefined;
-    if (value !== undefined) session.keep(value, indexOf(box));
-    box.dataset.kept = box.value;
-    box.setCustomValidity("");
+  function refuseKeys(reason) {
+    pause.extend(reason);
+    view.hint(`Keys are not counted until you stop for a second. ${pause.reason}`);
   }
 
   function onKey(event) {
     const { target } = event;
-    if (!root.isConnected || event.isComposing || event.altKey) return;
-    // The row of digits, whatever the layout prints there; and letters by place where the layout is not Latin.
-    const digit = !event.shiftKey && /^Digit(\d)$/.exec(event.code)?.[1];
-    const letter = /^[^\x00-\x7f]$/.test(event.key) && /^Key(\w)$/.exec(event.code)?.[1];
-    const key = (digit || letter || event.key).toLowerCase();
-    const typing = target.matches?.("input, textarea");
-    if ((event.ctrlKey || event.metaKey) && (key !== "z" || typing || event.shiftKey)) return;
+    const isField = target.matches?.("input, textarea, select");
+    if (!root.isConnected || connection.denied || (isField && !root.contains(target))) return;
     if (event.key !== "Tab") event.stopPropagation(); // Streamlit has keys of its own
-    if (part("dialog[open]")) return;
-    if (event.repeat && (target.matches?.("button") ? ["enter", " "].includes(key) : typing && key === "enter")) return event.preventDefault();
-    if (typing && (key === "escape" || (key === "enter" && !event.shiftKey))) {
-      event.preventDefault();
-      return target === note ? view.focusItem() : key === "escape" ? leaveBox(target) : commitTyped(target);
-    }
-    const editing = target === note || !/^[a-z?]$/.test(key);
-    if (typing && editing) return event.repeat && key === held && event.preventDefault();
+    if (isForeign(event)) return;
+    const key = keyOf(event);
+    if ((event.ctrlKey || event.metaKey) && (key !== "z" || isField || note.writing || event.shiftKey)) return;
+    if (event.repeat && (key === "enter" ? target !== note.field : key === " " && target.matches?.("button"))) return event.preventDefault();
+    if (part("dialog[open]")) return onDialogKey(event, key);
+    if (note.writing) return onNoteKey(event, key);
+    if (target.matches?.(".question input") && onBoxKey(event, key)) return;
+    onShortcut(event, key);
+  }
 
-    const offer = session.task && offered(session.active);
-    if (offer?.typed && /^[\d.,-]$/.test(key) && !event.repeat) {
-      held = key;
-      return part(".question.active input").select(), part(".question.active input").focus();
+  // Whoever was in full flow when a dialog opened must not close it by accident, and carry on unawares.
+  function onDialogKey(event, key) {
+    const stopped = part("dialog.shifted").open && (pause.active || view.justStopped);
+    if (stopped && key !== "tab") event.preventDefault();
+    if (isCharacter(key) || (stopped && key !== "tab")) pause.extend("To write a note, press N first.");
+  }
+
+  function onNoteKey(event, key) {
+    if (key === "escape" || (key === "enter" && !event.shiftKey)) {
+      event.preventDefault();
+      note.close();
+      view.focusItem();
+      settle();
+    } else if (key === "tab") note.close();
+    else if (event.repeat && key === held) event.preventDefault();
+    else if (isCharacter(key) || [" ", "enter", "backspace"].includes(key)) note.open();
+  }
+
+  // Returns whether the key was the box's. Once something is typed there, so is every letter.
+  function onBoxKey(event, key) {
+    const box = event.target;
+    if (key === "enter") commit(box);
+    else if (key === "escape") boxes.reset(box), view.focusItem(), settle();
+    else if (!(event.repeat && isCharacter(key))) return (isEdited(box) && box.value !== "") || !/^[a-z?]$/.test(key);
+    event.preventDefault();
+    return true;
+  }
+
+  function onShortcut(event, key) {
+    if (/^Numpad\d$/.test(event.code) && !/^\d$/.test(key)) return view.hint("That key was not counted. Turn Num Lock on to answer with the keypad.");
+    if (!isCharacter(key) && (!KEYS[key] || event.shiftKey)) {
+      if (pause.active && [" ", "enter"].includes(key)) event.preventDefault(), refuseKeys(); // the sentence goes on
+      return;
     }
-    const option = offer?.options.find((each) => each.key === key);
-    if (!option && !KEYS[key]) return;
+    const offer = session.task && view.offered(session.active);
+    const capital = event.shiftKey && /^[a-z]$/.test(key); // the start of a sentence
+    const option = !capital && offer?.options.find((each) => each.keys.includes(key));
+    const name = !capital && KEYS[key];
+    const now = performance.now();
+    const unseen = view.changedAt > blindAt && view.changedAt - blindAt < DOUBLE_CLICK_MS && now - view.changedAt < TOO_SOON_MS;
+    const decimals = /[.,]/.test(key) && now - digitAt < DECIMALS_MS;
+    if (offer?.typed && /^[\d.,-]$/.test(key) && !(event.repeat || pause.active || unseen || decimals || goingBack)) {
+      view.hint("");
+      part(".question.active input").focus();
+      return part(".question.active input").select();
+    }
     event.preventDefault();
     if (event.repeat) return;
+    if (pause.active) return refuseKeys();
+    if (!offer && !name) return void (blindAt = now);
+    if (unseen && !name) return view.hint("That key was not counted: this item had only just appeared.");
+    if (decimals) return refuseKeys("The scale has whole levels only, and the digit before was saved. Z takes it back.");
+    if (!option && !name && /\d/.test(key)) return view.hint(`${key} was not counted: it is not one of the answers.`);
+    if (!option && !name) return refuseKeys(`“${event.key}” is not a key here. ← goes back, N starts a note, and ? lists the keys.`);
     held = key;
-    if (typing) option ? leaveBox(target) : view.focusItem();
-    act(option ? "answer" : KEYS[key], option && { value: option.value });
+    if (option && /\d/.test(key)) digitAt = now;
+    if (event.target.matches?.("input")) view.focusItem();
+    act(option ? "answer" : name, option ? { value: option.value } : {});
   }
 
   function onClick(event) {
@@ -169,48 +204,54 @@ export function control(view, signal) {
     const index = indexOf(event.target);
     const name = pressed?.dataset.do;
     const since = performance.now() - view.changedAt;
+    // A click this soon after another item appeared was meant for the one before.
     if (MOVE_ON.has(name) && event.detail > 0 && since < (event.detail > 1 ? DOUBLE_CLICK_MS : TOO_SOON_MS) && clicked) return;
-    // The second click of a double one may find the list scrolled, and another question under the pointer.
-    if (name === "answer" && event.detail > 1 && scrolled) return;
-    if (name === "commit") return commitTyped(pressed.previousElementSibling);
-    const before = [session.task, part(".questions").scrollTop];
-    if (event.detail > 0 && pressed && !part("dialog[open]")) view.focusItem();
+    if (MOVE_ON.has(name) && event.detail > 1 && moved) return;
+    if (event.detail > 0) pause.end();
+    if (name === "commit") return commit(pressed.previousElementSibling);
+    const before = { task: session.task, top: part(".questions").scrollTop, dialog: part("dialog[open]") };
+    if (event.detail > 0 && pressed && !before.dialog) view.focusItem();
     if (pressed) act(name, { ...pressed.dataset, index });
     else if (index >= 0) {
+      note.close();
       session.active = index;
       view.draw();
     }
-    clicked = session.task !== before[0];
-    scrolled = !clicked && part(".questions").scrollTop !== before[1];
+    clicked = session.task !== before.task;
+    moved = Boolean(before.dialog) || (!clicked && part(".questions").scrollTop !== before.top);
   }
 
-  let held = ""; // the key that opened a box, whose repeats must not fill it
-  let clicked = false; // a click brought the item on screen
-  let scrolled = false;
-  const on = (target, type, listener, capture = false) => target.addEventListener(type, listener, { signal, capture });
+  function onBoxInput({ target, isComposing }) {
+    boxes.explain(target, "");
+    if (isComposing || !view.offered(indexOf(target)).complete(target.value)) return view.draw();
+    digitAt = performance.now();
+    commit(target);
+  }
+
+  // A number is kept when the expert leaves its box, but not when the window loses focus or the pane is moved.
+  function onBoxLeft({ target }) {
+    queueMicrotask(() => {
+      if (!target.matches("input") || !target.isConnected || target === document.activeElement) return;
+      boxes.keep(target);
+      settle();
+    });
+  }
+
+  const on = (target, type, listener, capture = false) => target.addEventListener(type, listener, { capture });
   on(window, "keydown", onKey, true);
   on(window, "keyup", () => (held = ""), true);
+  on(window, "pointerdown", ({ target }) => target.closest?.("a") && note.close(), true); // the lead's menu
   on(root, "click", onClick);
-  on(root, "input", ({ target }) => {
-    if (target.matches("select")) return;
-    if (target !== note) {
-      target.setCustomValidity("");
-      return offered(indexOf(target)).complete(target.value) ? commitTyped(target) : view.draw();
-    }
-    clearTimeout(noteTimer);
-    noteFor = { task: session.task, text: note.value.trim() };
-    noteTimer = setTimeout(() => (saveNote(), settle()), 1500);
-    view.draw();
-  });
-  on(part(".questions"), "focusout", ({ target }) => target.matches("input") && (keepTyped(target), queueMicrotask(settle)));
-  on(part(".questions"), "focusin", ({ target }) => target.matches("input") && (session.active = indexOf(target)));
+  on(part(".questions"), "input", onBoxInput);
+  on(part(".questions"), "focusout", onBoxLeft);
+  on(part(".questions"), "focusin", ({ target }) => target.matches("input") && (note.close(), (session.active = indexOf(target))));
   on(part(".questions"), "mousedown", (event) => event.target.matches('[data-do="commit"]') && event.preventDefault());
-  on(note, "blur", () => (saveNote(), queueMicrotask(settle)));
   on(part(".item"), "scroll", () => connection.nudge(30_000));
-  on(root, "close", () => view.focusItem(), true);
+  on(root, "close", () => (part("dialog[open]") || root.querySelector(":is(input, textarea):focus") || view.focusItem(), connection.nudge()), true);
   on(window, "online", () => connection.nudge());
-  on(window, "pagehide", () => (document.activeElement.matches(".jk input") && keepTyped(document.activeElement), saveNote(), connection.leave()));
+  on(window, "pagehide", () => (note.save(), connection.leave()));
   on(window, "beforeunload", (event) => {
-    if (session.outbox.size && (connection.trouble || !session.outbox.durable)) event.preventDefault();
+    if (boxes.edited.length || (session.outbox.size && (connection.trouble || !session.outbox.durable))) event.preventDefault();
   });
+  return note;
 }

@@ -1,4 +1,5 @@
-// Streamlit may mount the pane again at any rerun. Its state lives here, so that this costs nothing.
+// Streamlit may mount the pane again at any rerun or reconnection. The pane's state and its elements live here, so that
+// this changes nothing for the expert.
 
 import { Connection } from "./connection.js";
 import { control } from "./controls.js";
@@ -6,33 +7,38 @@ import { Outbox } from "./outbox.js";
 import { Session } from "./session.js";
 import { View } from "./view.js";
 
-const panes = new Map();
+const views = new Map();
 let outbox = null;
+let template = null;
 
-export function mount(root, data) {
+function create(data) {
+  const session = new Session(outbox, data.adjudicating);
+  const root = template.cloneNode(true);
+  const connection = new Connection(session, data, {
+    changed: () => view.draw(),
+    visible: () => root.isConnected,
+    occupied: () => note.writing || view.occupied,
+  });
+  const view = new View(root, session, connection, data);
+  const note = control(view);
+  addEventListener("storage", (event) => {
+    const action = outbox.addedBy(event);
+    if (!action) return;
+    session.overhear(action);
+    if (action.kind === "note" && action.key === session.task?.key && !(note.writing && document.hasFocus())) view.showNote();
+    view.draw();
+  });
+  return view;
+}
+
+export function mount(place, data) {
   outbox ??= new Outbox(data.outbox);
-  if (!panes.has(data.adjudicating)) {
-    const pane = { session: new Session(outbox, data.adjudicating) };
-    const page = { changed: () => pane.view.draw(), visible: () => pane.view.root.isConnected };
-    pane.connection = new Connection(pane.session, data, page);
-    panes.set(data.adjudicating, pane);
-    addEventListener("storage", (event) => {
-      const action = outbox.addedBy(event);
-      if (!action) return;
-      pane.session.overhear(action);
-      if (action.kind === "note" && action.key === pane.session.task?.key) pane.view.showNote();
-      pane.view.draw();
-    });
-  }
-  const pane = panes.get(data.adjudicating);
-  if (pane.view?.root === root) return;
-  for (const other of panes.values()) {
-    other.controls?.abort();
-    if (other.view?.root === root) other.view = new View(root.cloneNode(true), other.session, other.connection, data);
-  }
-  pane.view = new View(root, pane.session, pane.connection, data);
-  pane.controls = new AbortController();
-  control(pane.view, pane.controls.signal);
-  pane.view.draw();
-  pane.connection.nudge(0);
+  template ??= place.cloneNode(true);
+  if (!views.has(data.adjudicating)) views.set(data.adjudicating, create(data));
+  const view = views.get(data.adjudicating);
+  if (view.root === place) return;
+  place.replaceWith(view.root);
+  for (const other of views.values()) if (other !== view) other.root.remove();
+  view.restore();
+  view.connection.nudge(0);
 }

@@ -4,6 +4,16 @@ const REMEMBERED = 200;
 
 export const finished = (task) => task.questions.every((question) => question.value);
 
+const MARKS = ["flag", "note", "step", "skip"];
+
+const isSame = (one, other) =>
+  ["dimension", "wording", "version"].every((field) => one[field] === other[field]) && one.claim?.number === other.claim?.number;
+
+// Keeps the list itself where its questions are the same, which tells the view that there is nothing to redraw.
+function setQuestions(task, questions) {
+  if (questions.length !== task.questions.length || questions.some((each, place) => each !== task.questions[place])) task.questions = questions;
+}
+
 export class Session {
   rubric = null;
   tasks = []; // earlier items, the one on screen, then those fetched ahead
@@ -26,8 +36,9 @@ export class Session {
     return this.task?.questions[this.active];
   }
 
-  get canUndo() {
-    return this.#undo.length > 0;
+  // What undo would take back: "answer", "flag", "note", "step" or "skip".
+  get undoable() {
+    return this.#undo.at(-1)?.kind;
   }
 
   // What this tab still means to label.
@@ -39,30 +50,73 @@ export class Session {
     return this.#seconds.length < 3 ? null : [...this.#seconds].sort((one, other) => one - other)[this.#seconds.length >> 1];
   }
 
+  // Adds the items that the server has dealt, and drops those ahead that no longer need this person.
   receive(tasks, dropped = []) {
     const known = new Set(this.tasks.slice(this.at).map((task) => task.key));
     const waiting = !this.task;
     const needless = (task, place) => place > this.at && !task.touched && dropped.includes(task.key);
-    const fresh = tasks.filter((task) => !known.has(task.key));
-    // An item that was left unfinished comes round again, and must stay one object.
-    const again = fresh.map((task) => this.tasks.find((earlier) => earlier.key === task.key) ?? task);
-    this.tasks = [...this.tasks.filter((task, place) => !needless(task, place)), ...again];
+    const fresh = tasks.map((task) => this.#merge(task)).filter((task) => !known.has(task.key));
+    this.tasks = [...this.tasks.filter((task, place) => !needless(task, place)), ...fresh];
+    this.#trimUndo();
     if (waiting && this.task) this.#open(this.at);
   }
 
-  // The rubric or the items changed. Answers already given name the wording that they were given under.
-  restart(rubric) {
+  // Takes a reply that starts with the item on screen as it is now, and has seen every answer. Whatever is the same
+  // stays the same object, so that the screen and undo are not disturbed. If the rubric or the items have `changed`,
+  // the other items that the tab remembers are checked when they next come on screen.
+  refresh(rubric, tasks, changed) {
+    const [shown, asked] = [this.task, this.task?.questions];
     this.rubric = rubric;
-    this.tasks = [];
-    this.#undo = [];
-    this.at = 0;
+    for (const task of changed ? this.tasks : []) {
+      task.unchecked = true;
+      setQuestions(task, task.questions.filter((each) => each.wording === rubric.dimensions[each.dimension]?.wording));
+    }
+    const dealt = tasks.map((task) => this.#merge(task, true));
+    const stays = dealt.includes(shown);
+    if (shown && !stays) shown.questions = [];
+    const behind = this.tasks.slice(0, this.at).filter((task) => task.questions.length);
+    const ahead = this.tasks.slice(this.at + 1).filter((task) => task.questions.length && (task.touched || finished(task)));
+    this.tasks = [...behind, ...new Set([...(stays ? [shown] : []), ...ahead, ...dealt])];
+    this.at = behind.length;
+    this.#trimUndo();
+    if (!stays || shown.questions !== asked) this.#open(this.at);
+  }
+
+  // Returns the tab's own object for an earlier item. The server may know a newer rubric than the tab does.
+  recall(task) {
+    return this.tasks.find((known) => known.key === task.key) ?? this.#stamped(task);
+  }
+
+  #stamped(task) {
+    const questions = task.questions.map((each) => ({ ...each, wording: this.rubric.dimensions[each.dimension]?.wording }));
+    return { ...task, questions: questions.filter((each) => each.wording) };
+  }
+
+  // Returns the one object for an item, brought up to date. The tab's own answers stand unless the server has `seenAll`.
+  #merge(sent, seenAll = false) {
+    const [task, own] = [this.#stamped(sent), this.tasks.find((known) => known.key === sent.key)];
+    if (!own) return task;
+    const questions = task.questions.map((question) => {
+      const known = own.questions.find((each) => isSame(each, question));
+      return known && seenAll ? Object.assign(known, question) : (known ?? question);
+    });
+    setQuestions(own, questions);
+    for (const field of ["html", "gist", ...(seenAll ? MARKS : [])]) own[field] = task[field];
+    own.unchecked = false;
+    return own;
+  }
+
+  // Undo never passes over an action that it can no longer take back, or it would remove an older one unasked.
+  #trimUndo(isVoid = ({ task, question }) => (question ? !task.questions.includes(question) : !task.questions.length)) {
+    this.#undo = this.#undo.slice(this.#undo.findLastIndex(isVoid) + 1);
   }
 
   // Answers without moving on.
   keep(value, index, task = this.task) {
-    this.#undo.push({ task, index, value: task.questions[index].value, skip: task.skip });
-    this.#label(task, index, value);
-    if (task.skip) this.mark("skip", "", task);
+    const question = task.questions[index];
+    this.#undo.push({ kind: "answer", task, question, value: question.value, skip: task.skip });
+    this.#label(task, question, value);
+    this.#mark(task, "skip", "");
   }
 
   // What the same person did in another tab.
@@ -71,7 +125,7 @@ export class Session {
       const question = task.questions.find((each) => each.dimension === dimension && each.claim?.number === claim);
       if (kind !== "label") task[kind] = value;
       else if (question) question.value = value;
-      this.#undo = this.#undo.filter((step) => step.task !== task);
+      this.#trimUndo((step) => step.task === task);
     }
   }
 
@@ -89,22 +143,21 @@ export class Session {
     }
   }
 
+  // Takes back the last action, on its own item. Returns its kind.
   undo() {
-    const last = this.#undo.pop();
-    if (!last) return;
-    this.show(last.task);
-    if (last.index !== undefined) {
-      this.#label(last.task, last.index, last.value);
-      this.active = last.index;
-    }
-    if (last.task.skip !== last.skip) this.mark("skip", last.skip);
+    if (!this.#undo.length) return undefined;
+    const { kind, task, question, value, skip } = this.#undo.pop();
+    if (task !== this.task) this.show(task);
+    if (question) {
+      this.#label(task, question, value);
+      this.#mark(task, "skip", skip);
+      this.active = task.questions.indexOf(question);
+    } else this.#mark(task, kind, value);
+    return kind;
   }
 
   skip() {
-    if (!finished(this.task) && !this.task.skip) {
-      this.#undo.push({ task: this.task, skip: "" });
-      this.mark("skip", "yes");
-    }
+    if (!finished(this.task)) this.mark("skip", "yes");
     this.#open(this.at + 1);
   }
 
@@ -134,18 +187,24 @@ export class Session {
     this.active = Math.min(Math.max(this.active + step, 0), this.task.questions.length - 1);
   }
 
+  // Sets a flag, note, wrong step or skip. A note is saved many times as it is typed, but is undone as one.
   mark(kind, value, task = this.task) {
+    if (task[kind] === value) return;
+    const last = this.#undo.at(-1);
+    if (!(kind === "note" && last?.kind === kind && last.task === task)) this.#undo.push({ kind, task, value: task[kind] });
+    this.#mark(task, kind, value);
+  }
+
+  #mark(task, kind, value) {
     if (task[kind] === value) return;
     task[kind] = value;
     this.#send(task, { kind, value });
   }
 
-  #label(task, index, value) {
-    const question = task.questions[index];
+  #label(task, question, value) {
     if (question.value === value) return;
     question.value = value;
-    const { dimension, version } = question;
-    const wording = this.rubric.dimensions[dimension].wording;
+    const { dimension, wording, version } = question;
     this.#send(task, { kind: "label", value, dimension, wording, version, claim: question.claim?.number });
   }
 

@@ -2,6 +2,7 @@
 
 import { choices, labelOf } from "./choices.js";
 import { finished } from "./session.js";
+import { isEdited } from "./typing.js";
 
 function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -22,32 +23,81 @@ function duration(seconds) {
   return minutes < 90 ? `${minutes} min` : `${Math.round(minutes / 60).toLocaleString("en")} h`;
 }
 
+const NOTICE_MS = 1000; // how long it takes to notice a dialog that opens by itself
+
 export class View {
   changedAt = 0; // when another item last took the screen
   unfolded = false;
   #shown = null;
+  #html = null;
+  #asked = null;
   #guided = null;
+  #rubric = null;
+  #stoppedAt = -Infinity;
+  #focused = null;
+  #scrolled = new Map();
   #prepared = new Map();
 
   constructor(root, session, connection, { name, lead }) {
     Object.assign(this, { root, session, connection, name });
     this.part = (selector) => root.querySelector(selector);
     root.classList.toggle("under-menu", lead);
+    root.addEventListener("focusin", ({ target }) => (this.#focused = target));
+    for (const name of [".item", ".questions", ".guide"]) {
+      this.part(name).addEventListener("scroll", ({ target }) => this.#scrolled.set(target, target.scrollTop));
+    }
   }
 
+  // Whether the expert is in the middle of a number or a dialog.
+  get occupied() {
+    return Boolean(this.part("dialog[open]")) || [...this.root.querySelectorAll(".question input")].some(isEdited);
+  }
+
+  get justStopped() {
+    return performance.now() - this.#stoppedAt < NOTICE_MS;
+  }
+
+  // Returns the answers that a question of the item on screen offers.
+  offered(index) {
+    return choices(this.session.rubric.dimensions[this.session.task.questions[index].dimension]);
+  }
+
+  // Puts back what a browser forgets when elements leave the page: focus, scroll positions and a dialog's modality.
+  restore() {
+    const [focused, dialog] = [this.#focused, this.part("dialog[open]")];
+    dialog?.close();
+    dialog?.showModal();
+    if (focused?.isConnected) focused.focus({ preventScroll: true });
+    for (const [node, top] of this.#scrolled) node.scrollTop = top;
+    this.draw();
+  }
+
+  // Says why a key did not count, or what undo did, until the next action.
+  hint(text) {
+    if (this.part(".hint").textContent !== text) this.part(".hint").textContent = text;
+  }
+
+  // Redraws only what differs, so that focus, scroll positions and typed text stay.
   draw() {
     const task = this.connection.denied ? null : this.session.task;
     const subject = task ?? this.#message().join();
-    if (subject !== this.#shown) {
-      this.#shown = subject;
+    if (subject !== this.#shown || task?.html !== this.#html) {
+      [this.#shown, this.#html] = [subject, task?.html];
       this.changedAt = performance.now();
       this.#drawItem(task);
+    }
+    if (task?.questions !== this.#asked) {
+      this.#asked = task?.questions;
+      this.part(".questions").replaceChildren(...(task?.questions.map((question, index) => this.#question(question, index)) ?? []));
     }
     if (task) this.#drawAnswers(task);
     this.#drawTools(task);
     this.#drawStatus();
-    if (this.connection.shifted) this.part("dialog.shifted").showModal(); // no key counts until it is closed
-    this.connection.shifted = false;
+    if (this.connection.shifted && this.root.isConnected) {
+      this.part("dialog.shifted").showModal(); // no key counts until it is closed
+      this.#stoppedAt = performance.now();
+      this.connection.shifted = false;
+    }
   }
 
   showNote() {
@@ -113,7 +163,6 @@ export class View {
       const [title, text, offer] = this.#message();
       pane.replaceChildren(element("div", { className: "message" }, element("h2", {}, title), element("p", {}, text), offer && button("extra", [offer])));
     }
-    this.part(".questions").replaceChildren(...(task?.questions.map((question, index) => this.#question(question, index)) ?? []));
     this.showNote();
     if (this.unfolded) this.refold();
     if (!this.part("dialog[open]")) this.focusItem();
@@ -123,8 +172,8 @@ export class View {
   }
 
   #prepare(task) {
-    if (task && !this.#prepared.has(task)) this.#prepared.set(task, element("div", { innerHTML: task.html }));
-    return this.#prepared.get(task);
+    if (task && !this.#prepared.has(task.html)) this.#prepared.set(task.html, element("div", { innerHTML: task.html }));
+    return this.#prepared.get(task?.html);
   }
 
   #question(question, index) {
@@ -139,12 +188,14 @@ export class View {
       return Object.assign(button("answer", [hint && element("kbd", {}, hint), label, tally], { value }), { title: description ?? "" });
     });
     const box = typed && element("input", { inputMode: "decimal", placeholder: prompt, ariaLabel: `A number from ${prompt}, then Enter` });
+    if (box) box.dataset.kept = "";
     const node = element(
       "div",
       { className: "question", role: "group", ariaLabel: question.dimension },
       question.claim && element("p", { className: "claim" }, `Claim ${question.claim.number}: “${question.claim.text}”`),
       element("p", {}, count > 3 && element("span", { className: "quiet" }, `${index + 1}/${count} `), dimension.question),
       element("div", { className: "options" }, box, typed && button("commit", ["Enter"]), ...buttons),
+      typed && element("p", { className: "problem", role: "alert" }),
     );
     node.dataset.index = index;
     return node;
@@ -157,12 +208,10 @@ export class View {
       node.classList.toggle("active", index === this.session.active);
       for (const option of node.querySelectorAll("button")) option.ariaPressed = option.dataset.value === value;
       const box = node.querySelector("input");
-      if (box && box !== document.activeElement) {
-        box.value = box.dataset.kept = choices(this.session.rubric.dimensions[task.questions[index].dimension]).written(value);
-      }
+      if (box && !isEdited(box) && box !== document.activeElement) box.value = box.dataset.kept = this.offered(index).written(value);
     });
-    if (this.#guided !== this.session.question) {
-      this.#guided = this.session.question;
+    if (this.#guided !== this.session.question || this.#rubric !== this.session.rubric.version) {
+      [this.#guided, this.#rubric] = [this.session.question, this.session.rubric.version];
       this.#drawGuide(this.session.question);
       nodes[this.session.active].scrollIntoView({ block: "nearest" });
     }
@@ -202,7 +251,8 @@ export class View {
     tool("step").hidden = !this.part(".item .tool");
     tool("step").ariaPressed = Boolean(task?.step);
     for (const node of this.#steps()) node.classList.toggle("wrong", task.step.startsWith(`${node.dataset.step}:`));
-    tool("undo").disabled = !this.session.canUndo;
+    tool("undo").disabled = !this.session.undoable;
+    tool("undo").lastChild.textContent = `Undo ${this.session.undoable ?? ""}`.trim();
     tool("skip").lastChild.textContent = task && (finished(task) || task.skip) ? "Next" : "Skip";
     tool("flag").ariaPressed = Boolean(task?.flag);
     tool("raw").ariaPressed = this.root.classList.contains("showing-raw");
@@ -219,7 +269,7 @@ export class View {
       this.part(".count").textContent = `${progress.done.toLocaleString("en")} done · ${progress.left.toLocaleString("en")} to go${time}`;
       this.part("progress").value = progress.done / (progress.done + progress.left || 1);
     }
-    const typing = [...this.root.querySelectorAll(".question input")].some((box) => box.value !== box.dataset.kept);
+    const typing = [...this.root.querySelectorAll(".question input")].some(isEdited);
     const unsaved = session.outbox.size + typing + Boolean(session.task && this.part(".note").value.trim() !== session.task.note);
     this.part(".saved").textContent = unsaved ? `${unsaved} unsaved…` : refusal ? "Not all saved" : "✓ Saved";
     this.part(".saved").classList.toggle("waiting", Boolean(unsaved || refusal));

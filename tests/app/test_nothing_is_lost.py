@@ -14,10 +14,15 @@ from playwright.sync_api import expect
 from tests.tabs import Tab, token_of
 from tests.workshop import TONE, fair, sums
 
-# Notes what is on screen at each key press, apart from anything that the pane itself keeps.
-WITNESS = """addEventListener("keydown", (event) => {
-    const shown = /(\\d+) \\+ 7/.exec(document.querySelector(".jk .jk-item")?.textContent);
-    if (shown) (window.pressed ??= []).push([`s${shown[1]}`, event.key]);
+# Notes what is on screen at each key press, apart from anything that the pane itself keeps. A key is left out only if
+# the expert is told that it did not count.
+WITNESS = """let shown;
+addEventListener("keydown", () => {
+    shown = /(\\d+) \\+ 7/.exec(document.querySelector(".jk .jk-item")?.textContent);
+}, true);
+addEventListener("keyup", (event) => {
+    const refused = document.querySelector(".jk .hint")?.textContent.includes("not counted");
+    if (shown && !refused) (window.pressed ??= []).push([`s${shown[1]}`, event.key]);
 }, true)"""
 
 
@@ -32,7 +37,7 @@ def test_a_thousand_labels_outlive_a_slow_server_reloads_two_tabs_a_lost_connect
 
     def label(tab, count, *, wait=True):
         goal = len(pressed) + count
-        for _ in range(count if not wait else 10 * count):
+        for _ in range(count if not wait else 20 * count):
             if wait and len(pressed) >= goal:
                 break
             if wait:

@@ -50,7 +50,7 @@ def test_keys_answer_move_on_undo_and_revise(shop, app, visit):
     assert on_screen(expert) == second
     expect(expert[".note"]).to_have_value("a 1")
     expect(expert['[data-do="flag"]']).to_have_attribute("aria-pressed", "true")
-    expert.press("b")
+    expert.press("ArrowLeft")
     expect(expert[".item"]).to_contain_text(f"{first[1:]} + 7")
     expert.press("j", "5", "s", "s")
     assert on_screen(expert) not in (first, second)
@@ -189,10 +189,10 @@ def test_a_tab_shows_what_another_tab_changed_and_cannot_undo_it(shop, app, visi
     one.saved()
     two = visit(link, beside=one)
     two.ready()
-    two.press("b")
+    two.press("ArrowLeft")
     expect(two[".item"]).to_contain_text(f"{first[1:]} + 7")
     two.press("2")
     two.saved()
-    one.press("b", "z")
+    one.press("ArrowLeft", "z")
     expect(one['[data-value="pass"]']).to_have_attribute("aria-pressed", "true")
     assert stored(shop, one) == {(first, "correct"): "pass"}
