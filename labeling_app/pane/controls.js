@@ -192,7 +192,7 @@ export function control(view) {
     if (unseen && !name) return view.hint("That key was not counted: this item had only just appeared.");
     if (decimals) return refuseKeys("The scale has whole levels only, and the digit before was saved. Z takes it back.");
     if (!option && !name && /\d/.test(key)) return view.hint(`${key} was not counted: it is not one of the answers.`);
-    if (!option && !name) return refuseKeys(`“${event.key}” is not a key here. ← goes back, N starts a note, and ? lists the keys.`);
+    if (!option && !name) return refuseKeys(`“${event.key}” does nothing here: ← goes back, and N starts a note.`);
     held = key;
     if (option && /\d/.test(key)) digitAt = now;
     if (event.target.matches?.("input")) view.focusItem();
@@ -241,7 +241,9 @@ export function control(view) {
   on(window, "keydown", onKey, true);
   on(window, "keyup", () => (held = ""), true);
   on(window, "pointerdown", ({ target }) => target.closest?.("a") && note.close(), true); // the lead's menu
-  on(root, "click", onClick);
+  // Taken at the window, since in an outage Streamlit's hidden dialog swallows whatever reaches the document.
+  for (const type of ["pointerdown", "pointerup", "click"]) on(window, type, (event) => root.contains(event.target) && event.stopPropagation(), true);
+  on(window, "click", (event) => root.contains(event.target) && onClick(event), true);
   on(part(".questions"), "input", onBoxInput);
   on(part(".questions"), "focusout", onBoxLeft);
   on(part(".questions"), "focusin", ({ target }) => target.matches("input") && (note.close(), (session.active = indexOf(target))));

@@ -31,6 +31,15 @@ function create(data) {
   return view;
 }
 
+// In an outage Streamlit opens a dialog, which pane.css hides, and makes the rest of the page inert. Labeling goes on.
+function stayUsable() {
+  for (const { root } of views.values()) {
+    for (let node; (node = root.closest("[inert]")); ) node.inert = false;
+  }
+}
+
+new MutationObserver(stayUsable).observe(document.body, { subtree: true, attributeFilter: ["inert"] });
+
 export function mount(place, data) {
   outbox ??= new Outbox(data.outbox);
   template ??= place.cloneNode(true);
@@ -39,6 +48,7 @@ export function mount(place, data) {
   if (view.root === place) return;
   place.replaceWith(view.root);
   for (const other of views.values()) if (other !== view) other.root.remove();
+  stayUsable();
   view.restore();
   view.connection.nudge(0);
 }

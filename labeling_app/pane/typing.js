@@ -21,6 +21,7 @@ export class Note {
   }
 
   open() {
+    this.#setWriting(true);
     this.field.hidden = false;
     this.field.focus();
   }
@@ -61,7 +62,7 @@ export class Boxes {
     const { read, prompt } = this.view.offered(indexOf(box));
     const value = read(box.value);
     const text = box.value.trim();
-    this.explain(box, value === undefined ? `${text && `“${text}” is not saved. `}Type a number from ${prompt}, or press Esc.` : "");
+    this.explain(box, value === undefined ? `${text && `“${text}” is not saved. `}Type a number from ${prompt}, or clear the box.` : "");
     return value;
   }
 

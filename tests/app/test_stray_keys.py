@@ -139,6 +139,23 @@ def test_a_note_outlives_a_restart_of_the_server_and_a_new_mount(shop, app, begi
     assert expert[".item"].evaluate("(item) => item.scrollTop") == 900
 
 
+def test_notes_numbers_and_clicks_work_through_a_long_outage(shop, app, begin):
+    expert = begin(CORRECT, SCORE)
+    place = expert['[data-value="pass"]'].bounding_box()
+    expert.press("n", *"only")
+
+    def meanwhile():
+        expect(expert[".notice"]).to_be_visible()
+        assert expert['[data-value="pass"]'].bounding_box() == place
+        expect(expert['[data-testid="stDialog"]']).to_be_attached()  # Streamlit's own notice, which is modal
+        expert.page.keyboard.type(PROSE)
+        expert['[data-value="pass"]'].click(timeout=5000)
+        expert.press("n", *PROSE, "Enter", *"85", "Enter")
+
+    app.crash_and_restart(meanwhile)
+    assert (history(shop, expert), notes(shop)) == (["pass", "85"], ["only" + 2 * PROSE])
+
+
 def test_a_note_goes_on_after_a_click_on_the_item_or_an_input_methods_enter(shop, begin):
     expert = begin(CORRECT)
     expert.press("n", *"only")
