@@ -61,7 +61,8 @@ def _edit(revision: Revision, rubric: Rubric) -> None:
         state[key], state[f"{key} examples"] = _lines(drafted), drafted.examples
     state.setdefault(key, _lines(dimension))
     text = st.text_area("One to a line. Nothing changes until you accept.", key=key, height=180)
-    criteria = dimension.criteria if text == _lines(dimension) else [line for line in text.split("\n") if line.strip()]
+    as_written = {" ".join(criterion.split()): criterion for criterion in dimension.criteria}
+    criteria = [as_written.get(line, line) for line in text.split("\n") if line.strip()]
     new = revision.edited(criteria, state.get(f"{key} examples"))
     old_text, new_text = (rubric_text(rubric, [each]).split("\n") for each in (dimension, new))
     if old_text == new_text:
