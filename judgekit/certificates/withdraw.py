@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 
 from judgekit.certificates.certificate import Certificate, Status
 from judgekit.certificates.files import FOLDER, certificate_path, read_certificate, write_certificate
 from judgekit.core.errors import JudgekitError, listed
+from judgekit.core.rubric import Rubric
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.store import grades
 from judgekit.store.current import Labels, recorded_now
@@ -19,7 +19,7 @@ class Audit:
 
     def __init__(self, config: ProjectConfig, store: Store) -> None:
         self._config, self._store, self._now = config, store, store.position()
-        self._evidence = cache(self._read)
+        self._read: dict[tuple[str, Position], Evidence] = {}
 
     def reviewed(self, certificate: Certificate) -> Certificate:
         """Return the certificate, withdrawn on each dimension whose evidence is no longer what it was.
@@ -30,11 +30,14 @@ class Audit:
         then = Position(*certificate.position) if certificate.position else by_time
         if certificate.project_bars is None or not self._now.labels or then == by_time == self._now:
             return certificate
-        dimensions, name = dict(certificate.dimensions), certificate.name
-        for dimension in self._config.rubric.dimensions:
+        dimensions, name, rubric = dict(certificate.dimensions), certificate.name, self._config.rubric
+        defined = {dimension.name: dimension.definition for dimension in rubric.dimensions}
+        if certificate.judge and any(defined.get(each) != status.definition for each, status in dimensions.items()):
+            rubric = certificate.judge.rubric  # the edit may yet be undone
+        for dimension in rubric.dimensions:
             status = dimensions.get(dimension.name)
             if status and status.vouches and status.definition == dimension.definition:
-                before, now = self._evidence(then), self._evidence(self._now)
+                before, now = self._evidence(rubric, then), self._evidence(rubric, self._now)
                 if (issued_on := status.evidence.get("digest")) in (None, before.digest(name, dimension.name)):
                     what = before.changed_in(now, name, dimension.name)
                 else:  # this database was restored, or rebuilt from files
@@ -44,11 +47,13 @@ class Audit:
                     dimensions[dimension.name] = status.ended(Status.WITHDRAWN, summary)
         return certificate.model_copy(update={"dimensions": dimensions})
 
-    def _read(self, position: Position) -> Evidence:
-        store, rubric = self._store, self._config.rubric
-        with store.as_of(position):
-            recorded = [name for name in grades.editions(store) if name not in self._config.judges]
-            return Evidence(Labels(store, rubric), recorded_now(store, rubric, recorded))
+    def _evidence(self, rubric: Rubric, position: Position) -> Evidence:
+        store, key = self._store, (rubric.model_dump_json(), position)
+        if key not in self._read:
+            with store.as_of(position):
+                recorded = [name for name in grades.editions(store) if name not in self._config.judges]
+                self._read[key] = Evidence(Labels(store, rubric), recorded_now(store, rubric, recorded))
+        return self._read[key]
 
 
 def withdraw_outdated(config: ProjectConfig, store: Store) -> list[str]:

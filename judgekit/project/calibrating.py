@@ -25,7 +25,7 @@ from judgekit.judging.live import LiveJudge
 from judgekit.project.judge_run import JudgeRun
 from judgekit.store import events, items, judges
 from judgekit.store.caller import open_runners, rows_of
-from judgekit.store.current import Labels, recorded_now, with_claims
+from judgekit.store.current import Labels, is_evidence, recorded_now, with_claims
 from judgekit.store.database import Store
 from judgekit.store.evidence import Evidence
 from judgekit.store.selection import put_in_dev
@@ -104,9 +104,12 @@ class Calibration:
         remedy = " ".join(filter(None, (run.remedy for run in runs)))
         results = replace(results, tries=len(events.places(store, events.Attempt)), remedy=remedy)
         days, evidence = config.settings.valid_days, Evidence(labels, recorded)
-        as_of = items.end_of_import(store, {item.whole_id for item in labels.items})
+        sampled = {label.item for label in labels.current if is_evidence(label)}
+        as_of = items.end_of_import(store, {labels.versions.item(id_).whole_id for id_ in sampled})
         issued = [certify(results, name, evidence, days=days) for name in names] + [
-            certify(results, run.judge.name, evidence, run.oldest, days, items_as_of=as_of, **run.described(config))
+            certify(
+                results, run.judge.name, evidence, run.oldest, days, items_as_of=as_of, **run.described(config, sampled)
+            )
             for run in runs
         ]
         certificates = [

@@ -1,6 +1,6 @@
 """One live judge on the labelled items and on its probes, and what its certificate says of that."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
@@ -61,9 +61,16 @@ class JudgeRun:
             for name in filter(thresholds.__contains__, spec.rubric.by_name):
                 self.probes[name] = prober.probe(spec.rubric.by_name[name], thresholds[name], size)
 
-    def described(self, config: ProjectConfig) -> dict[str, Any]:
-        """Return the certificate's fields that describe the judge. Examples from items go to a private file."""
-        name, items, callers = self.judge.name, [item for item, _ in self.graded], self._runner.callers
+    def described(self, config: ProjectConfig, sampled: Container[str]) -> dict[str, Any]:
+        """Return the certificate's fields that describe the judge, and the `sampled` items that it was measured on.
+
+        Examples that were taken from items go to a private file.
+        """
+        name, items, callers = (
+            self.judge.name,
+            [item for item, _ in self.graded if item.id in sampled],
+            self._runner.callers,
+        )
         whole = public = self._with_reads(name, self.judge.spec)
         if any(each.spec.examples for each in self.judge.called):
             write_private_spec(whole, config.folder)
@@ -79,7 +86,9 @@ class JudgeRun:
                 for member, caller in callers.items()
             },
             "fields": fields + ["tool_calls"] * calls,
-            "needs": sorted(field for field in seen if all(getattr(item, field) is not None for item in items)),
+            "needs": sorted(
+                field for field in seen if field in fields and all(getattr(item, field) is not None for item in items)
+            ),
         }
 
     def _with_reads(self, name: str, spec: JudgeSpec) -> JudgeSpec:

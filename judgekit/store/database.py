@@ -40,7 +40,7 @@ class Store:
     """An open database. `who` is written beside each new row."""
 
     def __init__(self, connection: sqlite3.Connection, who: str) -> None:
-        self._connection, self.who = connection, who
+        self._connection, self.who, self._began = connection, who, datetime.now(UTC)
 
     def rows(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
         return self._connection.execute(sql, parameters)
@@ -49,10 +49,13 @@ class Store:
         row = self.rows(sql, *parameters).fetchone()
         return row and row[0]
 
-    def append(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        stamp = (self.who, datetime.now(UTC).isoformat(timespec="seconds"))
+    def append(
+        self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], timespec: str = "seconds"
+    ) -> None:
+        """Add rows, each with who added it and when its transaction began."""
         sql = f"INSERT INTO {table} ({', '.join(columns)}, who, at) VALUES ({'?, ' * len(columns)}?, ?)"
         with self.writing():
+            stamp = self.who, self._began.isoformat(timespec=timespec)
             self._connection.executemany(sql, ((*row, *stamp) for row in rows))
 
     @contextmanager
@@ -62,6 +65,7 @@ class Store:
             yield
             return
         self._connection.execute("BEGIN IMMEDIATE")
+        self._began = datetime.now(UTC)
         with self._connection:
             yield
 

@@ -16,7 +16,9 @@ _PAGE = 500
 
 def add(store: Store, items: Iterable[Item]) -> None:
     rows = ((item.id, version(item), item.shape if item.gradable else "", serialised(item)) for item in items)
-    store.append("items", ["id", "version", "shape", "body"], rows)
+    store.append(
+        "items", ["id", "version", "shape", "body"], rows, "microseconds"
+    )  # which tells one import from the next
 
 
 def count(store: Store) -> int:

@@ -1,6 +1,6 @@
 """What a project knows about its judges. Each fact is keyed by a fingerprint, so a new name changes none of them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import astuple
 
@@ -46,7 +46,8 @@ def untuned_on(config: ProjectConfig, store: Store, judge: LiveJudge | str) -> l
         return names
     early = {event.fingerprint for event in events.places(store, events.Untuned)}
     if isinstance(judge, str):
-        return names if fingerprint_of(store, judge) in early else []
+        whole = fingerprint_of(store, judge)
+        return [name for name in names if early & {whole, digest([whole, name], 16)}]
     if any(_edited_since(store, each.spec.function, *shown.values()) for each in judge.called if each.spec.function):
         return []
     return [name for name in names if early & {judge.spec.fingerprint, judge.fingerprint_on(name)}]
@@ -54,12 +55,21 @@ def untuned_on(config: ProjectConfig, store: Store, judge: LiveJudge | str) -> l
 
 def note_judges(config: ProjectConfig, store: Store) -> None:
     """Put on record each judge that exists now, on the dimensions where it is still untuned."""
-    found = [fingerprint_of(store, name) for name in grades.editions(store) if untuned_on(config, store, name)]
+    found = []
+    for name in grades.editions(store):
+        if len(untuned_on(config, store, name)) == len(config.rubric.dimensions):
+            found.append(fingerprint_of(store, name))
     for name in config.judges:
         with suppress(InputError):  # a half-written judge need not stop the calibration of another
             judge = config.judge(name)
             found += map(judge.fingerprint_on, untuned_on(config, store, judge))
     events.add_once(store, events.Untuned, map(events.Untuned, found))
+
+
+def note_untuned(store: Store, recorded: str, dimensions: Iterable[str]) -> None:
+    """Put on record that a recorded judge's new edition says on these dimensions what the untuned one said."""
+    whole = fingerprint_of(store, recorded)
+    events.add_once(store, events.Untuned, (events.Untuned(digest([whole, name], 16)) for name in dimensions))
 
 
 def note_shown(config: ProjectConfig, store: Store, labels: Labels) -> None:

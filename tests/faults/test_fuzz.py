@@ -17,7 +17,7 @@ from judgekit.formats.config.project import ProjectConfig
 from judgekit.formats.reading.options import Options
 from judgekit.formats.reading.redaction import Redactor
 from judgekit.judging.messages import Reply
-from judgekit.judging.sample_sets import polls_of
+from judgekit.judging.sample_sets import sample_sets_of
 from judgekit.release.cases import read_cases
 from judgekit.store import items
 from judgekit.store.database import open_store
@@ -177,7 +177,7 @@ REPLY = b'{"tone": {"evidence": "So.", "value": "4"}}'
 def test_a_reply_is_a_value_only_if_it_is_whole_and_says_that_value(shop, reply):
     shop.rubric(TONE)
     shop.judges(j={"model": "openai:m"})
-    [poll] = polls_of(ProjectConfig.at().judge("j").spec, Item("", output="A"))
+    [poll] = sample_sets_of(ProjectConfig.at().judge("j").spec, Item("", output="A"))
     answer, value, *_ = poll.read(Reply(reply))["tone"]
     if answer is Answer.VALUE:
         [inner] = json.loads(reply).values()

@@ -248,3 +248,33 @@ def test_a_corrected_label_neither_flatters_a_judge_nor_costs_it_evidence(shop):
     after = shop.result()
     assert (after["n"], after["kappa"]) == (80, before["kappa"])
     assert len(after["disagreements"]) == len(before["disagreements"]) - 1
+
+
+def test_regrading_one_dimension_leaves_a_recorded_judges_evidence_for_the_others(shop):
+    shop.rubric(CORRECT, TONE)
+    shop.study(40), shop.add("labels", [{"id": f"s{n}", "tone": 1 + n % 5} for n in range(40)])
+    shop.add("verdicts", [each | {"tone": 3} for each in verdicts(40)]), shop.ok("calibrate")
+    shop.add("verdicts", [each | {"tone": 4} for each in verdicts(40)], "--replace")
+    found = shop.json("calibrate")["judges"]["j"]
+    assert (found["correct"]["n"], found["tone"]["n"]) == (40, 40 - len(dev(shop)))
+
+
+def test_undoing_an_edit_revives_no_certificate_whose_items_changed_meanwhile(shop):
+    shop.study(), shop.write("rules.py", RULE), shop.judges(j={"function": "rules:grade"}), shop.ok("calibrate")
+    shop.rubric(CORRECT | {"criteria": ["Adds up."]})
+    shop.add("items", [each | {"output": "It is 0."} for each in sums(40)], "--replace")
+    shop.rubric(CORRECT)
+    with pytest.raises(judgekit.NotCertified, match="withdrawn"):
+        judgekit.load(PATH)
+
+
+def test_a_reviewed_run_neither_hides_recent_items_nor_relaxes_what_a_judge_needs(shop):
+    shop.add("items", [each | {"context": "Sums."} for each in sums(80)]), shop.add("labels", labels(range(80)))
+    shop.write("rules.py", RULE), shop.judges(j={"function": "rules:grade"})
+    Path("out").mkdir()
+    shop.jsonl([{"run": sums(99)[98], "case": None, "failure": "wrong"}], "out/failures.jsonl")
+    shop.add("items", sums(300)[100:]), shop.ok("review", "out")
+    picked = next(row["id"] for row in shop.exported("items") if "@" in row["id"])
+    shop.add("labels", [{"id": picked, "correct": "fail"}]), shop.ok("calibrate")
+    assert judgekit.load(PATH).certificate.needs == ("context",)
+    assert "Label 80 more" in shop("recheck").out

@@ -14,6 +14,7 @@ from judgekit.store.current import Versions, recorded_now
 from judgekit.store.database import Store
 from judgekit.store.grades import RecordedVerdict
 from judgekit.store.importing.common import Imported, rows_of, spelling, versions_for
+from judgekit.store.judges import note_untuned, untuned_on
 
 
 def import_verdicts(config: ProjectConfig, store: Store, read: Grades, replace: bool) -> Imported:
@@ -51,7 +52,15 @@ def import_verdicts(config: ProjectConfig, store: Store, read: Grades, replace: 
                 and (new or changed or len(given) < len(replaced) or any(map(versions.stale, replaced)))
             ):
                 result.changed += len(given) - len(new)
+                said = {(each.place, each.value) for each in given}
+                altered = {
+                    each.dimension for each in replaced if versions.stale(each) or (each.place, each.value) not in said
+                }
+                untouched = {each.dimension for each in old.values()}.intersection(
+                    untuned_on(config, store, name)
+                ) - altered
                 grades.add_recorded(store, rubric, (each._replace(edition=edition + 1) for each in others + given))
+                note_untuned(store, name, sorted(untouched))
             else:
                 result.unchanged += len(given) - len(new)
                 grades.add_recorded(store, rubric, new)
