@@ -42,7 +42,7 @@ lazy from judgekit.report.progress import shown_progress
 lazy from judgekit.store import carrying, exporting, importing
 lazy from judgekit.store.current import Labels
 lazy from judgekit.store.judges import judge_names
-lazy from judgekit.store.planning import plan
+lazy from judgekit.store.planning import Plan, plan
 lazy from judgekit.store.study import stored_study, study_of
 
 type PathName = str | PathLike[str]
@@ -333,10 +333,17 @@ class Project:
         with self._open() as opened:
             return estimate_study(stored_study(*opened, judge), other_items=other_items)
 
-    def plan(self, judge: str | None = None) -> dict[str, int]:
-        """Have the app serve the items that tell most, going by stored verdicts. Return the size of each stratum."""
+    def plan(self, judge: str | None = None, *, doubtful: bool = False, failure_rate: float | None = None) -> Plan:
+        """Have the app serve the items that tell most, going by stored verdicts. Return the size of each stratum.
+
+        The result's `labels_needed` says how many labels a judge of kappa 0.7, 0.8 and 0.9 typically takes.
+
+        Args:
+            doubtful: Serve first the items on which samples or judges split, for reviewing part of a judge's work.
+            failure_rate: The share of items that fail. By default, that of the labels, else of the verdicts.
+        """
         with self._open() as opened:
-            return plan(*opened, judge)
+            return plan(*opened, judge, doubtful=doubtful, failure_rate=failure_rate)
 
     def label(self, *, port: int | None = None, name: str = "lead") -> App:
         """Start the labeling app beside this program. The result has the lead's `link`, and `stop()`."""

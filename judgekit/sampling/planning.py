@@ -4,9 +4,28 @@ from collections.abc import Callable
 
 import numpy as np
 
+from judgekit.calibration.review import doubt_of
 from judgekit.calibration.study import Study
 from judgekit.core.answers import Answer
+from judgekit.core.errors import InputError
+from judgekit.core.selection import Doubt
 from judgekit.sampling.strata import DOUBTFUL
+
+
+def strata_by_doubt(study: Study) -> dict[str, str]:
+    """Return the stratum of each item that has a verdict, by how far its samples and judges differ."""
+    doubt, names = doubt_of(study), list(Doubt)
+    if not doubt.any():
+        raise InputError(
+            "No item is doubtful: the verdicts on each one all agree.",
+            "It takes several samples of a judge, or several judges.",
+        )
+    graded = {study.items[at].whole_id for at in np.unique(study.verdicts["item"]).tolist()}
+    return {
+        item.id: f"pairs, {names[level]}" if item.is_pair else str(names[level])
+        for item, level in zip(study.items, doubt.tolist(), strict=True)
+        if item.id in graded and item.gradable
+    }
 
 
 def strata_by_verdict(study: Study, in_dev: Callable[[str], bool]) -> dict[str, str]:

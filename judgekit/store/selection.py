@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 
 from judgekit.core.item import Item
-from judgekit.core.selection import Selection
+from judgekit.core.selection import Doubt, Selection
 from judgekit.sampling.split import Split, text_digest
-from judgekit.sampling.strata import DOUBTFUL, UNPLANNED
+from judgekit.sampling.strata import DOUBTFUL, UNPLANNED, doubt_in
 from judgekit.store import events, items
 from judgekit.store.database import Store
 
@@ -45,7 +45,9 @@ class Sampling:
         if item in self.queued:
             return Selection.RECENT
         if item in self.planned:
-            return Selection.DOUBTFUL if DOUBTFUL in self.planned[item] else Selection.STRATUM
+            doubt = doubt_in(stratum := self.planned[item])
+            doubtful = DOUBTFUL in stratum if doubt is None else doubt is not Doubt.NONE
+            return Selection.DOUBTFUL if doubtful else Selection.STRATUM
         return Selection.RANDOM
 
     def plan(self, strata: Mapping[str, str]) -> Counter[str]:
@@ -54,6 +56,23 @@ class Sampling:
         turn = len({stratum.partition(":")[0] for stratum in self.planned.values()}) + 1
         events.add(self._store, (events.Planned(id_, f"{turn}: {stratum}") for id_, stratum in new.items()))
         return Counter(new.values())
+
+    def plan_by_doubt(self, strata: Mapping[str, str]) -> Counter[str]:
+        """Put items in strata of doubt, and return the size of each.
+
+        An item of an earlier plan gets a part of its old stratum. The labels there are a random sample of each part
+        too, so their weights stay right.
+        """
+        divided = {
+            id_: stratum for id_, stratum in strata.items() if id_ in self.planned and not doubt_in(self.planned[id_])
+        }
+        events.add(self._store, (events.Planned(id_, f"{self.planned[id_]}; {part}") for id_, part in divided.items()))
+        return self.plan(strata) + Counter(divided.values())
+
+    @property
+    def reviewing(self) -> bool:
+        """Whether the queue serves doubtful items first."""
+        return any(map(doubt_in, set(self.planned.values())))
 
 
 def pick(store: Store, picked: list[Item]) -> int:
