@@ -21,6 +21,7 @@ benchmark: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.harnesses
 	$(BIN)/python -m benchmarks.judging $(if $(PEER),--peer $(PEER))
 	$(BIN)/python -m benchmarks.labeling
+	$(BIN)/python -m benchmarks.settling
 	$(BIN)/python -m benchmarks.release
 	$(BIN)/python -m benchmarks.planning
 	$(BIN)/python -m benchmarks.probes

@@ -50,7 +50,7 @@ def serve(
 ) -> None:
     """Serve the app until Ctrl-C. `announce` is given the lead's link as soon as it works."""
     public = _origin(url) if url else None
-    desk = LabelingService(project.folder.resolve())
+    desk = LabelingService(project.folder.resolve(), project.watch())
     # The store stays open throughout, or SQLite would fold its log away after every request.
     with desk.store() as store, _listening(host, port, urlsplit(access.address(store)).port) as listener:
         shown = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host

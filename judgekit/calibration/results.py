@@ -6,6 +6,7 @@ from enum import StrEnum
 from judgekit.agreement.classes import ClassRates
 from judgekit.agreement.estimate import Estimate, Figure
 from judgekit.calibration.gate import Decision
+from judgekit.calibration.review import ReviewCurve
 from judgekit.core.rendering import Section
 from judgekit.core.scale import Kind
 from judgekit.core.thresholds import Thresholds
@@ -121,6 +122,8 @@ class JudgeResult(Decision):
     """The commonest causes of the samples that were errors."""
     answered_where_experts_could_not: int
     disagreements: list[Disagreement]
+    review: ReviewCurve | None = None
+    """Its agreement if experts review part of its work."""
 
 
 @dataclass(frozen=True)

@@ -132,9 +132,9 @@ def _summary(goal: str, first: float, at_random: float, unanswered: float) -> st
 
     if not first:
         return f"On these labels it reaches {goal} with no review."
-    opening = f"Experts who review about {percent(first)} of the items would bring it to {goal}"
+    opening = f"Experts who review about {percent(min(first, at_random))} of the items would bring it to {goal}"
     if first <= unanswered + 1e-4:
         return f"{opening}: just those that it leaves unanswered."
-    if abs(first - at_random) < 0.01:
-        return f"{opening}. Taking doubtful items first saves nothing here."
+    if first > at_random - 0.01:
+        return f"{opening}, in random order. Taking doubtful items first saves nothing here."
     return f"{opening}, taking doubtful items first; in random order it takes {percent(at_random)}."

@@ -12,6 +12,7 @@ from judgekit.calibration.gate import gate
 from judgekit.calibration.panel import Panel, nonzero
 from judgekit.calibration.ranking import Ranking, agreement
 from judgekit.calibration.results import DimensionInfo, Exclusion, JudgeResult, Results
+from judgekit.calibration.review import doubt_of, review_curve
 from judgekit.calibration.study import JudgeFacts, Study
 from judgekit.core.answers import RESERVED, Answer, folded
 from judgekit.core.families import family
@@ -25,6 +26,7 @@ def calibrate_study(study: Study, overall: Thresholds) -> Results:
     """Measure and gate each judge on each dimension, under the rubric's thresholds and these `overall` ones."""
     judges = sorted({*study.verdicts["judge"].unique(), *study.judges})
     results = Results(study.rubric.name, {}, {}, {judge: {} for judge in judges}, {}, {}, study.notices, len(judges))
+    doubt = doubt_of(study)
     labels_of, verdicts_of = (
         study.labels.groupby("dimension").indices,
         study.verdicts.groupby(["dimension", "judge"]).indices,
@@ -66,6 +68,7 @@ def calibrate_study(study: Study, overall: Thresholds) -> Results:
                 errors=_causes(rows),
                 answered_where_experts_could_not=int((unrated & evidence.verdicts.answered).sum()),
                 disagreements=list(worst.values()),
+                review=None if panel.model_labelled else review_curve(evidence, doubt),
             )
             ranking.add(judge, evidence)
         results.ranking[name] = ranking.ranks()

@@ -60,7 +60,7 @@ def import_(
     if as_json:
         say([], done.to_dict(what))
     else:
-        say([*done.lines(), f"Next: {project.status().next}"])
+        say([*done.lines(), f"Next: {project.status(brief=True).next}"])
 
 
 def export(

@@ -20,7 +20,9 @@ from judgekit.labeling.access import Denied, Person
 from judgekit.labeling.assignments import ADJUDICATOR, AssignmentIndex, Entry, last_change
 from judgekit.labeling.queue import MOST_AHEAD, Holds, Queue
 from judgekit.labeling.recording import Short, record
+from judgekit.labeling.settling import Settling
 from judgekit.labeling.tasks import order_shown, rubric_view, task
+from judgekit.labeling.watcher import Watcher
 from judgekit.store import events
 from judgekit.store.database import Store, open_store
 
@@ -52,10 +54,14 @@ class Sync(BaseModel):
 
 
 class LabelingService:
-    """Hands out items and stores answers. A server has one, shared by its threads."""
+    """Hands out items and stores answers. A server has one, shared by its threads.
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self._holds = folder, Holds()
+    Args:
+        watch: Says how settled the judges are, as `Project.watch()` does. Without it, experts are never told to stop.
+    """
+
+    def __init__(self, folder: Path, watch: Callable[[], Settling] | None = None) -> None:
+        self.folder, self._holds, self._watcher = folder, Holds(), watch and Watcher(watch)
         self._lock, self._writing = threading.RLock(), threading.Lock()
         self._config = ProjectConfig.at(folder)
         self._read_at = self._modified()
@@ -116,7 +122,18 @@ class LabelingService:
                     task(board, store, each, person.key, order_of(each.id), asked.adjudicating) for each in entries
                 ]
         news = {} if asked.version == version else {"rubric": view, "version": version}
-        return tasks, reply | news | {"refused": refused}
+        if self._watcher:
+            self._watcher.wake()
+        # All that an expert learns of the judges. It is from an earlier look, so it does not answer this label.
+        enough = bool(self._watcher and self._watcher.experts_done and not asked.adjudicating)
+        return tasks, reply | news | {"refused": refused, "enough": enough}
+
+    def settling(self, token: str) -> Settling:
+        """Return how close each judge is to being settled. It is for a lead alone."""
+        with self.visit(token, lead=True):
+            if self._watcher is None:
+                raise InputError("This server does not watch the judges.")
+        return self._watcher.now()
 
     def mine(self, token: str, adjudicating: bool, skip: int) -> list[Task]:
         """Return a page of what this person has labelled or skipped, latest first."""

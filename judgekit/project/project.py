@@ -36,6 +36,7 @@ lazy from judgekit.labeling.process import App
 lazy from judgekit.project import rechecking, running, start, tables
 lazy from judgekit.project.calibrating import Calibration
 lazy from judgekit.project.status import ProjectStatus, status_of
+lazy from judgekit.project.watching import Watch
 lazy from judgekit.release import followup
 lazy from judgekit.report import Report
 lazy from judgekit.report.progress import shown_progress
@@ -281,10 +282,17 @@ class Project:
             study = study_of(store, config.rubric, Labels(store, config.rubric), origin="human")
         return calibrate_study(study, config.settings.gate).humans
 
-    def status(self) -> ProjectStatus:
-        """Return the counts of items and labels, where each judge stands, and the next step."""
+    def status(self, *, brief: bool = False) -> ProjectStatus:
+        """Return the counts of items and labels, where each judge stands, and the next step.
+
+        Unless `brief`, its `settling` says how close the labels are to settling each judge, by the stored verdicts.
+        """
         with self._open() as opened:
-            return status_of(*opened)
+            return status_of(*opened, brief=brief)
+
+    def watch(self) -> Watch:
+        """Return a function that gives `status().settling`, and is quick enough to call after every label."""
+        return Watch(self.folder.resolve(), self._who)
 
     def check(self, judge: str, dimensions: Names | None = None) -> Checked:
         """Check a judge's certificate, as `judgekit.check` does."""

@@ -17,6 +17,8 @@ from judgekit.store import grades, items, samples
 from judgekit.store.current import Labels
 from judgekit.store.database import Store
 from judgekit.store.grades import Label
+lazy from judgekit.labeling.settling import Settling
+lazy from judgekit.project.watching import Watch
 
 _BREAK = 600
 _JUDGED = ("certified", "inconclusive", "rejected")
@@ -56,9 +58,11 @@ class ProjectStatus:
     dimensions: dict[str, LabelCounts]
     judges: dict[str, JudgeStatus]
     next: str
+    settling: Settling | None = None
+    """How close the labels are to settling each judge. It is None if there is no judge, or the status is brief."""
 
 
-def status_of(config: ProjectConfig, store: Store) -> ProjectStatus:
+def status_of(config: ProjectConfig, store: Store, *, brief: bool = False) -> ProjectStatus:
     """Return where a project stands. Certificates whose evidence has changed are withdrawn on the way."""
     with suppress(CouldNotFinish):  # a project that cannot be written still has a status
         withdraw_outdated(config, store)
@@ -85,7 +89,8 @@ def status_of(config: ProjectConfig, store: Store) -> ProjectStatus:
         if name in dimensions:
             dimensions[name] = replace(dimensions[name], more=more, minutes=pace and more * pace / 60)
     count = items.count(store)
-    return ProjectStatus(count, dimensions, judges, _next(config, count, dimensions, judges))
+    settling = Watch(config.folder).look(config, store) if judges and not brief else None
+    return ProjectStatus(count, dimensions, judges, _next(config, count, dimensions, judges), settling)
 
 
 def _more_labels(config: ProjectConfig, judges: dict[str, JudgeStatus]) -> dict[str, int]:

@@ -131,6 +131,8 @@ def asides(judge: str, result: JudgeResult) -> list[str]:
         lines.append(f"{judge}, left out: {'; '.join(f'{reason} ({count})' for reason, count in left_out)}.")
     if result.self_consistency:
         lines.append(f"{judge}, alpha between its own samples: {_steadiness(result.self_consistency)}.")
+    if result.status is Outcome.REJECTED and result.review and result.review.share_needed:
+        lines.append(f"{judge}, with review: {result.review.summary}")
     return lines
 
 

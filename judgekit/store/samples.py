@@ -50,6 +50,10 @@ def newest_round(store: Store, request: str, floor: int) -> tuple[int, list[Stor
     ]
 
 
+def last_change(store: Store) -> int:
+    return int(store.value("SELECT max(seq) FROM samples") or 0)
+
+
 def latest_texts(store: Store, judge: str, count: int) -> list[str]:
     sql = "SELECT text FROM samples WHERE judge = ? AND fault IS NULL ORDER BY seq DESC LIMIT ?"
     return [text for (text,) in store.rows(sql, judge, count) if text]

@@ -1,4 +1,4 @@
-"""Progress and agreement, for each expert."""
+"""Progress and agreement for each expert, and how close the judges are to being settled."""
 
 import streamlit as st
 
@@ -6,6 +6,7 @@ from judgekit.labeling.overview import overview
 from judgekit.labeling.service import LabelingService
 from judgekit.report.content import reading
 from labeling_app.lead.session import project_of
+from labeling_app.lead.settling import settling
 from labeling_app.text import message, table, when
 
 
@@ -26,6 +27,7 @@ def progress(desk: LabelingService, token: str) -> None:
             ["Expert", "Items", "Skipped", "Last label"],
             [[each.name, f"{each.items:,}", f"{each.skipped:,}", when(each.last_active)] for each in found.workers],
         )
+    settling(desk, token)
     experts = project_of(desk, token).experts()
 
     st.subheader("Agreement", anchor=False)

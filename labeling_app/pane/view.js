@@ -266,8 +266,11 @@ export class View {
     if (progress) {
       const pace = session.secondsAnItem;
       const time = pace && progress.left ? ` · about ${duration(pace * progress.left)}` : "";
-      this.part(".count").textContent = `${progress.done.toLocaleString("en")} done · ${progress.left.toLocaleString("en")} to go${time}`;
-      this.part("progress").value = progress.done / (progress.done + progress.left || 1);
+      const rest = progress.enough ? "" : ` · ${progress.left.toLocaleString("en")} to go${time}`;
+      this.part(".count").textContent = `${progress.done.toLocaleString("en")} done${rest}`;
+      this.part("progress").value = progress.enough ? 1 : progress.done / (progress.done + progress.left || 1);
+      const enough = progress.enough && !denied ? "You are done, thank you. You may go on if you like." : "";
+      if (this.part(".enough").textContent !== enough) this.part(".enough").textContent = enough;
     }
     const typing = [...this.root.querySelectorAll(".question input")].some(isEdited);
     const unsaved = session.outbox.size + typing + Boolean(session.task && this.part(".note").value.trim() !== session.task.note);

@@ -1,0 +1,97 @@
+"""What the live status costs after each label, and what it does to the time that an expert's request takes.
+
+    python -m benchmarks.settling
+
+The judges are simulated. Each project has 1,000 labelled items, and as many more without a label.
+"""
+
+import random
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+
+import judgekit
+from benchmarks.labeling import item
+from judgekit.labeling.service import LabelingService
+from tests.tabs import Tab
+
+LABELS, MORE, PAUSE = 1000, 60, 0.15
+RUBRIC = "name: test\ndimensions:\n- {name: correct, kind: binary, question: 'Is it right?'}\n"
+RULES = """\
+def grade(item):
+    number = int(item.input.split()[1].rstrip(":"))
+    return number % 2 != (number % 11 == 0)
+"""
+
+
+def project(folder, recorded, function):
+    folder.mkdir()
+    (folder / "rubric.yaml").write_text(RUBRIC)
+    made, numbers = judgekit.Project.create(folder), range(2 * LABELS)
+    made = judgekit.Project(made.folder, progress=lambda *_: None)
+    made.import_items(pd.DataFrame([item(number, 0) for number in numbers]))
+    made.import_labels(pd.DataFrame({"id": n, "annotator": "e1", "correct": n % 2} for n in numbers[:LABELS]))
+    for judge in range(recorded):
+        luck = random.Random(judge)
+        rows = ({"id": n, "judge": f"j{judge}", "correct": n % 2 ^ (luck.random() < 0.18)} for n in numbers)
+        made.import_verdicts(pd.DataFrame(rows))
+    if function:
+        (folder / "rules.py").write_text(RULES)
+        made.add_judge("rules", function="rules:grade")
+        made.run()
+    return made
+
+
+def timed(action):
+    began = time.perf_counter()
+    action()
+    return 1000 * (time.perf_counter() - began)
+
+
+def each_label(made, watch, measure):
+    """Return the milliseconds that `measure` gives after each of some more labels."""
+    desk = LabelingService(made.folder, watch)
+    with desk.store():
+        tab, found = Tab.at(desk, made.invite("e1")), []
+        tab.sync()
+        for _ in range(MORE):
+            task = tab.tasks.pop(0)
+            tab.answer(task, "pass" if int(task["item"].id) % 2 else "fail")
+            found.append(measure(tab))
+    return f"{statistics.median(found):.1f} ms ({statistics.quantiles(found, n=20)[-1]:.1f})"
+
+
+def row(made):
+    watch = made.watch()
+    first = timed(watch)
+
+    def look(tab):
+        tab.sync(1)
+        return timed(watch)
+
+    def request(tab):
+        time.sleep(PAUSE)
+        return timed(lambda: tab.sync(1))
+
+    return (
+        f"{first:.0f} ms",
+        each_label(made, None, look),
+        each_label(made, None, request),
+        each_label(made, watch, request),
+    )
+
+
+def main():
+    print("| Judges | First look | A label: median (95th percentile) | A request, unwatched | A request, watched |")
+    print("|---|---|---|---|---|")
+    judges = {"One recorded": (1, False), "One function": (0, True), "Three recorded and a function": (3, True)}
+    with tempfile.TemporaryDirectory() as name:
+        for number, (title, kinds) in enumerate(judges.items()):
+            print(f"| {title} | {' | '.join(row(project(Path(name, str(number)), *kinds)))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
