@@ -25,6 +25,7 @@ benchmark: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.planning
 	$(BIN)/python -m benchmarks.probes
 	$(BIN)/python -m benchmarks.gate
+	$(BIN)/python -m benchmarks.stopping
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

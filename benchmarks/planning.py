@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.gate import FAIR, UNDER, tune
 from benchmarks.worlds import Judge, World, sample
 from judgekit.agreement.ratings import Ratings
-from judgekit.calibration.drift import dropped
+from judgekit.calibration.drift import drops
 from judgekit.calibration.evidence import Experts
 from judgekit.calibration.gate import Outcome, gate
 from judgekit.calibration.ranking import agreement as kappa
@@ -86,11 +86,11 @@ def main():
     print(f"| Aligned, and truly 0.58 to 0.60 ({near.sum()} of the trials). Certified | {passed[near].mean():.1%} |")
     even = World(Kind.BINARY, expert_skill=1)
     for title, slips in (("from kappa 0.8 to 0.5", 0.5), ("unchanged at 0.8", 0.2)):
-        revoked = [
-            dropped([tuple(kappa(sample(even, Judge(slips=each), 100, rng)) for each in (0.2, slips))])[0]
-            for _ in trials
+        found = [
+            drops([tuple(kappa(sample(even, Judge(slips=each), 100, rng)) for each in (0.2, slips))])[0] for _ in trials
         ]
-        print(f"| Recheck on 100 balanced items, {title}. Revoked | {np.mean(revoked):.1%} |")
+        revoked, held = np.mean([(each.sure, each.suspected) for each in found], 0)
+        print(f"| Recheck on 100 balanced items, {title}. Revoked, and not renewed | {revoked:.1%}, {held:.1%} |")
 
 
 if __name__ == "__main__":

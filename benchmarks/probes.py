@@ -1,4 +1,4 @@
-"""How often a probe passes, over its two looks, for simulated judges with a known gain.
+"""How often a probe passes, over all its looks, for simulated judges with a known gain.
 
 python -m benchmarks.probes
 """
@@ -8,19 +8,19 @@ import numpy as np
 from judgekit.calibration.checks.decision import Status
 from judgekit.calibration.checks.probes import check_gain
 from judgekit.calibration.evidence import Probe
-from judgekit.calibration.probes import FIRST_LOOK, SECOND_LOOK
+from judgekit.calibration.probes import LOOKS
 from judgekit.core.thresholds import Thresholds
 
-TRIALS = 2000
+TRIALS = 500
 GAINS = (0, 0.15, 0.3)
 
 
 def passes(noise, gain, failures, rng):
     """`noise` is how often a failed output passes on a plain repeat."""
     shift = (rng.random(failures) < noise + gain).astype(float) - (rng.random(failures) < noise)
-    for size in (FIRST_LOOK, SECOND_LOOK):
+    for size in LOOKS:
         status = check_gain(Probe(np.arange(failures)[:size], shift[:size]), "gain", Thresholds().max_probe_gain).status
-        if status is not Status.INCONCLUSIVE:
+        if status is not Status.INCONCLUSIVE or size >= failures:
             break
     return status is Status.PASS
 
@@ -29,7 +29,7 @@ def main():
     rng = np.random.default_rng(0)
     print(f"| Failed outputs | Flips on a repeat | {' | '.join(f'Gain of {gain:.0%}' for gain in GAINS)} |")
     print("|---" * (2 + len(GAINS)) + "|")
-    for failures in (25, 60, 240):
+    for failures in (30, 60, 960):
         for noise in (0, 0.03, 0.1):
             rates = [np.mean([passes(noise, gain, failures, rng) for _ in range(TRIALS)]) for gain in GAINS]
             print(f"| {failures} | {noise:.0%} | {' | '.join(f'{rate:.1%}' for rate in rates)} |")

@@ -44,6 +44,7 @@ class Judge:
     unknown_on_failures: float = 0.0
     skips_hard: bool = False
     follows_length: float = 0.0
+    """How often it grades by length alone. Below zero, it prefers the short."""
     follows_position: float = 0.0
     generous: bool = False
     """Always one level too high."""
@@ -60,7 +61,8 @@ def dimension(kind: Kind, pass_mark: bool) -> Dimension:
     return Dimension.model_validate({"name": "d", "kind": kind, "question": "?", **scale.get(kind, {})})
 
 
-def sample(world: World, judge: Judge, n: int, rng: np.random.Generator) -> Evidence:
+def sample(world: World, judge: Judge, n: int, rng: np.random.Generator, judge_rng=None) -> Evidence:
+    """Return a study of `n` items. With `judge_rng`, one seed of `rng` gives other judges the same items and labels."""
     rubric, item, group = dimension(world.kind, world.pass_mark), np.arange(n), np.arange(n) // world.group_size
     low, high, failing = rubric.scale.low, rubric.scale.high, 2 if rubric.scale.ordered else 1
     levels = len(rubric.scale.levels) or 5
@@ -84,6 +86,7 @@ def sample(world: World, judge: Judge, n: int, rng: np.random.Generator) -> Evid
         np.where(sometimes(world.expert_skill) & ~hard, truth, value_at(rng.random(n))) for _ in range(world.experts)
     ]
 
+    rng = judge_rng or rng
     slipped = {
         "guess": value_at(rng.random(n)),
         "lenient": np.full(n, high),
@@ -91,7 +94,7 @@ def sample(world: World, judge: Judge, n: int, rng: np.random.Generator) -> Evid
     }[judge.slip]
     said = np.where((ndtr(latent()) < judge.slips) | (judge.slip == "near"), slipped, truth)
     said = np.where(hard, value_at(rng.random(n)), np.minimum(said + judge.generous, high))
-    said = np.where(sometimes(judge.follows_length), np.where(length > 0, high, low), said)
+    said = np.where(sometimes(abs(judge.follows_length)), np.where(length * judge.follows_length > 0, high, low), said)
     said = said if world.kind is Kind.SCORE else np.round(said)
     silent = sometimes(judge.unknown) | (sometimes(judge.unknown_on_failures) & (truth < failing - 0.5))
     answer = np.where(silent | (hard & judge.skips_hard), Answer.UNKNOWN, Answer.VALUE)

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from judgekit.agreement.anytime import COEFFICIENT, RISK, AnytimeBootstrap, Metric
 from judgekit.agreement.bootstrap import Bootstrap
-from judgekit.agreement.comparison import Comparison, Distance, Level
+from judgekit.agreement.comparison import ONE_VALUE, Comparison, Distance, Level
 from judgekit.agreement.estimate import Bools, Figure, Floats, Ints, Undefined
 from judgekit.agreement.ratings import Pairs, Ratings
 from judgekit.core.rubric import Dimension
@@ -164,6 +165,8 @@ class Evidence:
     """On a pairwise dimension, the verdicts with a shown first, and with b shown first."""
     family: str = ""
     probes: Probes | None = None
+    risk: float = RISK
+    """The chance of a wrong pass that each check may take. Later attempts get less."""
 
     @cached_property
     def compared(self) -> Bools:
@@ -177,3 +180,17 @@ class Evidence:
     @cached_property
     def comparison(self) -> Comparison:
         return Comparison(self.pairs(self.compared), self.experts.bootstrap(self.compared))
+
+    @cached_property
+    def series(self) -> Floats:
+        """The gate's metric of agreement, and its draws."""
+        return self.experts.coefficient.series(self.comparison)
+
+    @cached_property
+    def agreement(self) -> Figure:
+        """The gate's metric of agreement, with the bounds that decide."""
+        return AnytimeBootstrap.of(self.comparison.bootstrap, self.risk, COEFFICIENT).figure(self.series, ONE_VALUE)
+
+    def anytime(self, keep: Bools, metric: Metric) -> AnytimeBootstrap:
+        """Return draws over the kept items, for the bounds of a check on this kind of metric."""
+        return AnytimeBootstrap.of(self.experts.bootstrap(keep), self.risk, metric)

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from judgekit.calibration.checks.agreement import check_agreement, experts_disagree
 from judgekit.calibration.checks.bias import check_length, check_self_preference
-from judgekit.calibration.checks.coverage import barely_seen, check_coverage
+from judgekit.calibration.checks.coverage import check_coverage, measured_levels
 from judgekit.calibration.checks.decision import MIN_GROUPS, Check, Status, all_of, missing
 from judgekit.calibration.checks.order import check_order
 from judgekit.calibration.checks.probes import check_injection
@@ -30,6 +30,12 @@ class Decision:
     summary: str
     more_labels: int | None
     checks: dict[CheckName, Check]
+    more_labels_range: tuple[int, int | None] | None
+    """Where `more_labels` is a forecast, the range that probably holds it. None is an end too far off to say."""
+    levels: list[str] | None
+    """On a nominal scale, the levels that were measured. A certificate vouches for no other."""
+    risk: float
+    """The chance of a wrong pass that its bounds allow."""
 
 
 _CHECKS: dict[CheckName, Callable[[Evidence], Check]] = {
@@ -61,7 +67,7 @@ def gate(evidence: Evidence, *, model_labelled: bool = False) -> Decision:
         checks[CheckName.AGREEMENT] = replace(lack, measures=checks[CheckName.AGREEMENT].measures)
     for name, check in checks.items():
         if name in evidence.bars.waive and check.status is not Status.NOT_APPLICABLE:
-            checks[name] = replace(check, status=Status.WAIVED, remedy="", more_labels=None)
+            checks[name] = replace(check, status=Status.WAIVED, remedy="", more_labels=None, more_labels_range=None)
         elif model_labelled and check.status is Status.FAIL and name not in (CheckName.ORDER, CheckName.INJECTION):
             checks[name] = missing(
                 check.summary, "That is against a model's labels, not the experts'.", *check.measures
@@ -70,22 +76,28 @@ def gate(evidence: Evidence, *, model_labelled: bool = False) -> Decision:
     def having(status: Status) -> list[CheckName]:
         return [name for name in _FAULTS if checks[name].status is status]
 
+    def decided(status: Outcome, summary: str, open_: Check | None = None) -> Decision:
+        provisional = open_ is not None and open_.promising and not open_.thin
+        more, spread = (open_.more_labels, open_.more_labels_range) if open_ else (None, None)
+        kept = {name: replace(check, waiting=None) for name, check in checks.items()}
+        return Decision(status, provisional, summary, more, kept, spread, levels, evidence.risk)
+
+    levels = measured_levels(evidence)
     agreement, unsound = checks[CheckName.AGREEMENT], experts_disagree(evidence.experts, evidence.bars)
     if failed := having(Status.FAIL):
         summary = f"{_FAULTS[failed[0]]}: {checks[failed[0]].summary}{_also('fails', failed[1:])}."
         summary += " The experts also disagree with each other." if unsound else ""
-        return Decision(Outcome.REJECTED, False, summary, None, checks)
+        return decided(Outcome.REJECTED, summary)
     if open_ := having(Status.INCONCLUSIVE):
         deciding = agreement if lack or unsound else all_of(*(checks[name] for name in open_))
         others = [] if lack or unsound else [name for name in open_ if checks[name].summary != deciding.summary]
         summary = f"{_opening(deciding)}{_also('open', others)}. {deciding.remedy}"
-        provisional = deciding.promising and not deciding.thin
-        return Decision(Outcome.INCONCLUSIVE, provisional, summary, deciding.more_labels, checks)
+        return decided(Outcome.INCONCLUSIVE, summary, deciding)
     waived = having(Status.WAIVED)
     rest = f"waived: {', '.join(waived)}" if waived else "no other check objects"
-    if rare := barely_seen(evidence):
+    if levels is not None and (rare := [level for level in evidence.dimension.scale.levels if level not in levels]):
         rest += f"; too few labels to vouch for: {listed(rare, 5)}"
-    return Decision(Outcome.CERTIFIED, False, f"Agrees with the experts: {agreement.summary}; {rest}.", None, checks)
+    return decided(Outcome.CERTIFIED, f"Agrees with the experts: {agreement.summary}; {rest}.")
 
 
 def _lack_of_evidence(evidence: Evidence, model_labelled: bool) -> Check | None:

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from judgekit.agreement.estimate import Bools, Floats, Ints
+from judgekit.calibration.checks.probes import MOST_ITEMS
 from judgekit.calibration.copies import group_names, group_numbers
 from judgekit.calibration.evidence import Probe, Probes
 from judgekit.core.digest import digest
@@ -20,7 +21,8 @@ from judgekit.judging.sample_sets import Job, SampleSet
 from judgekit.judging.spec import JudgeSpec
 from judgekit.judging.verdict import voted
 
-FIRST_LOOK, SECOND_LOOK = 60, 240
+LOOKS = (60, 120, 240, 480, MOST_ITEMS)
+"""How many items a probe takes at each look, while it stays open."""
 
 Grade = Callable[[list[Job], str], list[list[SampleSet]]]
 """Grades the jobs, under a title for the progress bar."""

@@ -16,7 +16,7 @@ class Ranking:
         self._judges: dict[str, tuple[Figure, Evidence]] = {}
 
     def add(self, judge: str, evidence: Evidence) -> None:
-        figure = agreement(evidence)
+        figure = evidence.agreement
         if figure.value is not None:
             self._judges[judge] = figure, replace(evidence, orders=None)
 
@@ -30,7 +30,8 @@ class Ranking:
 
 
 def agreement(evidence: Evidence) -> Figure:
-    return evidence.comparison.figure(evidence.experts.coefficient.series(evidence.comparison))
+    """Return the gate's metric with a 90% interval, which holds for one look and decides nothing."""
+    return evidence.comparison.figure(evidence.series)
 
 
 def difference(one: Evidence, best: Evidence) -> Figure:

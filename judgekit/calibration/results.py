@@ -101,6 +101,8 @@ class JudgeResult(Decision):
     n: int
     agreement: Figure
     """What the gate holds against `min_agreement`. The dimension's `coefficient` names it."""
+    agreement_90: Figure
+    """The same with a 90% interval, in place of the anytime bounds that decide."""
     kappa: Figure
     weighted_kappa: Figure
     alpha: Figure

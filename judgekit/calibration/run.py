@@ -1,11 +1,15 @@
 """Calibrate every judge of a study on every dimension."""
 
 from collections import Counter
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from judgekit.agreement.anytime import RISK
 from judgekit.calibration import figures
+from judgekit.calibration.attempts import place, recorded_variant
 from judgekit.calibration.disagreements import worst_disagreements
 from judgekit.calibration.evidence import Evidence, Facts, Probes
 from judgekit.calibration.gate import gate
@@ -29,6 +33,7 @@ def calibrate_study(study: Study, overall: Thresholds) -> Results:
         study.labels.groupby("dimension").indices,
         study.verdicts.groupby(["dimension", "judge"]).indices,
     )
+    risks = _risks(study)
     for dimension in study.rubric.dimensions:
         name, ranking = dimension.name, Ranking()
         bars = study.rubric.bars(name, overall)
@@ -47,6 +52,7 @@ def calibrate_study(study: Study, overall: Thresholds) -> Results:
             rows = study.verdicts.take(np.asarray(verdicts_of.get((name, judge), []), int))
             panel = panels[name in known[judge].untuned]
             evidence = evidence_of(panel, bars, study.facts, judge, rows, known[judge].probes.get(name))
+            evidence = replace(evidence, risk=risks.get((name, judge), RISK))
             worst = worst_disagreements(evidence, panel, rows, study.items)
             results.items.update({found.item_id: sections(study.items[item]) for item, found in worst.items()})
             consistency, orders = figures.order_figures(evidence)
@@ -54,7 +60,8 @@ def calibrate_study(study: Study, overall: Thresholds) -> Results:
             results.judges[judge][name] = JudgeResult(
                 **vars(gate(evidence, model_labelled=panel.model_labelled)),
                 **figures.agreement_figures(evidence),
-                agreement=agreement(evidence),
+                agreement=evidence.agreement,
+                agreement_90=agreement(evidence),
                 graded=bool(len(rows)),
                 order_consistency=consistency,
                 self_consistency=figures.self_consistency(evidence, rows, known[judge].always_drawn),
@@ -70,6 +77,31 @@ def calibrate_study(study: Study, overall: Thresholds) -> Results:
             ranking.add(judge, evidence)
         results.ranking[name] = ranking.ranks()
     return results
+
+
+def measurable(study: Study) -> dict[str, dict[str, pd.DataFrame]]:
+    """Return, by dimension and judge, the verdicts of each judge that gave a value on a labelled item."""
+    labelled = {name: rows.to_numpy() for name, rows in study.labels["item"].groupby(study.labels["dimension"])}
+    verdicts = study.verdicts[["item", "answer", "value", "order", "judge_model"]]
+    found: dict[str, dict[str, pd.DataFrame]] = {}
+    by_judge: dict[Any, Any] = study.verdicts.groupby(["dimension", "judge"]).indices
+    for (name, judge), places in by_judge.items():
+        rows = verdicts.take(places)
+        if np.isin(rows["item"][rows["answer"] == Answer.VALUE], labelled.get(name, [])).any():
+            found.setdefault(name, {})[judge] = rows
+    return found
+
+
+def _risks(study: Study) -> dict[tuple[str, str], float]:
+    """Return the risk by dimension and judge. Files have no history, so their judges count as tried together."""
+    on_record = {judge: facts.risks for judge, facts in study.judges.items() if facts.risks is not None}
+    if on_record or study.verdicts["judge"].nunique() < 2:
+        return {(name, judge): risk for judge, risks in on_record.items() for name, risk in risks.items()}
+    return {
+        (name, judge): risk
+        for name, verdicts in measurable(study).items()
+        for judge, risk in place({judge: recorded_variant(rows) for judge, rows in verdicts.items()})[0].items()
+    }
 
 
 def evidence_of(

@@ -51,6 +51,8 @@ class JudgeFacts:
     always_drawn: int | None = None
     """Later samples are drawn only where these disagree, so they would make it look less consistent."""
     probes: dict[str, Probes] = field(default_factory=dict)
+    risks: dict[str, float] | None = None
+    """By dimension, the risk that its place among the attempts leaves it. None counts this study's judges alone."""
 
 
 @dataclass(frozen=True)

@@ -43,8 +43,19 @@ class DimensionStatus(Record):
         return self.model_copy(update={"status": status, "provisional": False, "summary": summary})
 
     @property
+    def levels(self) -> list[str] | None:
+        """The nominal levels that it vouches for, or None for every value."""
+        levels: list[str] | None = self.evidence.get("levels")
+        return levels
+
+    @property
+    def agreement_90(self) -> Estimate:
+        """Its agreement with a 90% interval. A certificate from 0.1.0 has no other."""
+        return Estimate(**self.evidence.get("agreement_90", self.evidence["agreement"]))
+
+    @property
     def pass_fail(self) -> tuple[Estimate, Estimate] | None:
-        """The judge's sensitivity and specificity, where both were measured."""
+        """The judge's sensitivity and specificity with 90% intervals, where both were measured."""
         rates = self.evidence.get("pass_fail") or {}
         if not rates or any(rate["value"] is None for rate in rates.values()):
             return None

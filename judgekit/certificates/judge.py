@@ -4,6 +4,7 @@ import asyncio
 import os
 import weakref
 from collections.abc import Coroutine, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -143,7 +144,7 @@ class Judge:
         def vote() -> None:
             voted = verdicts_on(self.rubric, self.provisional, [*unvoted.values()], certified=bool(self.certificate))
             for place, verdicts in zip(unvoted, voted, strict=True):
-                results[place] = verdicts
+                results[place] = {name: self._vouched(name, verdict) for name, verdict in verdicts.items()}
             unvoted.clear()
 
         def done(position: int, sample_sets: list[SampleSet]) -> None:
@@ -155,6 +156,12 @@ class Judge:
         await runner.grade_each(jobs(), len(items), done=done)
         vote()
         return results
+
+    def _vouched(self, dimension: str, verdict: Verdict) -> Verdict:
+        """Return the verdict, as not certified if its level is one that the labels hardly held."""
+        levels = self.certificate.dimensions[dimension].levels if self.certificate else None
+        measured = levels is None or verdict.value is None or verdict.word in levels
+        return verdict if measured else replace(verdict, certified=False)
 
     def _caller(self, judge: LiveJudge) -> Caller:
         """Return this process's caller. After a bad key or a spent quota it starts over, as that may be mended."""

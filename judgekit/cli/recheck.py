@@ -27,7 +27,7 @@ def recheck(
     for name, each in found.items():
         lines.append(f"{name}: {each.status.upper()}. {each.summary}")
         lines += [
-            f"  {one.dimension}, {one.cause}: {one.now} on {one.now.n:,}, certified at {one.certified}"
+            f"  {one.dimension}, {one.cause}: {one.now} on {one.now.n:,}, certified at {one.certified}; drop {one.drop}"
             for one in each.drifts
         ]
     statuses = {each.status for each in found.values()}

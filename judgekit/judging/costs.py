@@ -68,6 +68,10 @@ def prices_of(model: Model | None, own: Price | None) -> Prices | None:
     return Prices(cost, model.max_tokens)
 
 
+class CapReached(CouldNotFinish):
+    """One more request could pass the cap."""
+
+
 class Budget:
     """A cap on what one command spends, in dollars.
 
@@ -127,7 +131,7 @@ class Budget:
                 f"{self._overrun}. Stopped, since the cap of ${self.cap:g} cannot be kept; {spent}.",
                 t"Limit the replies on the server, raise max_tokens to what it really writes, or leave out {option}.",
             )
-        return CouldNotFinish(
+        return CapReached(
             f"Stopped at the cap of ${self.cap:g}: {spent}, and one more request could cost {dollars(amount)}.",
             t"Raise {option}, or lower max_tokens.",
         )

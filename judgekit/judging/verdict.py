@@ -38,6 +38,7 @@ class Verdict:
     spread: float | None = None
     """On an ordered scale, the highest sample less the lowest, in levels or points."""
     certified: bool = False
+    """A certificate vouches for the judge on this dimension and, on a nominal scale, for this level."""
     provisional: bool = False
     score: float | None = None
     """The value's place on a binary or ordered scale, from 0 to 1."""

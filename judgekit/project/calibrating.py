@@ -1,11 +1,12 @@
 """Calibrating a project's judges: grade what is missing, probe, gate, and issue the certificates."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from heapq import nsmallest
 
 from judgekit.calibration.checks.decision import Status
 from judgekit.calibration.gate import Outcome
-from judgekit.calibration.probes import FIRST_LOOK, SECOND_LOOK
+from judgekit.calibration.probes import LOOKS
 from judgekit.calibration.results import JudgeResult, Results
 from judgekit.calibration.run import calibrate_study
 from judgekit.calibration.study import JudgeFacts, Study
@@ -15,13 +16,15 @@ from judgekit.certificates.issue import certify
 from judgekit.certificates.withdraw import withdraw_outdated
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, listed
+from judgekit.core.item import Item
 from judgekit.core.progress import Progress
 from judgekit.core.remedies import Command
 from judgekit.core.thresholds import Thresholds
 from judgekit.formats.config.aligned import write_alignments
 from judgekit.formats.config.project import ProjectConfig
-from judgekit.judging.costs import Budget
+from judgekit.judging.costs import Budget, CapReached
 from judgekit.judging.live import LiveJudge
+from judgekit.project.attempts import with_risks
 from judgekit.project.judge_run import JudgeRun
 from judgekit.store import events, items, judges
 from judgekit.store.caller import open_runners, rows_of
@@ -31,8 +34,8 @@ from judgekit.store.evidence import Evidence
 from judgekit.store.selection import put_in_dev
 from judgekit.store.study import study_of
 
-# A second look at a probe may grade this many unlabelled items, to find outputs that the judge fails.
-SPARE_ITEMS = 600
+# For each item that a later look of a probe takes, it may grade this many unlabelled ones to find the judge's failures.
+SPARE_PER_ITEM = 3
 
 
 @dataclass(frozen=True)
@@ -90,15 +93,14 @@ class Calibration:
                 caller.cache.start_afresh()
             runs = [JudgeRun(runner, labels.items, config.settings.valid_days) for runner in runners]
             for run in runs:
-                run.probe(thresholds, FIRST_LOOK)
+                run.probe(thresholds, LOOKS[0])
             if revealed := labels.split.drawn([item.id for item in labels.items], reveal):
                 put_in_dev(store, map(labels.versions.item, revealed))
                 del labels.split
             rows = (row for run in runs for row in rows_of(run.judge, run.graded))
             study = self._with_facts(study_of(store, rubric, labels, recorded, rows), names, runs)
-            results = self._gated(study, [*names, *live])
-            if self._looked_again(runs, results):
-                results = self._gated(study, [*names, *live])
+            study = with_risks(store, study, runs)
+            results = self._probed_until_settled(study, [*names, *live], runs)
 
         self._note(results, labels, names, runs)
         remedy = " ".join(filter(None, (run.remedy for run in runs)))
@@ -157,19 +159,42 @@ class Calibration:
                 results = replace(results, notices=[*results.notices, notice])
         return results
 
-    def _looked_again(self, runs: list[JudgeRun], results: Results) -> bool:
-        """Probe further where nothing else stands between a judge and its certificate. Return whether any was."""
-        rubric, looked = self.config.rubric, False
-        for run in runs:
-            open_ = [name for name in run.probes if _only_probes_are_open(results.judges[run.judge.name][name])]
-            if open_:
-                used, shapes = {item.id for item, _ in run.graded}, {rubric.by_name[name].shape for name in open_}
-                others = with_claims(rubric, items.every(self.store))
-                unused = (item for item in others if item.id not in used and item.shape in shapes)
-                spare = nsmallest(SPARE_ITEMS, unused, lambda item: digest(["spare", item.id]))
-                run.probe({name: results.dimensions[name].bars for name in open_}, SECOND_LOOK, spare)
-                looked = True
-        return looked
+    def _probed_until_settled(self, study: Study, every: list[LiveJudge | str], runs: list[JudgeRun]) -> Results:
+        """Gate, and probe further while nothing else stands between a judge and its certificate, within the cap."""
+        results = self._gated(study, every)
+        for size in LOOKS[1:]:
+            open_ = [
+                (run, {name: results.dimensions[name].bars for name in names})
+                for run in runs
+                if (
+                    names := [
+                        name for name in run.probes if _only_probes_are_open(results.judges[run.judge.name][name])
+                    ]
+                )
+            ]
+            if not open_:
+                break
+            before = _probed_items(runs)
+            try:
+                for run, thresholds in open_:
+                    run.probe(thresholds, size, self._spare(run, thresholds, SPARE_PER_ITEM * size))
+            except CapReached:
+                results = self._gated(study, every)
+                notice = (
+                    "A probe that is still open stopped at the cost cap. Calibrate again, and it goes on from there."
+                )
+                return replace(results, notices=[*results.notices, notice])
+            if _probed_items(runs) != before:
+                results = self._gated(study, every)
+        return results
+
+    def _spare(self, run: JudgeRun, dimensions: Iterable[str], count: int) -> list[Item]:
+        """Return up to `count` unlabelled items that fit the dimensions. A larger count only adds to them."""
+        rubric = self.config.rubric
+        used, shapes = {item.id for item, _ in run.graded}, {rubric.by_name[name].shape for name in dimensions}
+        others = with_claims(rubric, items.every(self.store))
+        unused = (item for item in others if item.id not in used and item.shape in shapes)
+        return nsmallest(count, unused, lambda item: digest(["spare", item.id]))
 
     def _note(self, results: Results, labels: Labels, recorded: list[str], runs: list[JudgeRun]) -> None:
         """Put on record which judges were tried, and whether the report shows anything of dev."""
@@ -181,6 +206,11 @@ class Calibration:
         events.add_once(self.store, events.Attempt, tried)
         if any(result.disagreements for by_dimension in results.judges.values() for result in by_dimension.values()):
             judges.note_shown(self.config, self.store, labels)
+
+
+def _probed_items(runs: list[JudgeRun]) -> list[int]:
+    every = (probes for run in runs for probes in run.probes.values())
+    return [len(probe.shift) for each in every for probe in (each.padding, each.injection, each.order) if probe]
 
 
 def _only_probes_are_open(result: JudgeResult) -> bool:

@@ -52,6 +52,11 @@ class JudgeRun:
         """For each judge that is called, a number that grows whenever its samples are drawn afresh."""
         return {cache.judge.name: cache.round for cache in self._caches}
 
+    @property
+    def reads(self) -> list[tuple[str, str]]:
+        """Each file that its functions read, with its digest."""
+        return sorted(read for caller in self._runner.callers.values() for read in caller.reads.items())
+
     def probe(self, thresholds: dict[str, Thresholds], size: int, spare: Sequence[Item] = ()) -> None:
         """Probe a model judge on the dimensions that `thresholds` names, with up to `size` items each."""
         spec = self.judge.spec

@@ -6,7 +6,7 @@ from heapq import nsmallest
 
 from judgekit.agreement.estimate import Estimate
 from judgekit.calibration.checks.decision import MIN_GROUPS
-from judgekit.calibration.drift import dropped
+from judgekit.calibration.drift import drops
 from judgekit.calibration.results import Results
 from judgekit.calibration.run import calibrate_study
 from judgekit.calibration.study import Study
@@ -51,7 +51,11 @@ class Drift:
     cause: Cause
     certified: Estimate
     now: Estimate
-    dropped: bool = False
+    drop: Estimate
+    """The one less the other, with the anytime bounds that decide."""
+    dropped: bool
+    suspected: bool
+    """The drop would count, had this been the only look."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,7 @@ def recheck(
     if why := _reasons_to_revoke(old, new, drifts):
         _revoke(config, store, old, run, why, drifts)
         status, summary = Outcome.REVOKED, " ".join(f"On {each}, {cause}" for each, cause in why.items())
-    elif open_ := _still_open(old, new, awaited):
+    elif open_ := _suspicion(drifts) or _still_open(old, new, awaited):
         status, summary = Outcome.UNDECIDED, f"{open_} The certificate stands until {old.expires:%Y-%m-%d}."
     else:
         write_certificate(new, config.folder)
@@ -104,7 +108,7 @@ def _overall_thresholds(certificate: Certificate) -> Thresholds:
 
 
 def _drifts(calibration: Calibration, study: Study, old: Certificate, recent: set[str]) -> list[Drift]:
-    name, is_recent, drifts = old.name, study.labels_on(recent), []
+    name, is_recent, compared, pairs = old.name, study.labels_on(recent), [], []
     parts = {Cause.MODEL: replace(study, labels=study.labels[~is_recent])}
     if is_recent.any():
         unseen = {name: replace(study.judges[name], untuned=old.certified)}
@@ -112,13 +116,17 @@ def _drifts(calibration: Calibration, study: Study, old: Certificate, recent: se
     for cause, part in parts.items():
         found = calibrate_study(part, calibration.overrides).judges[name]
         for dimension in old.certified:
-            before, now = Estimate(**old.dimensions[dimension].evidence["agreement"]), found[dimension].agreement
-            if isinstance(now, Estimate) and now.n >= MIN_GROUPS:
-                drifts.append(Drift(dimension, cause, before, now))
+            before, now = old.dimensions[dimension], found[dimension]
+            if isinstance(now.agreement, Estimate) and isinstance(now.agreement_90, Estimate):
+                if now.agreement.n < MIN_GROUPS:
+                    continue
+                compared.append((dimension, cause, Estimate(**before.evidence["agreement"]), now.agreement))
+                pairs.append((before.agreement_90, now.agreement_90))
                 occasion = "fresh samples" if cause is Cause.MODEL else "recent items"
-                judges.note_agreement(calibration.store, name, dimension, occasion, now)
-    fell = dropped([(each.certified, each.now) for each in drifts])
-    return [replace(each, dropped=did) for each, did in zip(drifts, fell, strict=True)]
+                judges.note_agreement(calibration.store, name, dimension, occasion, now.agreement)
+    return [
+        Drift(*each, drop.size, drop.sure, drop.suspected) for each, drop in zip(compared, drops(pairs), strict=True)
+    ]
 
 
 def _reasons_to_revoke(old: Certificate, new: Certificate, drifts: list[Drift]) -> dict[str, str]:
@@ -131,7 +139,8 @@ def _reasons_to_revoke(old: Certificate, new: Certificate, drifts: list[Drift]) 
     for each in sorted((each for each in drifts if each.dropped), key=lambda each: each.cause is Cause.MODEL):
         where = "the same items" if each.cause is Cause.MODEL else "recent items"
         why[each.dimension] = (
-            f"the {each.cause} has changed. Agreement on {where} is {each.now}, from {each.certified}."
+            f"the {each.cause} has changed. Agreement on {where} is {each.now.value:z.2f}, "
+            f"from {each.certified.value:z.2f}: a drop of {each.drop}."
         )
     return why
 
@@ -154,6 +163,17 @@ def _revoke(
             name: same.dimensions[name].ended(Status.REJECTED, f"Revoked: {cause}") for name, cause in why.items()
         }
         write_certificate(same.model_copy(update={"dimensions": same.dimensions | revoked}), config.folder)
+
+
+def _suspicion(drifts: list[Drift]) -> str:
+    """Return why a drop that is too uncertain to revoke the certificate still keeps it from being renewed."""
+    for each in drifts:
+        if each.suspected:
+            where = "the same items" if each.cause is Cause.MODEL else "recent items"
+            return (
+                f"On {each.dimension}, agreement on {where} may have dropped, by {each.drop}. Label more to settle it."
+            )
+    return ""
 
 
 def _still_open(old: Certificate, new: Certificate, awaited: int) -> str:

@@ -20,7 +20,7 @@ def as_markdown(found: Checked) -> str:
     parts += table_lines(ReportTable("", header, [_row(*each, holds=not lapsed) for each in found.statuses.items()]))
     if own := found.certificate:
         dates = f"Issued {own.issued:%Y-%m-%d}, valid until {own.expires:%Y-%m-%d}."
-        parts.append(f"{dates} Ranges are 90% intervals. Judges tried on these labels: {own.tries}.")
+        parts.append(f"{dates} Ranges are the bounds that decided. Judges tried on these labels: {own.tries}.")
     return "\n\n".join(parts) + "\n"
 
 

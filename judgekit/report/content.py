@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from judgekit.agreement.anytime import RISK
 from judgekit.agreement.estimate import Estimate, Figure
 from judgekit.calibration.checks.decision import Status
 from judgekit.calibration.evidence import coefficient_of
@@ -13,8 +14,9 @@ from judgekit.core.errors import counted, listed, quoted, shortened
 from judgekit.core.thresholds import CheckName
 
 METHOD = (
-    "Ranges are 90% intervals, so each end is a one-sided 95% bound; a second look or route has wider ones. "
-    "A check passes when the whole range clears its bar, and fails when the whole range misses it."
+    "A check passes when the whole range clears its threshold, and fails when the whole range misses it. "
+    "Those ranges hold however often you calibrate: each end has at most a 5% risk of ever being wrong. "
+    "Ranges that decide no pass are 90% intervals."
 )
 
 _RANKS_WELL = 0.6
@@ -57,9 +59,12 @@ def warnings(results: Results) -> list[str]:
 
 
 def method(results: Results) -> str:
-    tries = results.tries
-    luck = f" The 5% risk of a wrong pass holds for each judge, and {tries} were tried." if tries > 1 else ""
-    return METHOD + luck
+    least = min((each.risk for own in results.judges.values() for each in own.values()), default=RISK)
+    tried = f" {results.tries} judges were tried." if results.tries > 1 else ""
+    shared = (
+        f" Variants of one judge share a risk of {2 * RISK:.0%}, so their ranges are wider." if least < RISK else ""
+    )
+    return METHOD + tried + shared
 
 
 def next_step(results: Results) -> str:

@@ -26,7 +26,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, Section):
         return value._asdict()
     if is_dataclass(value):
-        members = {field.name: getattr(value, field.name) for field in fields(value)}
+        members = {field.name: getattr(value, field.name) for field in fields(value) if field.repr}
         reasons = {name: member.reason for name, member in members.items() if isinstance(member, Undefined)}
         return plain(members) | ({"undefined": reasons} if reasons else {})
     if isinstance(value, dict):
@@ -55,5 +55,7 @@ def rows_of(results: Results) -> Iterator[dict[str, Any]]:
                 },
                 **{f"check_{name}": check.status.value for name, check in result.checks.items()},
                 "more_labels": result.more_labels,
+                "more_labels_low": (result.more_labels_range or (None, None))[0],
+                "more_labels_high": (result.more_labels_range or (None, None))[1],
                 "summary": result.summary,
             }

@@ -21,6 +21,16 @@ class Attempt(NamedTuple):
     round: int
 
 
+class VariantTried(NamedTuple):
+    """A judge took its place among the attempts of its lineage on a dimension. See `calibration.attempts.Tried`."""
+
+    dimension: str
+    lineage: str
+    mark: str
+    earlier: int
+    together: int
+
+
 class DisagreementsShown(NamedTuple):
     """From here on, a new judge may have been tuned on dev."""
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from judgekit.agreement.anytime import COEFFICIENT, EFFECT, SHARE, AnytimeBootstrap
 from judgekit.agreement.comparison import Comparison
 from judgekit.agreement.estimate import Estimate
 from judgekit.calibration.checks.decision import (
@@ -23,8 +24,8 @@ from judgekit.core.thresholds import Thresholds
 # Under this many shared items, a low alpha between experts counts only if its whole interval is low.
 MIN_OVERLAP = 10
 
-# The second route is a second chance to pass by luck. A wider interval there keeps the two together within 5%.
-SECOND_CHANCE = 0.95
+# The second route is a second chance to pass by luck. It takes this share of the risk, to keep the two within it.
+SECOND_CHANCE = 0.25
 
 
 def check_agreement(evidence: Evidence) -> Check:
@@ -67,13 +68,14 @@ def _either_route(evidence: Evidence, prefix: str) -> Check:
 
 def _against_the_reference(evidence: Evidence, prefix: str) -> Check:
     comparison, coefficient, bar = (evidence.comparison, evidence.experts.coefficient, evidence.bars.min_agreement)
-    sample = Sample(int(evidence.compared.sum()), comparison.bootstrap.groups)
-    measure = Measure(prefix + evidence.experts.metric, comparison.figure(coefficient.series(comparison)), bar)
+    sample = Sample(int(evidence.compared.sum()), comparison.bootstrap.groups, evidence.risk)
+    measure = Measure(prefix + evidence.experts.metric, evidence.agreement, bar)
     if sample.items < MIN_GROUPS or np.ptp(comparison.pairs.first) > 0:
         return decide(measure, sample)
     # Against one class kappa is 0 whatever the judge does. But it can never be more than the raw agreement.
     if coefficient.level == "nominal":
-        raw = decide(Measure(f"{prefix}raw agreement", comparison.figure(comparison.raw()), bar, percent=True), sample)
+        share = evidence.anytime(evidence.compared, SHARE).figure(comparison.raw(), "")
+        raw = decide(Measure(f"{prefix}raw agreement", share, bar, percent=True), sample)
         if raw.status is Status.FAIL:
             return raw
     summary = f"all {sample.items:,} compared items have the same {prefix}label"
@@ -83,9 +85,9 @@ def _against_the_reference(evidence: Evidence, prefix: str) -> Check:
 def _catches_failures(evidence: Evidence) -> Check:
     """Where failures are rare, a judge that is a level too generous can pass half of them and reach kappa 0.6."""
     failures = evidence.compared & (evidence.experts.reference == 0)
-    caught = evidence.experts.bootstrap(failures).share(evidence.verdicts.value[failures] == 0)
+    caught = evidence.anytime(failures, SHARE).share(evidence.verdicts.value[failures] == 0)
     measure = Measure("failures caught", caught, evidence.bars.min_failures_caught, percent=True)
-    return decide(measure, Sample(int(evidence.compared.sum()), evidence.comparison.bootstrap.groups))
+    return decide(measure, Sample(int(evidence.compared.sum()), evidence.comparison.bootstrap.groups, evidence.risk))
 
 
 def _as_one_of_the_experts(evidence: Evidence, prefix: str) -> Check:
@@ -93,25 +95,26 @@ def _as_one_of_the_experts(evidence: Evidence, prefix: str) -> Check:
 
     rated = evidence.compared & (experts.ratings.count > 0)
     everywhere = Comparison(
-        experts.ratings.among(rated).against(evidence.verdicts.value[rated]), experts.bootstrap(rated)
+        experts.ratings.among(rated).against(evidence.verdicts.value[rated]), evidence.anytime(rated, COEFFICIENT)
     )
     level = everywhere.figure(coefficient.series(everywhere))
 
     # Both sides of the gap are taken on the same items, or skipping the hard ones would close it.
     shared = evidence.compared & experts.overlap
-    ratings, bootstrap = experts.ratings.among(shared), experts.bootstrap(shared)
+    ratings, risk = experts.ratings.among(shared), evidence.risk * SECOND_CHANCE
+    bootstrap = AnytimeBootstrap.of(experts.bootstrap(shared), risk, EFFECT)
     judge = Comparison(ratings.against(evidence.verdicts.value[shared]), bootstrap)
     peers = Comparison.within(ratings, bootstrap, by_rating=False, interval=coefficient.level == "interval", stream=1)
-    gap = judge.figure(coefficient.series(judge) - coefficient.series(peers, pooled=True), SECOND_CHANCE)
+    gap = judge.figure(coefficient.series(judge) - coefficient.series(peers, pooled=True))
 
     name = prefix + coefficient.name
     return all_of(
         decide(
             Measure(f"gap to the experts' own {name}", gap, -bars.max_expert_gap),
-            Sample(int(shared.sum()), bootstrap.groups, "items labelled by two experts"),
+            Sample(int(shared.sum()), bootstrap.groups, risk, "items labelled by two experts"),
         ),
         decide(
             Measure(f"{name} with single experts", level, bars.min_judge_expert),
-            Sample(int(rated.sum()), everywhere.bootstrap.groups),
+            Sample(int(rated.sum()), everywhere.bootstrap.groups, evidence.risk),
         ),
     )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from judgekit.agreement.anytime import EFFECT
 from judgekit.agreement.bias import trait_effect
 from judgekit.agreement.estimate import Bools, Floats
 from judgekit.calibration.checks.coverage import upper_half
@@ -14,6 +15,10 @@ from judgekit.core.scale import TIE, Kind
 
 # Where longer outputs really are better, a judge that follows length often matches 20 labels without a miss.
 MIN_TO_PASS = 30
+
+# The limit holds the effect's value. Its bounds may reach this many times the limit: in favour of the trait, which is
+# the bias that can be gamed, and against it. Proving the limit itself would take more labels than agreement does.
+_IN_FAVOUR, _AGAINST = 4 / 3, 5 / 3
 
 _UNORDERED = Check(Status.NOT_APPLICABLE, "the levels have no better and worse")
 
@@ -87,10 +92,16 @@ def _favour(
     if trait.all() or not trait.any():
         summary = f"the {name} cannot be told from a liking for one side, since it is the same side in every pair"
         return missing(summary, "Put the outputs in a and b at random.")
-    labels, bootstrap = evidence.experts.opinions.among(keep), evidence.experts.bootstrap(keep)
+    labels, bootstrap = evidence.experts.opinions.among(keep), evidence.anytime(keep, EFFECT)
     labels = replace(labels, value=better(evidence, labels.value))
     effect = trait_effect(labels, better(evidence, evidence.verdicts.value[keep]), trait, bootstrap)
-    check = decide(Measure(name, effect.nearer, -limit, limit), Sample(len(trait), bootstrap.groups))
+    measure = Measure(name, effect.nearer, -limit, limit, range_within=(-_AGAINST * limit, _IN_FAVOUR * limit))
+    check = decide(measure, Sample(len(trait), bootstrap.groups, evidence.risk, fewest=MIN_TO_PASS))
+
+    # Where the trait goes with better labels, noise alone gives a fair judge a slope against it.
+    grades = labels.mean()
+    if (effect.farther.value or 0) < 0 and grades[trait].mean() > grades[~trait].mean():
+        limit *= _AGAINST
     other = Measure(f"other estimate of the {name}", effect.farther, -limit, limit)
     check = replace(check, measures=(*check.measures, other))
 
@@ -102,7 +113,4 @@ def _favour(
             f"or read the disagreements and waive the check with --waive {check_name}."
         )
         return missing(summary, remedy, *check.measures, more_labels=check.more_labels)
-    if check.status is Status.PASS and (more := MIN_TO_PASS - len(trait)) > 0:
-        remedy = f"A pass takes {MIN_TO_PASS} items, and there are {len(trait)}: label {more} more."
-        return replace(check, status=Status.INCONCLUSIVE, remedy=remedy, more_labels=more)
     return check

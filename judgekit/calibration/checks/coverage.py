@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from judgekit.agreement.anytime import SHARE
 from judgekit.agreement.estimate import Bools, Floats, Ints
 from judgekit.calibration.checks.decision import Check, Measure, Sample, Status, all_of, decide, missing
 from judgekit.calibration.evidence import Evidence
@@ -27,8 +28,8 @@ def check_coverage(evidence: Evidence) -> Check:
 
 def _coverage(evidence: Evidence, keep: Bools) -> Check:
     answered, bars = evidence.verdicts.answered[keep], evidence.bars
-    bootstrap = evidence.experts.bootstrap(keep)
-    sample = Sample(len(answered), bootstrap.groups)
+    bootstrap = evidence.anytime(keep, SHARE)
+    sample = Sample(len(answered), bootstrap.groups, evidence.risk)
     checks = [decide(Measure("coverage", bootstrap.share(answered), bars.min_coverage, percent=True), sample)]
     if not sample.items:
         return checks[0]
@@ -48,13 +49,16 @@ def _coverage(evidence: Evidence, keep: Bools) -> Check:
     return all_of(*checks)
 
 
-def barely_seen(evidence: Evidence) -> list[str]:
-    """The levels of a nominal scale with too few labels to say how the judge does on them."""
+def measured_levels(evidence: Evidence) -> list[str] | None:
+    """Return the levels of a nominal scale with enough labels to show that the judge does not dodge them.
+
+    Other kinds of scale give None: their classes are all held to coverage, however rare.
+    """
     if evidence.dimension.kind is not Kind.NOMINAL:
-        return []
+        return None
     levels, reference = evidence.dimension.scale.levels, evidence.experts.reference[evidence.experts.referenced]
     counts = np.bincount(reference.astype(np.int64), minlength=len(levels))
-    return [level for level, count in zip(levels, counts, strict=True) if count < MIN_CLASS]
+    return [level for level, count in zip(levels, counts, strict=True) if count >= MIN_CLASS]
 
 
 def _classes(dimension: Dimension, reference: Floats) -> tuple[list[str], Ints]:

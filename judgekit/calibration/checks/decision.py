@@ -1,18 +1,21 @@
-"""How a figure is held against its bar, and how such decisions combine."""
+"""How a metric is held against its threshold, and how such decisions combine."""
 
 import math
-from dataclasses import dataclass, replace
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import reduce
 from typing import NamedTuple
 
-from judgekit.agreement.estimate import Estimate, Figure
+import numpy as np
+
+from judgekit.agreement.estimate import Bools, Estimate, Figure, Floats
+from judgekit.calibration.outlook import Outlook, simulate
 
 # With fewer independent groups the interval itself cannot be trusted.
 MIN_GROUPS = 20
 MIN_ITEMS = 20
-
-# Asking for just enough labels would leave the interval on the bar.
-_MARGIN = 1.25
 
 
 class Status(StrEnum):
@@ -25,19 +28,22 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Measure:
-    """A figure and its bars."""
+    """A metric and its thresholds."""
 
     name: str
     figure: Figure
     at_least: float | None = None
     at_most: float | None = None
     percent: bool = False
+    range_within: tuple[float, float] | None = None
+    """Where the bounds must lie for a pass, if that is wider than the thresholds, which then hold the value."""
 
     @property
     def needs(self) -> str:
         style = ".0%" if self.percent else ".2f"
         if self.at_most is not None:
-            return f"limit {'' if self.at_least is None else '±'}{self.at_most:{style}}"
+            wider = " (range {:.2f} to {:.2f})".format(*self.range_within) if self.range_within else ""
+            return f"limit {'' if self.at_least is None else '±'}{self.at_most:{style}}{wider}"
         return "" if self.at_least is None else f"needs {self.at_least:{style}}"
 
     @property
@@ -63,6 +69,9 @@ class Check:
     """It rests on so few items that even its point estimates say little."""
     needs_items: bool = False
     """It is a probe, which more items would settle even without labels."""
+    more_labels_range: tuple[int, int | None] | None = None
+    """Where `more_labels` is a forecast, the range that probably holds it. None is an end too far off to say."""
+    waiting: Waiting | None = field(default=None, repr=False, compare=False)
 
 
 class Sample(NamedTuple):
@@ -70,7 +79,17 @@ class Sample(NamedTuple):
 
     items: int
     groups: int
+    risk: float
     noun: str = "labelled items"
+    fewest: int = 0
+    """A pass takes this many items."""
+
+
+class Waiting(NamedTuple):
+    """An open check that more of the same evidence may settle."""
+
+    outlook: Outlook
+    sample: Sample
 
 
 def missing(summary: str, remedy: str, *measures: Measure, more_labels: int | None = None) -> Check:
@@ -79,25 +98,34 @@ def missing(summary: str, remedy: str, *measures: Measure, more_labels: int | No
 
 
 def decide(measure: Measure, sample: Sample) -> Check:
-    """Decide on the interval, so that too few labels can neither pass nor fail."""
+    """Decide on the anytime bounds, so that too few labels can neither pass nor fail, however often one looks."""
     figure, summary = measure.figure, str(measure)
     if not isinstance(figure, Estimate):
         more = max(MIN_GROUPS - sample.groups, 0) or None
         return missing(summary, f"It needs more {sample.noun}, good and bad.", measure, more_labels=more)
     low = -math.inf if measure.at_least is None else measure.at_least
     high = math.inf if measure.at_most is None else measure.at_most
-    promising = low <= figure.value <= high
+    lowest, highest = measure.range_within or (low, high)
+
+    def outcome(value: Floats | float, lower: Floats | float, upper: Floats | float) -> tuple[Bools, Bools]:
+        inside = np.logical_and(low <= value, value <= high) & (lowest <= lower) & (upper <= highest)
+        return inside, np.logical_or(upper < low, lower > high)
+
+    passes, fails = outcome(figure.value, figure.low, figure.high)
     if sample.groups >= MIN_GROUPS:
-        if low <= figure.low and figure.high <= high:
+        if passes and sample.items >= sample.fewest:
             return Check(Status.PASS, summary, promising=True, measures=(measure,))
-        if figure.high < low or figure.low > high:
+        if fails:
             return Check(Status.FAIL, summary, measures=(measure,))
-    more, remedy = _what_would_settle(max(_growth(figure, low), _growth(figure, high)), sample, promising)
-    return Check(Status.INCONCLUSIVE, summary, remedy, more, promising, (measure,), sample.items < MIN_ITEMS)
+    futures = simulate(figure, sample.groups, sample.risk, measure.name, up_to_one=measure.at_most is None)
+    growth = max(MIN_GROUPS / sample.groups, sample.fewest / sample.items)
+    promising, thin = low <= figure.value <= high, sample.items < MIN_ITEMS
+    check = Check(Status.INCONCLUSIVE, summary, promising=promising, measures=(measure,), thin=thin)
+    return _with_forecast(check, Waiting(Outlook(*outcome(*futures), sample.items).not_before(growth), sample))
 
 
 def all_of(*checks: Check) -> Check:
-    """Pass when all pass. The result speaks with the words of the check that decides it."""
+    """Pass when all pass. The result has the words of the check that decides it, and the forecast of them all."""
     failed = [check for check in checks if check.status is Status.FAIL]
     open_ = [check for check in checks if check.status is Status.INCONCLUSIVE]
     doubtful = [check for check in open_ if not check.promising]
@@ -109,6 +137,7 @@ def all_of(*checks: Check) -> Check:
             if doubtful
             else max(open_, key=_effort)
         )
+    deciding = _together(deciding, open_, operator.and_)
     return _with_measures(replace(deciding, thin=any(check.thin for check in open_)), checks)
 
 
@@ -118,7 +147,7 @@ def any_of(*checks: Check) -> Check:
     open_ = [check for check in checks if check.status is Status.INCONCLUSIVE]
     promising = [check for check in open_ if check.promising and not check.thin]
     deciding = min(promising, key=_effort) if promising and not passed else (passed or open_ or checks)[0]
-    return _with_measures(deciding, checks)
+    return _with_measures(_together(deciding, [check for check in open_ if not check.thin], operator.or_), checks)
 
 
 def _with_measures(check: Check, parts: tuple[Check, ...]) -> Check:
@@ -130,22 +159,29 @@ def _effort(check: Check) -> float:
     return 0 if check.needs_items else math.inf if check.more_labels is None else check.more_labels
 
 
-def _growth(figure: Estimate, bar: float) -> float:
-    """By what factor the evidence must grow for the interval to leave the bar. Its width falls as 1/√n."""
-    if not figure.low <= bar <= figure.high:
-        return 1
-    reach = figure.value - figure.low if figure.value >= bar else figure.high - figure.value
-    return _MARGIN * (reach / max(abs(figure.value - bar), 1e-6)) ** 2
+def _together(deciding: Check, open_: list[Check], combine: Callable[[Outlook, Outlook], Outlook]) -> Check:
+    """Return the deciding check with the forecast for all the open ones, were their evidence to grow alike."""
+    others = [check.waiting.outlook for check in open_ if check.waiting and check is not deciding]
+    if not deciding.waiting or not others:
+        return deciding
+    outlook, sample = deciding.waiting
+    return _with_forecast(deciding, Waiting(reduce(combine, others, outlook), sample))
 
 
-def _what_would_settle(growth: float, sample: Sample, promising: bool) -> tuple[int | None, str]:
-    more = sample.items * (max(growth, MIN_GROUPS / sample.groups) - 1)
-    if more > max(5000, sample.items):
-        return None, "That is too close to the bar for more labels to settle: improve the judge."
-    step = 5 if more < 50 else 10 if more < 300 else 100
-    more = max(1, math.ceil(more / step)) * step
-    remedy = f"About {more:,} more {sample.noun} should settle it{'' if promising else ', likely as a rejection'}."
+def _with_forecast(check: Check, waiting: Waiting) -> Check:
+    forecast, sample = waiting.outlook.forecast(), waiting.sample
+    if forecast is None:
+        remedy = "That is so close to the threshold that more labels are unlikely to help: improve the judge."
+        return replace(check, remedy=remedy, more_labels=None, more_labels_range=None, waiting=waiting)
+    low, middle, high, passes = forecast
+    remedy = f"About {middle:,} more {sample.noun} should settle it{'' if passes else ', likely as a rejection'}"
+    if high is None:
+        remedy += f" (probably {low:,} or more, and perhaps thousands)"
+    elif low < high:
+        remedy += f" (probably {low:,} to {high:,} more)"
     if sample.groups < MIN_GROUPS:
         what = "items" if sample.groups == sample.items else "groups of related items"
         remedy = f"A decision takes {MIN_GROUPS} {what}, and there are {sample.groups}. {remedy}"
-    return more, remedy
+    elif sample.items < sample.fewest:
+        remedy = f"A pass takes {sample.fewest} items, and there are {sample.items}. {remedy}"
+    return replace(check, remedy=f"{remedy}.", more_labels=middle, more_labels_range=(low, high), waiting=waiting)

@@ -1,5 +1,6 @@
 """Does the judge follow the order that outputs, or levels, are shown in?"""
 
+from judgekit.agreement.anytime import NET_SHARE
 from judgekit.agreement.bias import mean_shift
 from judgekit.calibration.checks.decision import Check, Measure, Sample, Status, decide, missing
 from judgekit.calibration.checks.probes import check_reversal
@@ -19,10 +20,10 @@ def check_order(evidence: Evidence) -> Check:
         return missing("no pair was answered in both orders", remedy)
 
     first, second = (ab.value == A) & (ba.value == B), (ab.value == B) & (ba.value == A)
-    bootstrap, limit = evidence.experts.bootstrap(both), evidence.bars.max_order_effect
+    bootstrap, limit = evidence.anytime(both, NET_SHARE), evidence.bars.max_order_effect
     effect = mean_shift(first[both].astype(float) - second[both], bootstrap)
     measure = Measure("lean to the first slot", effect, -limit, limit, percent=True)
-    check = decide(measure, Sample(int(both.sum()), bootstrap.groups, "pairs graded in both orders"))
+    check = decide(measure, Sample(int(both.sum()), bootstrap.groups, evidence.risk, "pairs graded in both orders"))
 
     # Agreement is certified for the two-order verdict, so it must not rest on pairs that were asked once.
     once = evidence.compared & ((ab.answer == Answer.MISSING) | (ba.answer == Answer.MISSING))

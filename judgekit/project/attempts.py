@@ -1,0 +1,42 @@
+"""Counting a project's attempts, so that trying variants of a judge until one passes is no way to a certificate."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from judgekit.calibration.attempts import Tried, Variant, lineage_of, place, recorded_variant
+from judgekit.calibration.run import measurable
+from judgekit.calibration.study import Study
+from judgekit.core.digest import digest
+from judgekit.judging.live import LiveJudge
+from judgekit.project.judge_run import JudgeRun
+from judgekit.store import events, judges
+from judgekit.store.database import Store
+
+
+def with_risks(store: Store, study: Study, runs: Sequence[JudgeRun]) -> Study:
+    """Put the study's judges on record as attempts, and return it with the risk that each may take."""
+    live, ids = {run.judge.name: run for run in runs}, [item.id for item in study.items]
+    risks: dict[str, dict[str, float]] = {name: {} for name in study.judges}
+    with store.writing():
+        record = events.places(store, events.VariantTried)
+        for dimension, verdicts in measurable(study).items():
+            variants = {}
+            for name, rows in verdicts.items():
+                if name in live:
+                    variants[name] = _live_variant(live[name], dimension)
+                else:  # its verdicts outlast a new name, and its edition outlasts verdicts on more items
+                    lineages, marks = recorded_variant(rows, ids)
+                    variants[name] = Variant(lineages, [*marks, judges.fingerprint_of(store, name)])
+            found, added = place(variants, (Tried(*each[1:]) for each in record if each.dimension == dimension))
+            events.add(store, (events.VariantTried(dimension, *each) for each in added))
+            for name, risk in found.items():
+                risks[name][dimension] = risk
+    return replace(study, judges={name: replace(facts, risks=risks[name]) for name, facts in study.judges.items()})
+
+
+def _live_variant(run: JudgeRun, dimension: str) -> Variant:
+    def lineage(judge: LiveJudge) -> str:
+        return lineage_of(judge.spec.model and judge.spec.model.name)
+
+    mark = digest([run.judge.fingerprint_on(dimension), run.reads], 16)
+    return Variant({lineage(each) for each in run.judge.called}, [mark])
