@@ -82,7 +82,7 @@ def review_curve(evidence: Evidence, doubt: Ints) -> ReviewCurve | None:
     once = Bootstrap(np.zeros(1, np.int64), np.ones(1), np.ones((1, 1)), 1)
 
     def agreement(order: Floats, share: float) -> float:
-        reviewed = mass * _chances(order, mass * answered, share)
+        reviewed = mass * _chances(order, np.where(answered, mass, 0), share)
         sides = np.tile(label, 2), np.concatenate([label, verdict])
         pairs = Pairs(np.zeros(2 * len(mass), np.int64), *sides, np.concatenate([reviewed, mass - reviewed]))
         return float(experts.coefficient.series(Comparison(pairs, once))[0])

@@ -21,9 +21,9 @@ def plan(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say how many labels it typically takes, and have the app serve the items that tell most, going by stored verdicts.
+    """Say how many labels it typically takes, and have the app serve the items that tell most.
 
-    Every metric is weighted to match.
+    It goes by the stored verdicts. Every metric is weighted to match.
     """
     found = Project().plan(judge, doubtful=doubtful, failure_rate=failure_rate)
     lines = ["Labels that a judge typically takes to be certified, drawn at random (half of studies take more):"]

@@ -58,7 +58,7 @@ def _picture(each: Closeness, marks: str) -> str:
     def column(point: float) -> int:
         return round(min(max(point, 0), 1) * (_WIDTH - 1))
 
-    blank, inside, threshold, crossed, value = marks
+    blank, inside, threshold, crossed, value = list(marks)
     drawn = {column(each.threshold): threshold}
     if each.value is not None and each.low is not None and each.high is not None:
         drawn |= {at: crossed if at in drawn else inside for at in range(column(each.low), column(each.high) + 1)}

@@ -2,39 +2,56 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Protocol
 
 from judgekit.calibration.attempts import Tried, Variant, lineage_of, place, recorded_variant
 from judgekit.calibration.run import measurable
 from judgekit.calibration.study import Study
 from judgekit.core.digest import digest
 from judgekit.judging.live import LiveJudge
-from judgekit.project.judge_run import JudgeRun
 from judgekit.store import events, judges
 from judgekit.store.database import Store
 
 
-def with_risks(store: Store, study: Study, runs: Sequence[JudgeRun]) -> Study:
+class Graded(Protocol):
+    """A live judge whose samples are in a study, with the files that its functions read for them."""
+
+    @property
+    def judge(self) -> LiveJudge: ...
+    @property
+    def reads(self) -> list[tuple[str, str]]: ...
+
+
+def with_risks(store: Store, study: Study, runs: Sequence[Graded]) -> Study:
     """Put the study's judges on record as attempts, and return it with the risk that each may take."""
+    with store.writing():
+        study, new = placed(store, study, runs)
+        events.add(store, new)
+    return study
+
+
+def placed(store: Store, study: Study, runs: Sequence[Graded]) -> tuple[Study, list[events.VariantTried]]:
+    """Return the study with the risk that each judge may take, and the attempts that are not on record yet."""
     live, ids = {run.judge.name: run for run in runs}, [item.id for item in study.items]
     risks: dict[str, dict[str, float]] = {name: {} for name in study.judges}
-    with store.writing():
-        record = events.places(store, events.VariantTried)
-        for dimension, verdicts in measurable(study).items():
-            variants = {}
-            for name, rows in verdicts.items():
-                if name in live:
-                    variants[name] = _live_variant(live[name], dimension)
-                else:  # its verdicts outlast a new name, and its edition outlasts verdicts on more items
-                    lineages, marks = recorded_variant(rows, ids)
-                    variants[name] = Variant(lineages, [*marks, judges.fingerprint_of(store, name)])
-            found, added = place(variants, (Tried(*each[1:]) for each in record if each.dimension == dimension))
-            events.add(store, (events.VariantTried(dimension, *each) for each in added))
-            for name, risk in found.items():
-                risks[name][dimension] = risk
-    return replace(study, judges={name: replace(facts, risks=risks[name]) for name, facts in study.judges.items()})
+    record, new = events.places(store, events.VariantTried), []
+    for dimension, verdicts in measurable(study).items():
+        variants = {}
+        for name, rows in verdicts.items():
+            if name in live:
+                variants[name] = _live_variant(live[name], dimension)
+            else:  # its verdicts outlast a new name, and its edition outlasts verdicts on more items
+                lineages, marks = recorded_variant(rows, ids)
+                variants[name] = Variant(lineages, [*marks, judges.fingerprint_of(store, name)])
+        found, added = place(variants, (Tried(*each[1:]) for each in record if each.dimension == dimension))
+        new += [events.VariantTried(dimension, *each) for each in added]
+        for name, risk in found.items():
+            risks[name][dimension] = risk
+    facts = {name: replace(own, risks=risks[name]) for name, own in study.judges.items()}
+    return replace(study, judges=facts), new
 
 
-def _live_variant(run: JudgeRun, dimension: str) -> Variant:
+def _live_variant(run: Graded, dimension: str) -> Variant:
     def lineage(judge: LiveJudge) -> str:
         return lineage_of(judge.spec.model and judge.spec.model.name)
 

@@ -1,6 +1,7 @@
 """Putting the stored verdicts through the gate as labels come in. Nothing is graded, shown or issued."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,14 +12,14 @@ from judgekit.calibration.panel import Panel
 from judgekit.calibration.run import evidence_of, measurable
 from judgekit.calibration.study import JudgeFacts, Study
 from judgekit.core.answers import Answer
-from judgekit.core.errors import InputError
+from judgekit.core.errors import CouldNotFinish, InputError
 from judgekit.core.remedies import in_terminal
 from judgekit.core.rubric import Dimension
 from judgekit.core.scale import Kind
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.live import LiveJudge, SampleRow
 from judgekit.labeling.settling import Closeness, Settling
-from judgekit.project.attempts import with_risks
+from judgekit.project.attempts import placed, with_risks
 from judgekit.project.closeness import closeness, overall_summary
 from judgekit.project.stored_verdicts import StoredVerdicts
 from judgekit.store import events, grades, items, judges, samples
@@ -138,7 +139,11 @@ class _Sources:
         for name in self.live:
             tuned = (verdicts["judge"] == name) & ~verdicts["dimension"].isin(list(self._facts[name].untuned))
             verdicts = verdicts[~(tuned & on_dev[verdicts.index])]
-        tried = with_risks(store, replace(study, verdicts=verdicts, judges=self._facts), [*self.live.values()])
+        study, runs = replace(study, verdicts=verdicts, judges=self._facts), [*self.live.values()]
+        tried, new = placed(store, study, runs)
+        if new:  # a project that cannot be written still has a status, and can get no certificate either
+            with suppress(CouldNotFinish), open_store(self._config.database, store.who) as writable:
+                tried = with_risks(writable, study, runs)
         self._risks = {
             (judge, name): risk for judge, facts in tried.judges.items() for name, risk in (facts.risks or {}).items()
         }

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.app_driver import App
-from tests.workshop import sums, truth
+from tests.workshop import truth
 
 NAME = "<img src=x> **j**"
 
