@@ -2,7 +2,7 @@
 
     python -m benchmarks.settling
 
-The judges are simulated. Each project has 1,000 labelled items, and as many more without a label.
+The judges are simulated. Each project has 2,000 items, and goes from 1,000 labelled ones to 1,270.
 """
 
 import random
@@ -18,12 +18,13 @@ from benchmarks.labeling import item
 from judgekit.labeling.service import LabelingService
 from tests.tabs import Tab
 
-LABELS, MORE, PAUSE = 1000, 60, 0.15
+LABELS, MORE, PAUSE = 1000, 15, 0.15
+ROUNDS = 6
 RUBRIC = "name: test\ndimensions:\n- {name: correct, kind: binary, question: 'Is it right?'}\n"
 RULES = """\
 def grade(item):
     number = int(item.input.split()[1].rstrip(":"))
-    return number % 2 != (number % 11 == 0)
+    return {"correct": number % 2 != (number % 11 == 0)}
 """
 
 
@@ -61,6 +62,11 @@ def each_label(made, watch, measure):
             task = tab.tasks.pop(0)
             tab.answer(task, "pass" if int(task["item"].id) % 2 else "fail")
             found.append(measure(tab))
+    time.sleep(1)  # for the watcher to finish
+    return found
+
+
+def typical(found):
     return f"{statistics.median(found):.1f} ms ({statistics.quantiles(found, n=20)[-1]:.1f})"
 
 
@@ -76,12 +82,11 @@ def row(made):
         time.sleep(PAUSE)
         return timed(lambda: tab.sync(1))
 
-    return (
-        f"{first:.0f} ms",
-        each_label(made, None, look),
-        each_label(made, None, request),
-        each_label(made, watch, request),
-    )
+    ways = [(None, look, []), (None, request, []), (watch, request, [])]
+    for _ in range(ROUNDS):  # in turns, so that other load on the machine falls on each alike
+        for watching, measure, found in ways:
+            found += each_label(made, watching, measure)
+    return f"{first:.0f} ms", *(typical(found) for *_, found in ways)
 
 
 def main():

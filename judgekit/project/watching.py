@@ -23,7 +23,7 @@ from judgekit.project.attempts import placed, with_risks
 from judgekit.project.closeness import closeness, overall_summary
 from judgekit.project.stored_verdicts import StoredVerdicts
 from judgekit.store import events, grades, items, judges, samples
-from judgekit.store.current import Labels, recorded_now
+from judgekit.store.current import Labels, Versions, recorded_now
 from judgekit.store.database import Store, open_store
 from judgekit.store.selection import Sampling
 from judgekit.store.study import study_of
@@ -91,9 +91,11 @@ class _Sources:
         self._sampling = Sampling(store)
         self._risks: dict[tuple[str, str], float] = {}
         self._groups: dict[str, int] = {}
+        self._versions: Versions | None = None
 
     def settling(self, store: Store, notices: list[str]) -> Settling:
-        rubric, labels = self._config.rubric, Labels(store, self._config.rubric)
+        rubric, labels = self._config.rubric, Labels(store, self._config.rubric, self._versions)
+        self._versions = labels.versions
         rows = [row for each in self.live.values() for row in each.rows(store, labels.items)]
         study = study_of(store, rubric, labels, self._bearing_on(labels), rows)
         self._count_attempts(store, labels, study, rows)

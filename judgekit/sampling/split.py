@@ -1,6 +1,7 @@
 """Dev and holdout. Disagreements are shown on dev only, so that the holdout can still test a judge tuned on them."""
 
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from judgekit.calibration.copies import group_names, text_key
 from judgekit.core.digest import digest
@@ -49,5 +50,6 @@ def text_digest(item: Item) -> str:
     return "" if (key := text_key(item)) is None else digest(key, 16)
 
 
+@lru_cache(maxsize=2**14)
 def _lot(group: str) -> float:
     return int(digest(["split", group], 12), 16) / 16**12

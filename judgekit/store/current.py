@@ -34,9 +34,16 @@ class Versions:
     """Today's version of each dimension, and of some items."""
 
     def __init__(self, rubric: Rubric, known: Mapping[str, Item]) -> None:
-        self.items = known
+        self.items, self._rubric = known, rubric
         self.wording = {dimension.name: dimension.version for dimension in rubric.dimensions}
         self._text: dict[str, str] = {}
+
+    def of(self, store: Store, ids: Collection[str]) -> Versions:
+        """Return the versions of these items. Those that are known here are not read or digested again."""
+        known = {id_: item for id_, item in self.items.items() if id_ in ids}
+        found = Versions(self._rubric, known | items_named(store, self._rubric, set(ids) - known.keys()))
+        found._text = {id_: self._text[id_] for id_ in known if id_ in self._text}
+        return found
 
     def text(self, item: str) -> str:
         """Return the version of an item's text. It is empty if the project does not have that yet."""
@@ -82,11 +89,15 @@ def label_history(store: Store, rubric: Rubric) -> list[Label]:
 
 
 class Labels:
-    """A project's labels as they stand, with their items."""
+    """A project's labels as they stand, with their items.
 
-    def __init__(self, store: Store, rubric: Rubric) -> None:
+    Args:
+        known: The versions from an earlier reading, if no item and no wording has changed since.
+    """
+
+    def __init__(self, store: Store, rubric: Rubric, known: Versions | None = None) -> None:
         self._store, self.history = store, label_history(store, rubric)
-        self.versions = Versions(rubric, items_named(store, rubric, {label.item for label in self.history}))
+        self.versions = (known or Versions(rubric, {})).of(store, {label.item for label in self.history})
         self.standing = standing(self.history, self.versions)
         """Each expert's last word on each item and dimension, even if it is stale."""
         self.current = [label for label in self.standing if not self.versions.stale(label)]

@@ -14,7 +14,7 @@ from judgekit.judging.live import LiveJudge, SampleRow
 from judgekit.judging.sample_sets import Job, SampleSet
 from judgekit.store import items
 from judgekit.store.cache import SampleCache
-from judgekit.store.current import Labels, Versions, items_named, recorded_now, with_claims
+from judgekit.store.current import Labels, recorded_now, with_claims
 from judgekit.store.database import Store
 from judgekit.store.grades import RecordedVerdict
 from judgekit.store.judges import chosen_judges
@@ -41,8 +41,7 @@ def study_of(
     given = [each for each in labels.weighted if each.dimension in rubric.by_name and origin in ("", each.origin)]
     recorded, live = list(recorded), list(live)
     ids = {label.item for label in given} | {verdict.item for verdict in recorded} | {row.item_id for row in live}
-    known = {id_: item for id_, item in labels.versions.items.items() if id_ in ids}
-    versions = Versions(rubric, known | items_named(store, rubric, ids - known.keys()))
+    versions = labels.versions.of(store, ids)
     in_dev, stale = cache(labels.split.in_dev), labels.versions.stale
     label_rows = [
         (

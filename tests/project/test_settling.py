@@ -18,7 +18,7 @@ from tests.tabs import Tab, token_of
 from tests.workshop import fair, number, sums, truth
 
 STATES = {"certified": "settled: passing", "rejected": "settled: failing", "inconclusive": "open"}
-RULES = "def grade(item):\n    return int(item.input.split()[0]) % 2 == int(open('odd.txt').read())\n"
+RULES = "def grade(item):\n    return {'correct': int(item.input.split()[0]) % 2 == int(open('odd.txt').read())}\n"
 
 
 def record(shop, count, judge="j", wrong=lambda n: False):
@@ -125,7 +125,7 @@ def test_verdicts_of_a_function_whose_file_has_changed_do_not_count(shop):
     shop.judges(j={"function": "rules:grade"})
     shop.ok("run")
     watch = judgekit.Project().watch()
-    assert watch().settled
+    assert watch().judges["j"]["correct"].state == "settled: passing"
     shop.write("odd.txt", "0")
     assert (watch().settled, watch().judges["j"]["correct"].value) == (False, None)
 
