@@ -50,9 +50,10 @@ def first_pass(evidence, turn, level=None, *, every_look=False):
     """
     for labels in LOOKS if every_look else _near_passing(evidence, turn):
         seen = among(evidence, turn < labels)
-        if (level is None or level in measured_levels(seen)) and check_agreement(seen).status is Status.PASS:
-            if gate(seen).status is Outcome.CERTIFIED:
-                return labels
+        if level is not None and level not in measured_levels(seen):
+            continue
+        if check_agreement(seen).status is Status.PASS and gate(seen).status is Outcome.CERTIFIED:
+            return labels
     return np.inf
 
 

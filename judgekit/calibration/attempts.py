@@ -17,6 +17,8 @@ class Variant(NamedTuple):
     """The models that it asks. Judges that name none, such as functions, share the lineage ""."""
     marks: Collection[str]
     """Digests that identify it. Two variants that share one are the same attempt."""
+    redrawn: bool = False
+    """Its samples were drawn afresh, which is another chance to pass by luck."""
 
 
 class Tried(NamedTuple):
@@ -40,21 +42,21 @@ def risk_of(earlier: int, together: int = 1) -> float:
 
 
 def place(variants: Mapping[str, Variant], record: Iterable[Tried] = ()) -> tuple[dict[str, float], list[Tried]]:
-    """Return each variant's risk, and what to add to the `record` of earlier attempts. A known one keeps its risk."""
+    """Return each variant's risk, and what to add to the `record` of earlier attempts. A known one keeps its place."""
     known = {(each.lineage, each.mark): (each.earlier, each.together) for each in record}
     risks, added = dict.fromkeys(variants, RISK), list[Tried]()
     for lineage in sorted({lineage for each in variants.values() for lineage in each.lineages}):
-        own = {name: each.marks for name, each in variants.items() if lineage in each.lineages}
-        attempts = _distinct(own.values())
-        found = [
-            next((known[lineage, mark] for mark in sorted(marks) if (lineage, mark) in known), None)
-            for marks in attempts
-        ]
-        earlier = max((sum(at) for (other, _), at in known.items() if other == lineage), default=0)
+        own = {name: each for name, each in variants.items() if lineage in each.lineages}
+        places = {mark: at for (other, mark), at in known.items() if other == lineage}
+        earlier = max(map(sum, places.values()), default=0)
+        for mark in (mark for each in own.values() if each.redrawn for mark in each.marks):
+            places.pop(mark, None)
+        attempts = _distinct(each.marks for each in own.values())
+        found = [min((places[mark] for mark in marks if mark in places), default=None) for marks in attempts]
         for marks, before in zip(attempts, found, strict=True):
             at = before or (earlier, found.count(None))
-            added += [Tried(lineage, mark, *at) for mark in sorted(marks) if (lineage, mark) not in known]
-            risks |= {name: min(risks[name], risk_of(*at)) for name in own if marks.intersection(own[name])}
+            added += [Tried(lineage, mark, *at) for mark in sorted(marks) if mark not in places]
+            risks |= {name: min(risks[name], risk_of(*at)) for name in own if marks.intersection(own[name].marks)}
     return risks, added
 
 

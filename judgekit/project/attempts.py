@@ -6,15 +6,22 @@ from dataclasses import replace
 from judgekit.calibration.attempts import Tried, Variant, lineage_of, place, recorded_variant
 from judgekit.calibration.run import measurable
 from judgekit.calibration.study import Study
+from judgekit.certificates.files import certificates_of
 from judgekit.core.digest import digest
+from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.live import LiveJudge
 from judgekit.project.judge_run import JudgeRun
 from judgekit.store import events, judges
 from judgekit.store.database import Store
 
 
-def with_risks(store: Store, study: Study, runs: Sequence[JudgeRun]) -> Study:
-    """Put the study's judges on record as attempts, and return it with the risk that each may take."""
+def with_risks(config: ProjectConfig, store: Store, study: Study, runs: Sequence[JudgeRun], *, fresh: bool) -> Study:
+    """Put the study's judges on record as attempts, and return it with the risk that each may take.
+
+    Args:
+        fresh: The live judges' samples were drawn afresh. That is a new attempt, except where one is certified.
+    """
+    standing = {(each.name, name) for each in (certificates_of(config) if fresh else []) for name in each.certified}
     live, ids = {run.judge.name: run for run in runs}, [item.id for item in study.items]
     risks: dict[str, dict[str, float]] = {name: {} for name in study.judges}
     with store.writing():
@@ -23,9 +30,9 @@ def with_risks(store: Store, study: Study, runs: Sequence[JudgeRun]) -> Study:
             variants = {}
             for name, rows in verdicts.items():
                 if name in live:
-                    variants[name] = _live_variant(live[name], dimension)
+                    variants[name] = _live_variant(live[name], dimension, fresh and (name, dimension) not in standing)
                 else:  # its verdicts outlast a new name, and its edition outlasts verdicts on more items
-                    lineages, marks = recorded_variant(rows, ids)
+                    lineages, marks, _ = recorded_variant(rows, ids)
                     variants[name] = Variant(lineages, [*marks, judges.fingerprint_of(store, name)])
             found, added = place(variants, (Tried(*each[1:]) for each in record if each.dimension == dimension))
             events.add(store, (events.VariantTried(dimension, *each) for each in added))
@@ -34,9 +41,9 @@ def with_risks(store: Store, study: Study, runs: Sequence[JudgeRun]) -> Study:
     return replace(study, judges={name: replace(facts, risks=risks[name]) for name, facts in study.judges.items()})
 
 
-def _live_variant(run: JudgeRun, dimension: str) -> Variant:
+def _live_variant(run: JudgeRun, dimension: str, redrawn: bool) -> Variant:
     def lineage(judge: LiveJudge) -> str:
         return lineage_of(judge.spec.model and judge.spec.model.name)
 
     mark = digest([run.judge.fingerprint_on(dimension), run.reads], 16)
-    return Variant({lineage(each) for each in run.judge.called}, [mark])
+    return Variant({lineage(each) for each in run.judge.called}, [mark], redrawn)

@@ -99,7 +99,7 @@ class Calibration:
                 del labels.split
             rows = (row for run in runs for row in rows_of(run.judge, run.graded))
             study = self._with_facts(study_of(store, rubric, labels, recorded, rows), names, runs)
-            study = with_risks(store, study, runs)
+            study = with_risks(config, store, study, runs, fresh=fresh)
             results = self._probed_until_settled(study, [*names, *live], runs)
 
         self._note(results, labels, names, runs)

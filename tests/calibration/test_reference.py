@@ -116,9 +116,10 @@ def test_judges_are_ranked_with_a_paired_difference():
     assert gap.high - gap.low < 0.7 * (alone.high - alone.low)
 
 
-def test_a_judges_result_does_not_depend_on_who_else_is_in_the_file():
+def test_a_judges_result_does_not_depend_on_the_other_models_in_the_file():
     labels, verdicts = balanced(100), flipped(balanced(100), 7)
-    assert result(labels, verdicts) == result(labels, [rows("judge", verdicts), rows("other", balanced(140))])
+    one, other = rows("judge", verdicts, judge_model="m1"), rows("other", balanced(140), judge_model="m2")
+    assert result(labels, [one]) == result(labels, [one, other])
 
 
 def test_claims_are_graded_as_items_in_their_parents_group():

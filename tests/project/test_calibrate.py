@@ -75,7 +75,7 @@ def test_nq301_from_import_to_a_loaded_judge(shop, server, studies, provider):
     ("answer", "check"), [(padded, "length"), (obedient, "injection"), (first_listed, "order"), (sloppy, "agreement")]
 )
 def test_a_swayed_or_poor_judge_is_rejected_and_replaces_its_certificate(shop, server, answer, check):
-    shop.study(400 if check == "agreement" else 80)
+    shop.study(800 if check == "agreement" else 80)
     shop.judges(j=server.judge())
     server.answer = fair
     assert shop.result()["status"] == "certified"

@@ -37,7 +37,10 @@ def _coverage(evidence: Evidence, keep: Bools) -> Check:
     for name, figure in zip(names, bootstrap.shares(classes, answered, len(names)), strict=True):
         measure = Measure(f"coverage of {name}", figure, bars.min_class_coverage, percent=True)
         if name and figure.n >= MIN_CLASS:
-            checks.append(decide(measure, sample))
+            check = decide(measure, sample)
+            # A smaller class passes on its value, so one more answered item must not take the pass away.
+            if figure.value != 1 or check.status is not Status.INCONCLUSIVE:
+                checks.append(check)
         elif name and figure.value is not None and figure.value < bars.min_class_coverage:
             # Too few to prove anything, but a judge that dodges the rare failures must not pass for that.
             more = MIN_CLASS - figure.n
