@@ -21,7 +21,7 @@ _PROMPT = re.compile(r"\n|[.!?:。]\s*$|^You\b|.{100}")
 
 
 def read(records: Numbered, found: Findings) -> Numbered:
-    """A record of judgekit's own passes through as it is."""
+    """Yield each logged request and reply as an item. A record that is already an item passes through."""
     for number, record in records:
         if type(record) is not dict:
             record = {"messages": record} if are_messages(record) else record
@@ -33,13 +33,14 @@ def read(records: Numbered, found: Findings) -> Numbered:
 
 
 def is_message(record: Record) -> bool:
+    """Return whether the record is a single chat message, and not a whole reply or item."""
     whole_reply = "usage" in record
     own = not record.keys().isdisjoint(("messages", "input", "output"))
     return are_messages([record]) and str(record.get("role")) in _ROLES and not whole_reply and not own
 
 
 def read_messages(records: Numbered, found: Findings) -> Numbered:
-    """One conversation; or several, where each message names its own."""
+    """Yield the messages as one item, or as one for each conversation that they name."""
     threads: dict[str, tuple[int, list[Message]]] = {}
     for number, message in records:
         threads.setdefault(as_text(first_of(message, *_THREADS) or ""), (number, []))[1].append(message)
@@ -48,7 +49,7 @@ def read_messages(records: Numbered, found: Findings) -> Numbered:
 
 
 def reply_in(reply: Any) -> list[Message]:
-    """The messages of a model's reply, if this is one."""
+    """Return the messages of a model's reply, or none if this is not a reply."""
     if are_messages(reply):
         return as_messages(reply)
     if not isinstance(reply, dict):
@@ -63,6 +64,7 @@ def reply_in(reply: Any) -> list[Message]:
 
 
 def _exchange(record: Record, found: Findings) -> Record | None:
+    """Return the item for a logged request and its reply, or None if the record is neither."""
     wrapped = (record.get(key) for key in ("request", "body", "params"))
     request = next((each for each in wrapped if isinstance(each, dict) and each.keys() & {"messages", "input"}), record)
     reply = first_of(record, "response", "result")

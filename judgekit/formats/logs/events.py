@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from judgekit.core.naming import words_of
+from judgekit.core.transcript import is_marked_failed
 from judgekit.formats.logs.findings import Findings, Numbered, Record
 from judgekit.formats.logs.gen_ai import Span, named_tool
 from judgekit.formats.logs.messages import first_of, said
@@ -29,7 +30,7 @@ _ROLE = re.compile(r"\b(?:(user|human)|(system)|(assistant|final|answer))\b")
 
 
 def fits(record: Record) -> bool:
-    """An item of judgekit's own may have a run_id and an event among its other columns."""
+    """Return whether the record is an agent's event, and not an item with columns named run_id and event."""
     is_item = "id" in record and ("messages" in record or {"input", "output"} <= record.keys())
     return _is_event(record) and (not is_item or not record.keys().isdisjoint(("spanId", "span_id", "attributes")))
 
@@ -39,6 +40,8 @@ def _is_event(record: Record) -> bool:
 
 
 def read(records: Numbered, found: Findings) -> Numbered:
+    """Yield an item for each run in the events."""
+
     def events() -> Iterator[tuple[int, Span]]:
         for number, record in records:
             if _is_event(record):
@@ -50,6 +53,7 @@ def read(records: Numbered, found: Findings) -> Numbered:
 
 
 def _instant(event: Record) -> Span:
+    """Return one event as a span with no duration."""
     time = first_of(event, "timestamp", "ts", "time", "at")
     nested = [event.pop(key) for key in ("payload", "data", "attributes") if isinstance(event.get(key), dict | list)]
     start = 0.0 if time is None else seconds(time)
@@ -77,7 +81,10 @@ class _Step:
 
 
 def _steps(events: list[Span]) -> list[Span]:
-    """Each step from its first event to its last. Times become places in the order, since events often share one."""
+    """Return a span for each step, from its first event to its last.
+
+    Times become positions in the order, since events often share a time.
+    """
     timed = all(event.start for event in events)
     elapsed = round(max(each.start for each in events) - min(each.start for each in events), 6) if timed else None
     spans = [Span("", "", "", "", 0, 0, {ELAPSED: elapsed})]
@@ -109,7 +116,10 @@ def _steps(events: list[Span]) -> list[Span]:
 
 
 def _continued(event: Span, phase: str, candidates: list[list[_Step]]) -> _Step | None:
-    """The step that an event is part of: by its call's id, else its span, else, for an end, the oldest that is open."""
+    """Return the step that an event belongs to, or None if it begins one.
+
+    It is found by its call's id, else by its span. An end with neither closes the oldest open step.
+    """
     name = named_tool(event.attributes)
     for steps in candidates[: -1 if phase == BEGINS else None]:
         fitting = [
@@ -127,7 +137,8 @@ def _continued(event: Span, phase: str, candidates: list[list[_Step]]) -> _Step 
 
 
 def _error(attributes: Record, phase: str, word: str) -> str | None:
-    denied = any(attributes.get(key) is False for key in ("success", "ok")) or attributes.get("is_error")
+    """Return the event's error message, or None if it reports no failure."""
+    denied = any(attributes.get(key) is False for key in ("success", "ok")) or is_marked_failed(attributes)
     if (
         phase == FAILS
         or denied
@@ -139,7 +150,7 @@ def _error(attributes: Record, phase: str, word: str) -> str | None:
 
 
 def _texts(event: Span, phase: str) -> Record:
-    """For an event that gives its text under a plain name: that text as the conventions would have it."""
+    """Return the gen_ai attributes for an event that gives its text under a plain name."""
     if any(key.startswith(("gen_ai.input.m", "gen_ai.output.m")) for key in event.attributes):
         return {}
     plain = {key.removeprefix("gen_ai.").removeprefix("agent."): value for key, value in event.attributes.items()}

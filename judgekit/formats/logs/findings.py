@@ -30,7 +30,7 @@ class Grade(NamedTuple):
 
 @dataclass
 class Findings:
-    """Filled in as the log is read."""
+    """The format, grades and notices of a log, filled in as it is read."""
 
     format: str = ""
     """Empty for a plain table."""
@@ -45,7 +45,7 @@ class Findings:
             self.grades.append(grade._replace(name=name, rater=rater, comment=comment))
 
     def remark(self, sentence: str, noun: str, count: int = 1) -> None:
-        """`sentence` has {} for the count with its noun."""
+        """Count something to tell the user. `sentence` has {} for the count with its noun."""
         self._remarks[sentence, noun] += count
 
     def skip(self, noun: str, cause: str, count: int = 1) -> None:
@@ -57,7 +57,10 @@ class Findings:
 
 
 def side_fields(given: Mapping[str, Any] | None) -> Record:
-    """What a harness's free-form metadata says of an item. A `state` that is only a word is more likely a place."""
+    """Return the item's fields that a harness's free-form metadata holds.
+
+    A `state` that is only text is left out, since it is more likely a place.
+    """
     given = given or {}
     fields = {name: given[name] for name in ("context", "reference", "claims") if given.get(name)}
     state = given.get("final_state", given.get("state"))

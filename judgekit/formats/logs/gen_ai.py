@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from judgekit.core.transcript import structure
+from judgekit.core.transcript import is_marked_failed, structure
 from judgekit.formats.logs.chat import reply_in
 from judgekit.formats.logs.findings import Record
 from judgekit.formats.logs.messages import Message, are_messages, as_messages, first_of, said
@@ -30,6 +30,8 @@ _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 
 @dataclass
 class Span:
+    """One span of a trace, whichever exporter wrote it."""
+
     trace: str
     id: str
     parent: str
@@ -70,7 +72,7 @@ class Span:
         return self.error is not None or bool(self.attributes.get("error.type"))
 
     def exchange(self) -> tuple[list[Message], list[Message]]:
-        """What a model or an agent was given, and what it gave."""
+        """Return the input messages and the output messages of a model or an agent."""
         known = {key: value for _, attributes in self.events for key, value in attributes.items()} | self.attributes
         system = _parsed(known.get("gen_ai.system_instructions"))
         opening = _messages([{"role": "system", "parts": system}] if isinstance(system, list) else system, "system")
@@ -88,12 +90,13 @@ class Span:
 
 
 def named_tool(attributes: Record) -> str | None:
+    """Return the tool's name in a span's attributes, if it has one."""
     name = first_of(attributes, *_NAME)
     return name if isinstance(name, str) else None
 
 
 def _parsed(value: Any) -> Any:
-    """An attribute cannot hold a mapping, so most exporters write JSON."""
+    """Return an attribute's value, parsed if it is JSON: an attribute cannot hold a mapping."""
     if isinstance(value, str):
         return value if (parsed := structure(value)) is None else parsed
     return list(value) if isinstance(value, tuple) else value
@@ -108,7 +111,7 @@ def _messages(value: Any, role: str) -> list[Message]:
 
 
 def _indexed(attributes: Record) -> dict[str, list[Message]]:
-    """gen_ai.prompt.0.role, gen_ai.completion.0.tool_calls.0.name, …"""
+    """Return the prompt and completion messages in attributes such as gen_ai.prompt.0.role."""
     fields: dict[tuple[str, int], Record] = {}
     calls: dict[tuple[str, int], dict[int, Record]] = {}
     for key, value in attributes.items():
@@ -125,6 +128,7 @@ def _indexed(attributes: Record) -> dict[str, list[Message]]:
                 "role": own.get("role") or ("user" if place[0] == "prompt" else "assistant"),
                 "content": _content(own.get("role"), own.get("content")),
                 "tool_call_id": own.get("tool_call_id"),
+                **_error_flag(own),
                 "tool_calls": [{"arguments": ""} | call for _, call in sorted(calls.get(place, {}).items())],
             }
         )
@@ -138,11 +142,15 @@ def _event(role: str, attributes: Record) -> list[Message]:
     message = message if isinstance(message, dict) else {"content": message}
     calls = _parsed(message.get("tool_calls", body.get("tool_calls")))
     own = {"content": _content(role, message.get("content")), "tool_call_id": message.get("id"), "tool_calls": calls}
-    return as_messages([{"role": role, **own}])
+    return as_messages([{"role": role, **own, **_error_flag(message)}])
+
+
+def _error_flag(message: Record) -> Record:
+    return {"is_error": True} if is_marked_failed(message) else {}
 
 
 def _content(role: str | None, written: Any) -> Any:
-    """Blocks come as JSON too. A tool's result stays as it was written."""
+    """Return a message's content, with JSON blocks parsed. A tool's result stays as it was written."""
     parsed = _parsed(written)
     blocks = isinstance(parsed, list) and all(isinstance(each, dict) and each.keys() & _BLOCK for each in parsed)
     return parsed if blocks and parsed and role != "tool" else written

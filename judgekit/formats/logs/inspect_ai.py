@@ -31,7 +31,10 @@ _GRADER_FAULTS = ("grader_failed", "scoring_failed")
 
 
 def read_archive(path: Path) -> Records:
-    """The header, then each sample. A log that was cut short has only its journal's header."""
+    """Return the records of an .eval archive: the header, then each sample.
+
+    A log that was cut short has only its journal's header.
+    """
     file = open_bytes(path, MAX_UNPACKED)
 
     def members() -> Iterator[Any]:
@@ -63,10 +66,12 @@ def read_archive(path: Path) -> Records:
 
 
 def fits(record: Record) -> bool:
+    """Return whether the record is the header of an Inspect log."""
     return isinstance(spec := record.get("eval"), dict) and "task" in spec and "model" in spec
 
 
 def read(records: Numbered, found: Findings) -> Numbered:
+    """Yield an item for each sample and epoch, and add its scores to `found`."""
     spec: Record = {}
     for number, record in records:
         spec = record["eval"] if fits(record) else spec
@@ -87,7 +92,7 @@ def read(records: Numbered, found: Findings) -> Numbered:
 
 
 def messages_of(messages: Iterable[Record], events: Iterable[Record], attachments: Mapping[str, str]) -> list[Message]:
-    """Inspect's chat messages, as they are in a log or as `model_dump` gives them.
+    """Return the transcript of Inspect's chat messages, given as a log or `model_dump` has them.
 
     A sub-agent's tool calls, and those that compaction took out, are only among the events. Each is put in
     after the call that came before it.
@@ -123,7 +128,7 @@ def messages_of(messages: Iterable[Record], events: Iterable[Record], attachment
 
 
 def _tool_events(events: Iterable[Record]) -> Iterator[Record]:
-    """Up to where the scorers begin. In older logs a tool's own events are inside it."""
+    """Yield the tool events from before the scorers begin. In older logs a tool's own events are inside it."""
     for event in events:
         if event["event"] in ("span_begin", "step") and event.get("type") in ("scorers", "scorer"):
             return
@@ -156,12 +161,16 @@ def _converted(message: Record) -> Iterator[Message]:
 
 
 def reference_of(target: str | Iterable[str] | None) -> Record:
+    """Return a sample's target as the item's reference answer, or no field if it is empty."""
     text = target if isinstance(target, str) else "\n".join(target or ())
     return {"reference": text} if text else {}
 
 
 def _item(spec: Record, sample: Record, messages: list[Message]) -> Record:
-    """Its id tells apart the logs of one task, and its group holds a sample's epochs and models together."""
+    """Return the item for one sample.
+
+    Its id tells apart the logs of one task, and its group holds a sample's epochs and models together.
+    """
     case, error = f"{spec['task']}/{sample['id']}", sample.get("error")
     facts = {
         "case_id": sample["id"],
@@ -184,7 +193,7 @@ def _item(spec: Record, sample: Record, messages: list[Message]) -> Record:
 
 
 def _grades(item: str, scorer: str, score: Record, model: str, found: Findings) -> Iterator[Grade]:
-    """A score that a person edited is no longer the grader's, so its first value is taken."""
+    """Yield a scorer's verdicts. Of a score that a person edited, the grader's first value is taken."""
     if history := score.get("history"):
         if len(history) == 1 or history[0].get("provenance"):
             found.skip("score", "that a person added")
@@ -207,7 +216,7 @@ def _grades(item: str, scorer: str, score: Record, model: str, found: Findings) 
 
 
 def _grader(spec: Record, scorer: str) -> str:
-    """The model behind a scorer. Inspect's own model graders fall back on the one that they are grading."""
+    """Return the model behind a scorer. Inspect's own model graders fall back on the one that they are grading."""
     named: dict[str, Record] = {}
     for each in spec.get("scorers") or ():  # a scorer that is used again is NAME1, NAME2, …
         named[next(key for n in count() if (key := f"{each['name']}{n or ''}") not in named)] = (

@@ -15,11 +15,15 @@ _OF_A_REGION = {"start", "x", "points", "chatmessage"}
 
 
 def fits(record: Record) -> bool:
+    """Return whether the record is a Label Studio task."""
     return isinstance(record.get("data"), dict) and not record.keys().isdisjoint(("annotations", "predictions"))
 
 
 def read(records: Numbered, found: Findings) -> Numbered:
-    """An item's id is the one that its data came with, else the task's."""
+    """Yield an item for each task, and add its annotations and predictions to `found`.
+
+    An item's id is the one in its data, else the task's.
+    """
     for number, task in records:
         data = dict(map(_field, task["data"].items()))
         own = next((key for id_ in FIELDS["items"]["id"][:2] for key in data if name_key(key) == id_), None)
@@ -41,7 +45,7 @@ def read(records: Numbered, found: Findings) -> Numbered:
 
 
 def _field(named: tuple[str, Any]) -> tuple[str, Any]:
-    """What a Paragraphs tag shows is a conversation."""
+    """Return a task's field by name and value, with a Paragraphs tag's data as a conversation."""
     name, value = named
     if (
         isinstance(value, list)
@@ -53,7 +57,7 @@ def _field(named: tuple[str, Any]) -> tuple[str, Any]:
 
 
 def _chat(annotation: Record) -> list[Message]:
-    """What was said in a Chat tag while the task was being labelled."""
+    """Return the messages that were written in a Chat tag while the task was labelled."""
     results = () if annotation.get("was_cancelled") else annotation.get("result") or ()
     turns = (each["value"]["chatmessage"] for each in results if each["type"] == "chatmessage")
     return [said(each["role"], each["content"]) for each in turns]
@@ -82,7 +86,7 @@ def _labels(item: str, annotations: list[Record], found: Findings) -> Iterator[G
 
 
 def _answers(annotation: Record, found: Findings) -> Iterator[tuple[str, Any, bool]]:
-    """Each with whether it is a prediction that was accepted as it stood."""
+    """Yield each answer's name and value, and whether it is a prediction that was accepted unchanged."""
     parent = annotation.get("prediction")
     offered = (
         [(each.get("from_name"), each.get("value")) for each in parent.get("result") or ()]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from judgekit.core.transcript import as_text
+from judgekit.core.transcript import TOOL_CALL, TOOL_RESULT, Turn, as_text, is_marked_failed
 
 Message = dict[str, Any]
 
@@ -13,6 +13,7 @@ _PYDANTIC_ROLES = {"system-prompt": "system", "user-prompt": "user", "text": "as
 _PYDANTIC_ROLES |= dict.fromkeys(["retry-prompt", "retry-feedback"], "feedback")
 _FOREIGN = dict.fromkeys(["tool-call", "functionCall", "function_call", "toolUse"], "tool_call")
 _FOREIGN |= dict.fromkeys(["tool-result", "functionResponse", "function_response", "toolResult"], "tool_call_response")
+_FOREIGN["tool-error"] = "tool_call_response"
 _BOOKKEEPING = {"type", "id", "call_id", "status", "name", "caller", "created_by", "encrypted_content"}
 _RESULTS = ("output", "outputs", "results", "result", "error")
 _MEDIA = {"image", "audio", "video", "document", "blob", "binary", "file", "image_url", "input_image", "input_audio"}
@@ -21,21 +22,24 @@ _BULKY = 2000  # characters, beyond which a block holds the picture itself and n
 
 
 def said(role: str, content: Any) -> Message:
+    """Return a message with this role and text."""
     return {"role": role, "content": as_text(content)}
 
 
 def reasoned(text: Any) -> Iterator[Message]:
-    """Under a role of its own, since it is not what the assistant told anyone."""
+    """Yield a model's reasoning under a role of its own, since it is not what the assistant told anyone."""
     if text:
         yield said("assistant reasoning", text)
 
 
 def called(call_id: Any, name: Any, arguments: Any) -> Message:
+    """Return an assistant message that makes one tool call."""
     function = {"name": str(name or ""), "arguments": "" if arguments is None else as_text(arguments)}
     return {"role": "assistant", "tool_calls": [{"id": str(call_id or ""), "type": "function", "function": function}]}
 
 
 def answered(call_id: Any, content: Any, name: Any = "", *, failed: bool = False) -> Message:
+    """Return the message that holds a tool's result."""
     blocks = isinstance(content, list) and all(isinstance(block, dict) and "text" in block for block in content)
     text = "" if content is None else content if blocks and content else as_text(content)
     known = {"name": name, "is_error": failed}
@@ -44,8 +48,17 @@ def answered(call_id: Any, content: Any, name: Any = "", *, failed: bool = False
     }
 
 
+def message_of(turn: Turn) -> Message:
+    """Return the message that is read back as this turn."""
+    if turn.speaker == TOOL_CALL:
+        return called(turn.call_id, turn.tool, turn.text)
+    if turn.speaker == TOOL_RESULT:
+        return answered(turn.call_id, turn.text, turn.tool, failed=turn.flagged)
+    return said(turn.speaker, turn.text)
+
+
 def are_messages(entries: Any) -> bool:
-    """Whether this is a conversation, and not some other list."""
+    """Return whether this is a conversation, and not some other list."""
     return (
         isinstance(entries, list)
         and all(isinstance(entry, dict) for entry in entries)
@@ -58,7 +71,11 @@ def are_messages(entries: Any) -> bool:
 
 
 def as_messages(entries: Any) -> list[Message]:
-    """OpenAI's chat messages and Anthropic's stay as they are. Raises ValueError for what is no conversation."""
+    """Return a conversation as chat messages. OpenAI's and Anthropic's keep their shape.
+
+    Raises:
+        ValueError: The entries are no conversation.
+    """
     messages: list[Message] = []
     instructions = None
     with suppress(AttributeError, LookupError, TypeError):
@@ -71,12 +88,32 @@ def as_messages(entries: Any) -> list[Message]:
             if entry.get("instructions") not in (None, instructions):  # pydantic-ai repeats them in each request
                 messages.append(said("system", instructions := entry["instructions"]))
             messages += _converted(_without_media(entry))
-        return messages
+        return list(map(_with_error_flags, messages))
     raise ValueError('should be a list of objects that each have a role: [{"role": "user", "content": "…"}]')
 
 
+def _with_error_flags(message: Message) -> Message:
+    """Return the message with `is_error` on each tool result that is marked as failed in some other spelling.
+
+    A judge is shown that flag and the result's content, and none of the other marks.
+    """
+
+    def flagged(result: Message) -> Message:
+        return result | {"is_error": True} if not result.get("is_error") and is_marked_failed(result) else result
+
+    if str(message["role"]).casefold() in ("tool", "function"):
+        return flagged(message)
+    if not isinstance(blocks := message.get("content"), list):
+        return message
+    return message | {"content": [flagged(block) if _is_result(block) else block for block in blocks]}
+
+
+def _is_result(block: Any) -> bool:
+    return isinstance(block, dict) and str(block.get("type")).endswith("tool_result")
+
+
 def _without_media(value: Any) -> Any:
-    """Judges and experts are shown text, so a picture or a recording is only named."""
+    """Return the value with each picture or recording replaced by its kind, since graders are shown text."""
     if isinstance(value, list):
         return list(map(_without_media, value))
     if not isinstance(value, dict):
@@ -104,14 +141,17 @@ def _converted(entry: Message) -> Iterator[Message]:
 
 
 def _foreign(part: Message) -> tuple[str, Message] | None:
-    """A tool call or result as Gemini, Bedrock or the AI SDK write it. Shown as mere text, it would escape a rule."""
-    if part.get("type") in ("tool-call", "tool-result"):
+    """Return the kind and body of a tool call or result from Gemini, Bedrock or the AI SDK, else None.
+
+    Read as mere text, such a call would escape the rules on tools.
+    """
+    if part.get("type") in ("tool-call", "tool-result", "tool-error"):
         return _FOREIGN[part["type"]], part
     return next(((kind, part[key]) for key, kind in _FOREIGN.items() if isinstance(part.get(key), dict)), None)
 
 
 def _part(role: str, part: Message) -> Iterator[Message]:
-    """As OpenTelemetry's gen_ai conventions write them, or pydantic-ai."""
+    """Yield the messages for one part, as OpenTelemetry's gen_ai conventions or pydantic-ai write it."""
     kind, part = _foreign(part) or (str(part.get("type") or part.get("part_kind") or "text"), part)
     call_id = first_of(part, "tool_call_id", "toolCallId", "toolUseId", "id")
     name = first_of(part, "name", "tool_name", "toolName")
@@ -119,10 +159,8 @@ def _part(role: str, part: Message) -> Iterator[Message]:
     if kind.endswith(("tool_call", "tool-call")):
         yield called(call_id, name, first_of(part, "arguments", "args", "input", "server_tool_call"))
     elif kind.endswith(("tool_call_response", "tool-return")) or (kind == "retry-prompt" and name):
-        result = first_of(part, "response", "result", "output", "content", "server_tool_call_response")
-        yield answered(
-            call_id, result, name, failed=kind == "retry-prompt" or part.get("outcome") in ("failed", "retried")
-        )
+        result = first_of(part, "response", "result", "output", "content", "server_tool_call_response", "error")
+        yield answered(call_id, result, name, failed=kind == "retry-prompt" or is_marked_failed(part))
     elif kind in ("reasoning", "thinking"):
         yield from reasoned(text)
     elif kind == "text" or kind in _PYDANTIC_ROLES:
@@ -133,10 +171,10 @@ def _part(role: str, part: Message) -> Iterator[Message]:
 
 
 def _response_item(item: Message) -> Iterator[Message]:
-    """An item of OpenAI's Responses API. A call of one of OpenAI's own tools may hold its result too."""
+    """Yield the messages for an item of OpenAI's Responses API. A built-in tool's call may hold its result too."""
     kind, call_id = item["type"], item.get("call_id") or item.get("id")
     own = {key: value for key, value in item.items() if key not in _BOOKKEEPING and value is not None}
-    failed = item.get("status") == "failed" or bool(own.get("error"))
+    failed = is_marked_failed(item)
     if kind.endswith("_output"):
         yield answered(call_id, own.get("output", own.get("result", own)), item.get("name"), failed=failed)
     elif kind.endswith("_call") or kind == "program":
@@ -154,6 +192,7 @@ def _response_item(item: Message) -> Iterator[Message]:
 
 
 def first_of(mapping: Any, *keys: str) -> Any:
+    """Return the value of the first of these keys that has one, else None."""
     for key in keys:
         if key in mapping and mapping[key] is not None:
             return mapping[key]

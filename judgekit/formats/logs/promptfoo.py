@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from judgekit.core.digest import digest
-from judgekit.core.transcript import as_text, structure
+from judgekit.core.transcript import as_text, is_marked_failed, structure
 from judgekit.formats.logs.chat import reply_in
 from judgekit.formats.logs.findings import Findings, Grade, Numbered, Record, side_fields
 from judgekit.formats.logs.messages import Message, answered, are_messages, as_messages, called, first_of, said
@@ -22,12 +22,14 @@ _GRADER_FAILED = re.compile(
 
 
 def fits(record: Record) -> bool:
+    """Return whether the record is promptfoo's results, or one row of them."""
     results = record.get("results")
     whole = isinstance(results, dict) and isinstance(results.get("results"), list) and "version" in results
     return whole or record.keys() >= {"promptIdx", "testIdx", "provider"}
 
 
 def read(records: Numbered, found: Findings) -> Numbered:
+    """Yield an item for each result, and add its assertions' verdicts to `found`."""
     for number, record in records:
         for result in record["results"]["results"] if "results" in record else [record]:
             item = _item(result)
@@ -36,7 +38,10 @@ def read(records: Numbered, found: Findings) -> Numbered:
 
 
 def messages_of(prompt: Any, output: Any, response: Record) -> list[Message]:
-    """A prompt may be a chat in JSON, an output may be tool calls, and an agent may give its steps in `metadata`."""
+    """Return the transcript of one promptfoo result.
+
+    A prompt may be a chat in JSON, an output may be tool calls, and an agent may give its steps in `metadata`.
+    """
     metadata = response.get("metadata") or {}
     if are_messages(metadata.get("messages")):
         asked = as_messages(metadata["messages"])
@@ -47,8 +52,9 @@ def messages_of(prompt: Any, output: Any, response: Record) -> list[Message]:
         for position, call in enumerate(metadata.get("toolCalls") or ()):
             inner, call_id = call.get("function") or call, call.get("id") or f"call-{position}"
             asked.append(called(call_id, inner.get("name"), first_of(inner, "input", "arguments", "args")))
-            if (result := first_of(call, "output", "result")) is not None:
-                asked.append(answered(call_id, result, failed=bool(call.get("is_error"))))
+            result, failed = first_of(call, "output", "result", "error"), is_marked_failed(call)
+            if result is not None or failed:
+                asked.append(answered(call_id, result, failed=failed))
     if isinstance(output, list) and output and all(isinstance(each, dict) and "function" in each for each in output):
         return [*asked, {"role": "assistant", "tool_calls": output}]
     answer = [] if output is None else reply_in(output) or [said("assistant", output)]
@@ -57,6 +63,7 @@ def messages_of(prompt: Any, output: Any, response: Record) -> list[Message]:
 
 
 def fields_of(test: Record, variables: Record, response: Record) -> Record:
+    """Return the item's fields from a test's variables and metadata, and the provider's metadata."""
     return side_fields(variables) | side_fields(test.get("metadata")) | side_fields(response.get("metadata"))
 
 
@@ -85,7 +92,7 @@ def _item(result: Record) -> Record:
 
 
 def _grades(item: str, grading: Record) -> Iterator[Grade]:
-    """A grader that broke is an error, though promptfoo scores it 0."""
+    """Yield each assertion's verdict. A grader that broke is an error, though promptfoo scores it 0."""
     seen: Counter[str] = Counter()
     components = iter(grading.get("componentResults") or ())
     for component in components:

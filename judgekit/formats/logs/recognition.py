@@ -33,23 +33,31 @@ _FORMATS = (
 
 
 def records_in(path: Path, found: Findings, *, items: bool) -> Records:
-    """A log's items; else the file's own records, which as `items` may be requests and replies of a chat API."""
+    """Return a log's items, or the file's own records if it is in no known format.
+
+    With `items`, those may also be requests and replies of a chat API.
+    """
     suffix = path.suffix.lower()
     read = {inspect_ai.SUFFIX: inspect_ai.read_archive, **dict.fromkeys(parquet.SUFFIXES, parquet.read_parquet)}
     records = read.get(suffix, jsonl.read_json)(path)
-    first = list(islice(records.numbered, 1 if suffix == inspect_ai.SUFFIX else _LOOK_AT))
+    return recognised(str(path), records, found, items=items, look_at=1 if suffix == inspect_ai.SUFFIX else _LOOK_AT)
+
+
+def recognised(source: str, records: Records, found: Findings, *, items: bool, look_at: int = _LOOK_AT) -> Records:
+    """Return the records as items, read in the format that the first of them show. `source` names them in errors."""
+    first = list(islice(records.numbered, look_at))
     records = records._replace(numbered=chain(first, records.numbered))
     for each in _FORMATS:
         if any(isinstance(record, dict) and each.fits(record) for _, record in first):
             found.format = each.name
-            return records._replace(numbered=_as_written(path, records, each.read, found))
-    return records._replace(numbered=_as_written(path, records, chat.read, found)) if items else records
+            return records._replace(numbered=_checked(source, records, each.read, found))
+    return records._replace(numbered=_checked(source, records, chat.read, found)) if items else records
 
 
-def _as_written(
-    path: Path, records: Records, read: Callable[[Numbered, Findings], Numbered], found: Findings
+def _checked(
+    source: str, records: Records, read: Callable[[Numbered, Findings], Numbered], found: Findings
 ) -> Iterator[tuple[int, Any]]:
-    """Readers take a log to be as its tool writes it. This names the place where one is not."""
+    """Yield what `read` gives, and name the place where a log is not as its tool writes it."""
     number, empty = 1, True
 
     def watched() -> Numbered:
@@ -67,6 +75,6 @@ def _as_written(
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
         cause = f"it has no {quoted(error.args[0])}" if isinstance(error, KeyError) else shortened(error, 120)
         what = found.format or "a transcript"
-        raise InputError(f"{path}, {records.unit} {number}: this cannot be read as {what}: {cause}.") from None
+        raise InputError(f"{source}, {records.unit} {number}: this cannot be read as {what}: {cause}.") from None
     if empty and found.format:
-        raise InputError(" ".join([f"{path}: read as {found.format}, it has nothing to grade.", *found.notices]))
+        raise InputError(" ".join([f"{source}: read as {found.format}, it has nothing to grade.", *found.notices]))

@@ -17,6 +17,7 @@ _NAMESPACE = re.compile(r"gen_ai(\.(tool(\.call)?|input|output|request|response|
 
 
 def fits(record: Record) -> bool:
+    """Return whether the record is a span or a batch of spans, from OTLP, Jaeger or the SDK's console exporter."""
     record = record["trace"] if isinstance(record.get("trace"), dict) else record
     resources = first_of(record, *_RESOURCES)
     otlp = isinstance(resources, list) and any(isinstance(each, dict) and each.keys() & _SCOPES for each in resources)
@@ -24,11 +25,12 @@ def fits(record: Record) -> bool:
 
 
 def read(records: Numbered, found: Findings) -> Numbered:
+    """Yield an item for each trace in the records."""
     return items_of(((number, span) for number, record in records for span in _spans(record)), found)
 
 
 def seconds(time: Any) -> float:
-    """Since 1970, from a date in ISO form or a number of seconds, or of their thousandths, millionths or billionths."""
+    """Return seconds since 1970, from an ISO date or a count of seconds, milli-, micro- or nanoseconds."""
     if isinstance(time, str) and not time.replace(".", "").isdecimal():
         return datetime.fromisoformat(time).timestamp()
     count = float(time)
@@ -36,7 +38,7 @@ def seconds(time: Any) -> float:
 
 
 def attributes_of(written: Any) -> Record:
-    """From OTLP's or Jaeger's list of keys and values, or from a mapping, where a dotted name may be nested."""
+    """Return attributes by dotted name, from OTLP's or Jaeger's list of pairs or from a nested mapping."""
     if isinstance(written, dict):
         found = dict(written)
         for key in [key for key, value in written.items() if isinstance(value, dict) and _NAMESPACE.fullmatch(key)]:
@@ -84,7 +86,7 @@ def _jaeger_traces(record: Record) -> list[Record]:
 
 
 def _otlp(span: Record) -> Span:
-    """OTLP writes ids in hex, and protobuf's own JSON in base64."""
+    """Return the span of an OTLP record. OTLP writes ids in hex, and protobuf's own JSON in base64."""
     trace, status = first_of(span, "traceId", "trace_id"), span.get("status") or {}
     start = int(first_of(span, "startTimeUnixNano", "start_time_unix_nano") or 0)
     return Span(

@@ -1,16 +1,16 @@
 """The spans of one trace, as one transcript.
 
 Each model call repeats the history, an agent's span repeats its children's, and a tool call is in the model's reply,
-in a span of its own, and in every later history. Each thing is told once, in the order in which it happened.
+in a span of its own, and in every later history. Each turn is kept once, in the order in which it happened.
 """
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from judgekit.core.transcript import TOOL_CALL, TOOL_RESULT, Turn, as_text, structure, turns
+from judgekit.core.transcript import TOOL_CALL, TOOL_RESULT, Call, Turn, as_text, structure, turns
 from judgekit.formats.logs.gen_ai import Span
-from judgekit.formats.logs.messages import Message, answered, called, said
+from judgekit.formats.logs.messages import Message, message_of
 
 Key = tuple[str, ...]
 
@@ -19,10 +19,13 @@ _INNER = "sub-agent "
 
 
 def transcript(spans: Iterable[Span]) -> list[Message]:
+    """Return the messages that the spans of one trace add up to."""
     return TraceBuilder(list(spans)).messages()
 
 
 class TraceBuilder:
+    """Replays spans in the order of their starts and ends, and keeps each turn the first time that it is seen."""
+
     def __init__(self, spans: list[Span]) -> None:
         self._turns: list[Turn] = []
         self._places: dict[Key, list[int]] = {}
@@ -61,7 +64,7 @@ class TraceBuilder:
                 self._reply(span, told, ancestors)
         opening = next((at for at, turn in enumerate(self._turns) if turn.speaker not in _GIVEN), len(self._turns))
         self._turns[:opening] = sorted(self._turns[:opening], key=lambda turn: turn.speaker == "user")
-        return list(map(_message, self._turns))
+        return list(map(message_of, self._turns))
 
     def _ancestors(self, span: Span) -> list[Span]:
         found = {id(span): span}
@@ -69,7 +72,7 @@ class TraceBuilder:
             found[id(parent)] = span = parent
         return list(found.values())[1:]
 
-    def _tell(self, turn: Turn) -> None:
+    def _append(self, turn: Turn) -> None:
         for key in {_key(turn), _content(turn)}:
             self._places.setdefault(key, []).append(len(self._turns))
         if turn.speaker == TOOL_CALL:
@@ -84,7 +87,10 @@ class TraceBuilder:
         self._turns.append(turn)
 
     def _history(self, told: list[Turn]) -> None:
-        """What the user says at its end is new unless it still awaits an answer, even if they have said it before."""
+        """Add the turns of a model's input that are new.
+
+        The user's last turn is new unless it still awaits an answer, even if they have said the same before.
+        """
         seen: Counter[Key] = Counter()
         last_reply = max((at for at, turn in enumerate(told) if not _is_given(turn)), default=-1)
         for at, turn in enumerate(told):
@@ -92,15 +98,16 @@ class TraceBuilder:
             places, seen[key] = self._places.get(key, []), seen[key] + 1
             latest = turn.speaker.endswith("user") and at > last_reply
             if len(places) < seen[key] or (latest and key not in self._unanswered):
-                self._tell(turn)
+                self._append(turn)
             elif turn.speaker == TOOL_RESULT and len(places) == seen[key] and places[-1] in self._unshown:
                 self._unshown.remove(places[-1])
-                self._turns[places[-1]] = self._turns[places[-1]]._replace(
-                    text=turn.text or self._turns[places[-1]].text
-                )
+                recorded = self._turns[places[-1]]
+                text = turn.text or recorded.text
+                lost = text != recorded.text and Call(0, recorded.tool, None, recorded.text).failed
+                self._turns[places[-1]] = recorded._replace(text=text, flagged=recorded.flagged or turn.flagged or lost)
 
     def _reply(self, span: Span, told: list[Turn], ancestors: list[Span]) -> None:
-        """A run's own span may give the last reply again, or every one."""
+        """Add the turns of a span's output, less those that the spans inside it have already given."""
         inside = self._given.get(id(span), Counter())
         for turn in told:
             if inside[_key(turn)] > 0:
@@ -111,12 +118,12 @@ class TraceBuilder:
                 at = self._unasked.pop(turn.call_id)
                 self._turns[at] = self._turns[at]._replace(text=turn.text or self._turns[at].text)
             elif turn.speaker == TOOL_CALL or self._turns[-1:] != [turn]:
-                self._tell(turn)
+                self._append(turn)
                 for ancestor in ancestors:
                     self._given.setdefault(id(ancestor), Counter())[_key(turn)] += 1
         answers = (turn for turn in reversed(self._turns) if turn.speaker == "assistant")
         if told and told[-1].speaker == "assistant" and told[-1] != next(answers, None):
-            self._tell(told[-1])  # another call, such as for a title, came after the answer
+            self._append(told[-1])  # another call, such as for a title, came after the answer
 
     def _call(self, span: Span) -> None:
         arguments = "" if span.arguments is None else as_text(span.arguments)
@@ -132,7 +139,7 @@ class TraceBuilder:
         )
         if at is None:
             at = len(self._turns)
-            self._tell(turn._replace(call_id=turn.call_id or f"call-{at}"))
+            self._append(turn._replace(call_id=turn.call_id or f"call-{at}"))
             self._unasked[self._turns[at].call_id] = at
         self._announced.remove(at)
         self._turns[at] = self._turns[at]._replace(text=self._turns[at].text or arguments)
@@ -142,11 +149,16 @@ class TraceBuilder:
         if span.result is not None or span.failed:
             text = "" if span.result is None else as_text(span.result)
             self._unshown.add(len(self._turns))
-            self._tell(Turn(TOOL_RESULT, text, span.tool or "", span.failed, self._call_ids[id(span)]))
+            self._append(
+                Turn(TOOL_RESULT, text, span.tool or "", call_id=self._call_ids[id(span)], flagged=span.failed)
+            )
 
 
 def _absorbed(span: Span, ancestors: list[Span]) -> bool:
-    """A framework and a client of MCP may each have a span for one call. The outer one takes what it lacks."""
+    """Return whether an outer span records the same tool call, and if so give it the attributes that it lacks.
+
+    A framework and an MCP client may each have a span for one call.
+    """
     outer = next((each for each in ancestors if each.tool is not None), None)
     if outer is None or outer.tool != span.tool or len({outer.call_id, span.call_id} - {""}) > 1:
         return False
@@ -157,7 +169,7 @@ def _absorbed(span: Span, ancestors: list[Span]) -> bool:
 
 
 def _delegated(chain: list[Span], exchanges: dict[int, tuple[list[Message], list[Message]]]) -> bool:
-    """Whether the innermost span is within an agent that another one gave a task of its own."""
+    """Return whether the innermost span is within an agent to which another one gave a task of its own."""
     agents = (each for each in chain[:-1] if each.attributes.get("gen_ai.operation.name") == "invoke_agent")
     for agent in agents:
         tasks = [
@@ -170,7 +182,7 @@ def _delegated(chain: list[Span], exchanges: dict[int, tuple[list[Message], list
 
 
 def _turns(messages: list[Message], inner: bool) -> list[Turn]:
-    """What is said inside a tool is not between the user and the assistant."""
+    """Return the messages as turns. With `inner` they are a sub-agent's, and their speakers say so."""
 
     def each() -> Iterator[Turn]:
         for turn in turns(messages):
@@ -194,11 +206,3 @@ def _content(turn: Turn) -> Key:
     data = structure(turn.text) if turn.speaker == TOOL_CALL else None
     text = turn.text.strip() if data is None else json.dumps(data, sort_keys=True)
     return turn.speaker, "text", turn.tool if turn.speaker == TOOL_CALL else "", text
-
-
-def _message(turn: Turn) -> Message:
-    if turn.speaker == TOOL_CALL:
-        return called(turn.call_id, turn.tool, turn.text)
-    if turn.speaker == TOOL_RESULT:
-        return answered(turn.call_id, turn.text, turn.tool, failed=turn.failed)
-    return said(turn.speaker, turn.text)

@@ -47,7 +47,7 @@ def items_of(
 
 
 def _once_each(spans: Iterable[Span]) -> list[Span]:
-    """An exporter that retries may write a span twice."""
+    """Return the spans without repeats: an exporter that retries may write one twice."""
     kept: dict[object, Span] = {}
     for place, span in enumerate(spans):
         key = span.id, span.name, span.start
@@ -58,6 +58,7 @@ def _once_each(spans: Iterable[Span]) -> list[Span]:
 
 
 def _item(spans: list[Span], found: Findings) -> Record | None:
+    """Return the item for one trace, or None if it holds no conversation."""
     if not (messages := transcript(spans)):
         found.skip("trace", "with no gen_ai message or tool call. Most instrumentation records them only when told to")
         return None
