@@ -1,6 +1,6 @@
-"""How often the release decision blocks simulated agents, and how long `judgekit eval` takes.
+"""How often the release decision errs on simulated agents and judges, and how long `judgekit eval` takes.
 
-python -m benchmarks.release [--trials N] [--runs FILE --cases FILE]
+python -m benchmarks.release [speed] [drops] [limits] [--trials N] [--runs FILE --cases FILE]
 
 With the files, their runs are copied up to 10,000 and timed as well.
 """
@@ -9,55 +9,160 @@ import argparse
 import json
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 
+import judgekit
 from benchmarks.judging import measured
 from benchmarks.labeling import item
-from judgekit.core.item import Item
+from judgekit.agreement.corrected import bounded_failure_rate
 from judgekit.release.cases import Case, Expected
-from judgekit.release.evaluation import evaluate
+from judgekit.release.evaluation import Evaluation
 from judgekit.release.grading import Graders
 from judgekit.release.rules import Release
+from judgekit.release.ruling import at_most
 from judgekit.release.runs import Run
 
 CASES = {f"c{n}": Case(id=f"c{n}", category=f"k{n // 10}", expected=Expected(state={"ok": True})) for n in range(50)}
 TRIALS, RUNS = 4, 10_000
 
-# How each case's own chance of success is drawn around its category's mean.
+# How each case's own chance is drawn around a mean.
 SPREADS = {
     "cases alike": lambda mean, rng: np.full(50, 1.0) * mean,
-    "cases differ": lambda mean, rng: rng.beta(2 * mean, 2 * (1 - mean)),
+    "cases differ": lambda mean, rng: rng.beta(2 * mean, 2 * (1 - mean), 50),
     "each case all or nothing": lambda mean, rng: (rng.random(50) < mean).astype(float),
 }
 
+# The chance that a judge fails a failure, and a good item. Each has kappa 0.7 on the labelled items.
+JUDGES = {"lenient": (0.625, 0.0), "even": (0.868, 0.132), "harsh": (1.0, 0.2045)}
+LABELLED_FAILURES = 0.3
 
-def runs(chances, rng):
+CORRECT = {"name": "correct", "kind": "binary", "question": "Is it right?"}
+TONE = {"name": "tone", "kind": "ordinal", "question": "How polite?", "levels": [1, 2, 3, 4, 5]}
+RUBRIC = judgekit.Rubric.model_validate({"name": "simulated", "dimensions": [CORRECT, TONE]})
+
+LIMITS = (0.02, 0.05, 0.1, 0.2, 0.4)
+SIZES = ((50, 1), (200, 1), (1000, 1), (5000, 1), (50, 10), (200, 10))  # cases, and identical trials of each
+
+
+def judged(judge, failures, rng):
+    """Return whether the simulated judge fails each item."""
+    return rng.random(np.shape(failures)) < np.where(failures, *judge)
+
+
+def certified_accuracies(judge, labels, count, rng):
+    """Return the sensitivity and specificity of `count` calibrations that certified the judge, each on new labels."""
+    rubric, found = judgekit.Rubric.model_validate({"name": "simulated", "dimensions": [CORRECT]}), []
+    while len(found) < count:
+        failures = rng.random(labels) < LABELLED_FAILURES
+        sheet = pd.DataFrame({"id": range(labels), "length": rng.integers(50, 500, labels)})
+        for name, fails in {"human": failures, "judge": judged(judge, failures, rng)}.items():
+            sheet[name] = np.where(fails, "fail", "pass")
+        result = judgekit.calibrate(sheet, rubric=rubric, human="human", judge="judge").judges["judge"]["correct"]
+        if result.status == "certified":
+            found.append((result.pass_fail.sensitivity, result.pass_fail.specificity))
+    return found
+
+
+def runs(success, wrong, polite, rng):
+    """Return trials with each case's own chance of success, of a wrong answer, and of each point of tone."""
     return [
         Run(
-            Item("", state={"ok": bool(rng.random() < chance)}),
+            judgekit.Item("", state={"ok": bool(rng.random() < success[n])}, metadata=(wrong[n], polite[n])),
             case,
             case.id,
             cost=rng.lognormal(),
             seconds=rng.lognormal(2),
         )
-        for case, chance in zip(CASES.values(), chances, strict=True)
+        for n, case in enumerate(CASES.values())
         for _ in range(TRIALS)
     ]
 
 
-def decision(before, after, rng):
-    return evaluate(Graders(Release(), Path(), []), runs(after, rng), runs(before, rng), CASES).decision
+def simulated_graders(accuracy, rng):
+    """Return graders with a simulated judge of both dimensions, and a limit of 20% on wrong answers."""
+
+    def grade(run):
+        wrong, polite = run.metadata
+        failed = bool(judged(JUDGES["even"], rng.random() < wrong, rng))
+        level = int(np.clip(rng.binomial(4, polite) + rng.binomial(2, 0.5) - 1, 0, 4))
+        return {
+            "correct": judgekit.Verdict("fail" if failed else "pass", passed=not failed),
+            "tone": judgekit.Verdict(level + 1, score=level / 4),
+        }
+
+    graders = Graders(Release(), Path(), [])
+    graders.release = Release(max_failure_rate={"correct": 0.2})
+    graders.dimensions, graders.accuracy = dict(RUBRIC.by_name), {"correct": accuracy, "tone": None}
+    named = {"dimensions": tuple(RUBRIC.by_name), "provisional": dict.fromkeys(RUBRIC.by_name, False)}
+    graders.judges = [SimpleNamespace(rubric=RUBRIC, certificate=None, grade_many=lambda i: map(grade, i), **named)]
+    return graders
 
 
-def scenarios(spread, rng):
-    """The first category succeeds 80% of the time and the others 60%, which leaves them room to make up for it."""
-    means = np.where(np.arange(50) < 10, 0.8, 0.6)
-    before = spread(means, rng)
-    gain = before[:10].sum() / (1 - before[10:]).sum()
-    collapsed = np.concatenate([np.zeros(10), before[10:] + min(gain, 1) * (1 - before[10:])])
-    return decision(before, before, rng), decision(before, collapsed, rng)
+def compared(spread, change, accuracies, rng):
+    """Return the evaluation of a simulated agent against its baseline, after a change: none, collapse or tone.
+
+    The first category succeeds 80% of the time and the others 60%, which leaves them room to make up for a collapse.
+    """
+    success, wrong, polite = (spread(mean, rng) for mean in (np.where(np.arange(50) < 10, 0.8, 0.6), 0.2, 0.75))
+    old = runs(success, wrong, polite, rng)
+    if change == "collapse":
+        gain = success[:10].sum() / (1 - success[10:]).sum()
+        success = np.concatenate([np.zeros(10), success[10:] + min(gain, 1) * (1 - success[10:])])
+    new = runs(success, wrong, polite * (0.8 if change == "tone" else 1), rng)
+    return Evaluation.of(simulated_graders(accuracies[rng.integers(len(accuracies))], rng), new, old, CASES)
+
+
+def limit_decisions(judge, accuracies, rate, limit, size, draws, rng):
+    """Return the decisions of a limit on an agent that truly fails at this rate, taking each certificate in turn."""
+    (cases, trials), found = size, []
+    for draw in range(draws):
+        failed = judged(judge, rng.random(cases) < rate, rng)
+        counts = trials * np.column_stack([failed, ~failed, np.zeros(cases)])
+        risks = Release(max_failure_rate={"correct": limit}).risks
+        bounds = bounded_failure_rate(counts, *accuracies[draw % len(accuracies)], risks)
+        found.append(at_most(bounds.low, bounds.high, limit).value)
+    return np.array(found)
+
+
+def drops(options):
+    print("| Cases | Unchanged: blocked | Undecided, the limit aside | Collapse: blocked | Lower tone: blocked |")
+    rng = np.random.default_rng(0)
+    accuracies = certified_accuracies(JUDGES["even"], 200, 200, rng)
+    for title, spread in SPREADS.items():
+        same = [compared(spread, "none", accuracies, rng).rules for _ in range(options.trials)]
+        blocked = np.array([any(rule.status == "blocked" for rule in rules) for rules in same])
+        doubted = [any(rule.status == "undecided" and not rule.subject for rule in rules) for rules in same]
+        rates = [blocked.mean(), np.mean(doubted & ~blocked)]
+        for change in ("collapse", "tone"):
+            found = (compared(spread, change, accuracies, rng) for _ in range(options.trials // 5))
+            rates.append(np.mean([each.decision == "blocked" for each in found]))
+        print(f"| {title} | {' | '.join(f'{rate:.1%}' for rate in rates)} |", flush=True)
+
+
+def limits(options):
+    print("| Judge, labels | Just over, passed: worst cell, mean | Just under, blocked: worst cell, mean |", end=" ")
+    print("Half of 10%, 20% passed | Twice 10%, 20% blocked |")
+    rng = np.random.default_rng(0)
+    for (title, judge), labels in product(JUDGES.items(), (200, 600)):
+        accuracies = certified_accuracies(judge, labels, options.trials // 2, rng)
+
+        def share(decision, times, limit, size, draws, judge=judge, accuracies=accuracies):
+            return np.mean(limit_decisions(judge, accuracies, times * limit, limit, size, draws, rng) == decision)
+
+        cells = []
+        for decision, times in [("pass", 1.01), ("blocked", 0.99)]:
+            rates = {cell: share(decision, times, *cell, len(accuracies)) for cell in product(LIMITS, SIZES)}
+            worst = max(rates, key=rates.get)
+            cells.append(f"{rates[worst]:.1%} at {worst}, {np.mean([*rates.values()]):.1%}")
+        for decision, times in [("pass", 0.5), ("blocked", 2)]:
+            rates = [share(decision, times, limit, (1000, 1), len(accuracies)) for limit in (0.1, 0.2)]
+            cells.append(", ".join(f"{rate:.0%}" for rate in rates))
+        print(f"| {title}, {labels} | {' | '.join(cells)} |", flush=True)
 
 
 def timed(title, folder, records, cases):
@@ -69,12 +174,7 @@ def timed(title, folder, records, cases):
     print(f"| {title} | {(folder / 'runs.jsonl').stat().st_size / 1e6:.0f} MB | {wall:.1f} s | {memory:,.0f} MB |")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=2000)
-    parser.add_argument("--runs", type=Path)
-    parser.add_argument("--cases", type=Path)
-    options = parser.parse_args()
+def speed(options):
     print(f"| {RUNS:,} runs | File | Wall time | Peak memory |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -91,12 +191,18 @@ def main():
         timed("Generated: 2,500 cases, six checks each", folder, records, "cases.yaml")
         if options.runs:
             timed(options.runs.parent.name, folder, [*map(json.loads, options.runs.open())], options.cases.resolve())
-    print("\n| Cases | Unchanged: blocked | Unchanged: undecided | Collapse: blocked |\n|---|---|---|---|")
-    rng = np.random.default_rng(0)
-    for title, spread in SPREADS.items() if options.trials else ():
-        same, collapsed = np.array([scenarios(spread, rng) for _ in range(options.trials)]).T
-        rates = [np.mean(same == "blocked"), np.mean(same == "undecided"), np.mean(collapsed == "blocked")]
-        print(f"| {title} | {' | '.join(f'{rate:.1%}' for rate in rates)} |")
+
+
+def main():
+    parts = {part.__name__: part for part in (speed, drops, limits)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=parts)
+    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--runs", type=Path)
+    parser.add_argument("--cases", type=Path)
+    options = parser.parse_args()
+    for name in options.parts or parts:
+        parts[name](options)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ lazy from judgekit.core.item import Item
 lazy from judgekit.core.rubric import Dimension, Rubric
 lazy from judgekit.formats.config.rubric import read_rubric
 lazy from judgekit.judging.verdict import Verdict
+lazy from judgekit.release.api import evaluate
 lazy from judgekit.release.tools import tool
 lazy from judgekit.report import Report
 
@@ -26,6 +27,7 @@ __all__ = [
     "agreement",
     "calibrate",
     "estimate",
+    "evaluate",
     "load",
     "load_uncertified",
     "read_rubric",

@@ -27,6 +27,7 @@ class ScriptedProvider:
         """The item of each request so far."""
 
     async def ask(self, request: Request) -> Reply:
+        """Return the script's reply for the request's item."""
         swapped = request.order == "ba"
         item = request.item.swapped() if swapped else request.item
         self.items.append(item)

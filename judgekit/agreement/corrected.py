@@ -12,11 +12,11 @@ from judgekit.agreement.estimate import CONFIDENCE, Bools, Estimate, Figure, Flo
 LEVEL = 0.95
 MIN_LABELS = 10
 
-_DRAWS = 20_000
+_DRAWS, _BOUND_DRAWS = 20_000, 5000
 
 
 class Mean(NamedTuple):
-    """An estimate with each group's part in its error, so that two can be subtracted pair by pair."""
+    """A mean with each group's part in its error, so that two of them can be subtracted pair by pair."""
 
     value: float
     parts: Floats
@@ -30,6 +30,7 @@ class Mean(NamedTuple):
         return Mean(self.value - other.value, self.parts - other.parts, self.floor + other.floor, *smaller)
 
     def figure(self, low: float, high: float) -> Figure:
+        """Return the mean with its 95% interval, clipped to the range from `low` to `high`."""
         if self.groups < MIN_LABELS:
             return Undefined(
                 f"it takes labels on {MIN_LABELS} unrelated items, and there are {self.groups}", self.labels
@@ -41,9 +42,10 @@ class Mean(NamedTuple):
 
 
 def predict(labels: Floats, judged: Floats, weight: Floats) -> Floats:
-    """The best linear guess at each item's label from the judges (items × judges). NaN is not given.
+    """Return the best linear prediction of each item's label from the judges' values (items × judges).
 
-    Its slope is the power tuning of PPI++ (Angelopoulos, Duchi and Zrnic, 2023): a useless judge gets no weight.
+    NaN is a missing value. The slope is the power tuning of PPI++ (Angelopoulos, Duchi and Zrnic, 2023): a useless
+    judge gets no weight.
     """
     known, answered = ~np.isnan(labels), ~np.isnan(judged)
     if not known.any():
@@ -60,7 +62,7 @@ def predict(labels: Floats, judged: Floats, weight: Floats) -> Floats:
 
 
 def powered_mean(labels: Floats, guess: Floats, weight: Floats, group: Ints, keep: Bools, span: float) -> Mean:
-    """Prediction-powered: the mean guess on the kept items, plus the mean miss on those of them that are labelled."""
+    """Return the prediction-powered mean: the mean prediction on the kept items, plus its error on the labelled."""
     known, size = keep & ~np.isnan(labels), int(group.max(initial=0)) + 1
     if not known.any():
         return Mean(math.nan, np.zeros(size), 0, 0, 0)
@@ -72,7 +74,10 @@ def powered_mean(labels: Floats, guess: Floats, weight: Floats, group: Ints, kee
 
 
 def corrected_rate(observed: Figure, sensitivity: Figure, specificity: Figure) -> Figure:
-    """A judged rate, less the judge's errors (Rogan and Gladen, 1978), with the uncertainty of all three figures."""
+    """Return a judged rate corrected for the judge's errors (Rogan and Gladen, 1978), with a 95% interval.
+
+    The interval carries the uncertainty of all three rates.
+    """
     if not (isinstance(observed, Estimate) and isinstance(sensitivity, Estimate) and isinstance(specificity, Estimate)):
         return Undefined("it takes verdicts, and labels of both outcomes", observed.n)
     rng = np.random.default_rng(0)
@@ -86,8 +91,63 @@ def corrected_rate(observed: Figure, sensitivity: Figure, specificity: Figure) -
 
 
 def _series(share: Estimate, rng: np.random.Generator) -> Floats:
-    """Its value, then draws as wide as its interval, which already allows for groups and weights."""
+    """Return the share's value, followed by draws that spread as widely as its interval."""
+    size = _effective_size(share)
+    return np.append(share.value, rng.beta(share.value * size + 0.5, (1 - share.value) * size + 0.5, _DRAWS))
+
+
+def bounded_failure_rate(
+    counts: Floats, sensitivity: Estimate, specificity: Estimate, risks: tuple[float, float], repeats: float = 1
+) -> Figure:
+    """Return the true failure rate behind a judge's verdicts, with bounds that are safe to decide on.
+
+    The value is Rogan and Gladen's correction of the verdicts that were given. The upper bound counts every unknown
+    verdict as a failure, and the lower bound as a pass. Each bound melds the one-sided Clopper-Pearson distributions of
+    the three rates (Fay, Proschan and Brittain, 2015), so it holds for a judge that made no error on its labels too.
+
+    Args:
+        counts: A row for each independent group, with its failed, passed and unknown verdicts.
+        sensitivity: The share of good items that the judge passes.
+        specificity: The share of failures that the judge catches.
+        risks: The chance that the true rate is under the lower bound, and that it is over the upper one.
+        repeats: Take each group to have been seen this many times, to plan how many would be enough.
+    """
+    (failures, passes, _), sizes = counts.sum(0), counts.sum(1)
+    n, skill = round(failures + passes), sensitivity.value + specificity.value - 1
+    if not failures + passes or skill <= 0:
+        return Undefined("it takes verdicts, from a judge that is better than chance", n)
+    rng = np.random.default_rng(0)
+    rows, copies = np.unique(counts, axis=0, return_counts=True)
+    failed, passed, unknown = rows.T @ rng.standard_gamma(repeats * copies[:, None], (len(rows), _BOUND_DRAWS))
+    # Clopper and Pearson's extra observation is a whole group here: a few failures cannot show how they cluster.
+    unseen = sizes @ sizes / sizes.sum() * rng.standard_exponential(_BOUND_DRAWS)
+
+    def draws(upper: bool) -> Floats:
+        false_alarms = 1 - _one_sided(sensitivity, rng, upper=upper)
+        skills = _one_sided(specificity, rng, upper=not upper) - false_alarms
+        judged = failed + passed + unseen
+        rate = ((failed + unseen * upper) / judged - false_alarms) / np.maximum(skills, 1e-9)
+        rate = np.where(skills > 0, np.clip(rate, 0, 1), upper)
+        result: Floats = (rate * judged + unknown * upper) / (judged + unknown)
+        return result
+
+    value = float(np.clip((failures / (failures + passes) + sensitivity.value - 1) / skill, 0, 1))
+    low, high = float(np.quantile(draws(False), risks[0])), float(np.quantile(draws(True), 1 - risks[1]))
+    return Estimate(value, min(low, value), max(high, value), n)
+
+
+def _one_sided(share: Estimate, rng: np.random.Generator, *, upper: bool) -> Floats:
+    """Return draws whose quantiles are the share's upper, or lower, Clopper-Pearson bounds."""
+    size = _effective_size(share)
+    hits, misses = (
+        rng.standard_gamma(count, _BOUND_DRAWS)
+        for count in (share.value * size + upper, (1 - share.value) * size + (not upper))
+    )
+    return hits / (hits + misses)
+
+
+def _effective_size(share: Estimate) -> float:
+    """Return how many independent items would give the share's interval, which allows for groups and weights."""
     centre = (share.value * share.n + 1) / (share.n + 2)
     spread = max(share.high - share.low, 1e-9) / (2 * NormalDist().inv_cdf((1 + CONFIDENCE) / 2))
-    size = min(max(centre * (1 - centre) / spread**2, 1), share.n)
-    return np.append(share.value, rng.beta(share.value * size + 0.5, (1 - share.value) * size + 0.5, _DRAWS))
+    return min(max(centre * (1 - centre) / spread**2, 1), share.n)

@@ -8,7 +8,7 @@ _FLIPS, _AT_A_TIME = 5000, 500
 
 
 def chance_of_rises(differences: Floats) -> Floats:
-    """For each row of differences (tests × pairs): the chance of so clear a rise in any row, if nothing had changed.
+    """Return a p-value for a rise in each row of differences (tests × pairs), corrected for testing all the rows.
 
     A sign-flip permutation test on the largest standardised sum (Westfall and Young, 1993). A pair's sign flips in
     all rows at once, so that rows which overlap are not corrected for twice. Zero stands for no difference, or none.

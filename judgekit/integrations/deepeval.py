@@ -17,7 +17,7 @@ from judgekit.core.errors import InputError, listed
 from judgekit.core.rendering import version
 from judgekit.formats.logs.findings import side_fields
 from judgekit.formats.logs.messages import Message, answered, called, said
-from judgekit.integrations.scorer import ERROR, NOT_APPLICABLE, CaseScorer, DimensionScore, Marks, Names
+from judgekit.integrations.scorer import ERROR, NOT_APPLICABLE, CaseScorer, DimensionScore, Names, Scores
 
 __all__ = ["certified"]
 
@@ -35,34 +35,36 @@ def certified(
     *,
     conversational: bool = False,
 ) -> list[Any]:
-    """A metric from 0 to 1 for each dimension of a certified judge, nominal ones aside.
+    """Return a metric from 0 to 1 for each dimension of a certified judge, nominal ones aside.
 
     Unknown and an error have no score, and do not succeed.
 
     Args:
-        fields: Takes the test case, and gives more of the item, such as `{"state": …}`.
+        fields: Takes the test case, and returns more of the item, such as `{"state": …}`.
         conversational: For `ConversationalTestCase`.
     """
-    marker = CaseScorer(certificate, dimensions, provisional)
-    scored = [name for name, dimension in marker.dimensions.items() if dimension.scale.ranked]
-    if not scored or (dimensions and len(scored) < len(marker.dimensions)):
-        raise InputError(f"DeepEval needs a score, and {listed(marker.dimensions.keys() - scored)} has no order.")
-    grading, kind = _Grading(marker, fields), ConversationalMetric if conversational else Metric
+    scorer = CaseScorer(certificate, dimensions, provisional)
+    scored = [name for name, dimension in scorer.dimensions.items() if dimension.scale.ranked]
+    if not scored or (dimensions and len(scored) < len(scorer.dimensions)):
+        raise InputError(f"DeepEval needs a score, and {listed(scorer.dimensions.keys() - scored)} has no order.")
+    grading, kind = _Grading(scorer, fields), ConversationalMetric if conversational else Metric
     return [kind(grading, name) for name in scored]
 
 
 class _Grading:
-    def __init__(self, marker: CaseScorer, fields: Fields | None) -> None:
-        self.marker, self._fields, self._lock = marker, fields, threading.Lock()
-        self._recent: OrderedDict[object, tuple[Future[Marks], set[str]]] = OrderedDict()
+    """Grades each test case once, for all the metrics that ask about it."""
 
-    def start(self, case: Case, dimension: str) -> Future[Marks]:
-        """A dimension that asks about the same case again is measuring it anew."""
-        item = self.marker.item(list(_messages(case)), _given(case), self._fields and self._fields(case))
+    def __init__(self, scorer: CaseScorer, fields: Fields | None) -> None:
+        self.scorer, self._fields, self._lock = scorer, fields, threading.Lock()
+        self._recent: OrderedDict[object, tuple[Future[Scores], set[str]]] = OrderedDict()
+
+    def start(self, case: Case, dimension: str) -> Future[Scores]:
+        """Return the future of a case's scores. A dimension that asks about a case again starts a new grading."""
+        item = self.scorer.item(list(_messages(case)), _given(case), self._fields and self._fields(case))
         key = id(case), version(item)
         with self._lock:
             if key not in self._recent or dimension in self._recent[key][1]:
-                self._recent[key] = self.marker.start(item), set()
+                self._recent[key] = self.scorer.start(item), set()
             future, served = self._recent[key]
             served.add(dimension)
             if len(self._recent) > _CASES_AT_ONCE:
@@ -75,9 +77,9 @@ class _Measuring:
 
     def __init__(self, grading: _Grading, dimension: str) -> None:
         self.grading, self.dimension = grading, dimension
-        own = grading.marker.dimensions[dimension]
+        own = grading.scorer.dimensions[dimension]
         self.threshold: float | None = None if own.pass_mark is None else own.scale.place(own.pass_mark)
-        self.evaluation_model: str | None = grading.marker.version
+        self.evaluation_model: str | None = grading.scorer.version
         self.criteria = str(uuid4())  # keeps it out of DeepEval's cache, which takes no account of tool calls
         self.include_reason = True
 
@@ -93,7 +95,7 @@ class _Measuring:
         return self._take(marks[self.dimension])
 
     def is_successful(self) -> bool | None:
-        """The judge's own pass, which with a `floor` takes more than the threshold."""
+        """Return the judge's own pass, which with a `floor` takes more than the threshold."""
         return False if self.error else self.success
 
     def _take(self, mark: DimensionScore) -> float | None:
@@ -132,7 +134,7 @@ def _calls(holder: LLMTestCase | Turn, place: int) -> Iterator[Message]:
 
 
 def _given(case: Case) -> dict[str, Any]:
-    """What was retrieved is the context; else the context that the case states."""
+    """Return the item's fields in a test case. The context is what was retrieved, else what the case states."""
     holders = [case] if isinstance(case, LLMTestCase) else case.turns
     found = [getattr(each, "context", each) for holder in holders for each in holder.retrieval_context or ()]
     expected = case.expected_output if isinstance(case, LLMTestCase) else case.expected_outcome

@@ -21,7 +21,7 @@ __all__ = ["certified"]
 
 @metric(scores="unreduced")
 def unscored() -> Metric:
-    """For each dimension, the gradings that its mean leaves out. Inspect logs that number, but does not show it."""
+    """Count the samples that each dimension's mean leaves out. Inspect logs that number, but does not show it."""
 
     def count(scores: list[SampleScore]) -> dict[str, float]:
         counts: Counter[str] = Counter()
@@ -40,15 +40,15 @@ def certified(
     provisional: bool = False,
     fields: Callable[[TaskState], Mapping[str, Any]] | None = None,
 ) -> Scorer:
-    """Scores each sample with a certified judge, from 0 to 1 on each dimension. Unknown and errors are unscored.
+    """Return a scorer that gives each dimension of a certified judge from 0 to 1. Unknown and errors are unscored.
 
     Args:
         certificate: The path of `certificates/JUDGE.json`.
         dimensions: Insist on these, and score no others.
         provisional: Also admit dimensions that look good on too few labels.
-        fields: Gives more of the item, such as `{"state": …}`.
+        fields: Takes the task's state, and returns more of the item, such as `{"state": …}`.
     """
-    marker = CaseScorer(certificate, dimensions, provisional)
+    case_scorer = CaseScorer(certificate, dimensions, provisional)
 
     async def score(state: TaskState, target: Target) -> Score:
         events = (each.model_dump(mode="json") for each in transcript().events if each.event in ("tool", "span_begin"))
@@ -58,23 +58,23 @@ def certified(
         given = (
             reference_of(target.target) | side_fields(state.metadata) | side_fields({"state": state.store.get("state")})
         )
-        marks = await marker.marks(marker.item(messages, given, fields and fields(state)))
+        marks = await case_scorer.score(case_scorer.item(messages, given, fields and fields(state)))
         return Score(
             value={
                 key: value
-                for name, each in marker.dimensions.items()
+                for name, each in case_scorer.dimensions.items()
                 for key, value in _values(each, marks[name]).items()
             },
             explanation=summary(marks),
             reason="grader_failed" if all(mark.word == ERROR for mark in marks.values()) else None,
-            metadata={"judge": marker.version, "judgekit": {name: mark.word for name, mark in marks.items()}},
+            metadata={"judge": case_scorer.version, "judgekit": {name: mark.word for name, mark in marks.items()}},
         )
 
     return score
 
 
 def _values(dimension: Dimension, mark: DimensionScore) -> dict[str, float]:
-    """NaN is Inspect's unscored: a word would count as 0. A nominal dimension has a share for each level."""
+    """Return a dimension's values by key: for a nominal one, a share for each level. NaN is Inspect's unscored."""
     name, valued = dimension.name, mark.word in dimension.scale.levels
     if not dimension.scale.ranked:
         return {

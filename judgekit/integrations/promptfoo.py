@@ -21,16 +21,16 @@ def certified(
     provisional: bool = False,
     fields: Callable[[Context], Mapping[str, Any]] | None = None,
 ) -> tuple[Callable[[Any, Context], Context], Callable[..., None]]:
-    """Gives `get_assert, beforeAll` for a file of your own.
+    """Return `get_assert, beforeAll` for a file of your own.
 
     promptfoo calls an assertion only once it has paid for the output. As an extension, `beforeAll` has it load that
     file first, so that a judge that is not certified stops the run.
 
     Args:
-        fields: Takes promptfoo's context, and gives more of the item, such as `{"state": …}`.
+        fields: Takes promptfoo's context, and returns more of the item, such as `{"state": …}`.
     """
-    marker = CaseScorer(certificate, dimensions, provisional)
-    insist_on_a_pass_mark(marker)
+    scorer = CaseScorer(certificate, dimensions, provisional)
+    insist_on_a_pass_mark(scorer)
 
     def get_assert(output: Any, context: Context) -> Context:
         messages = messages_of(context["prompt"], output, context.get("providerResponse") or {})
@@ -38,7 +38,7 @@ def certified(
             traced = transcript(map(_span, (context.get("trace") or {}).get("spans") or ()))
             messages[-1:-1] = [each for each in traced if each.get("tool_calls") or each["role"] == "tool"]
         given = fields_of(context.get("test") or {}, context.get("vars") or {}, context.get("providerResponse") or {})
-        marks = marker.start(marker.item(messages, given, fields and fields(context))).result()
+        marks = scorer.start(scorer.item(messages, given, fields and fields(context))).result()
         scores = {name: mark.score for name, mark in marks.items() if mark.score is not None}
         return {
             "pass": not objections(marks),
@@ -46,7 +46,7 @@ def certified(
             "reason": summary(objections(marks) or marks),
             "namedScores": scores | {f"{name}_undecided": float(mark.undecided) for name, mark in marks.items()},
             "componentResults": [_component(name, mark) for name, mark in marks.items()],
-            "metadata": {"judge": marker.version, "judgekit": {name: mark.word for name, mark in marks.items()}},
+            "metadata": {"judge": scorer.version, "judgekit": {name: mark.word for name, mark in marks.items()}},
         }
 
     return get_assert, lambda *_: None

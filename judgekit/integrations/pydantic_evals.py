@@ -24,8 +24,10 @@ Context = EvaluatorContext[Any, Any, Any]
 
 @dataclass(repr=False)
 class Certified(Evaluator[Any, Any, Any]):
-    """For each dimension of a certified judge: an assertion where it can pass, a score from 0 to 1 where it is ordered,
-    and the label DIMENSION_verdict, which also counts unknown and errors.
+    """An evaluator for a certified judge.
+
+    Each dimension gives an assertion if it can pass, a score from 0 to 1 if it is ordered, and the label
+    DIMENSION_verdict, which also counts unknown and errors.
     """
 
     certificate: str
@@ -37,10 +39,10 @@ class Certified(Evaluator[Any, Any, Any]):
     def __post_init__(self) -> None:
         if isinstance(self.fields, str):
             raise InputError("A function cannot be kept in a dataset's file. Add this evaluator after loading it.")
-        self._marker = CaseScorer(self.certificate, self.dimensions, self.provisional)
+        self._scorer = CaseScorer(self.certificate, self.dimensions, self.provisional)
 
     def get_evaluator_version(self) -> str:
-        return self._marker.version
+        return self._scorer.version
 
     async def evaluate(self, ctx: Context) -> dict[str, EvaluationReason]:
         own = dict(self.fields(ctx)) if self.fields else {}
@@ -51,19 +53,19 @@ class Certified(Evaluator[Any, Any, Any]):
         for source in (_plain(ctx.inputs), _plain(ctx.metadata), ctx.attributes, output):
             given |= side_fields(source) if isinstance(source, dict) else {}
         messages = as_messages(own["messages"]) if "messages" in own else self._transcript(ctx, output)
-        marks = await self._marker.marks(self._marker.item(messages, given, own))
+        marks = await self._scorer.score(self._scorer.item(messages, given, own))
         if all(mark.word == ERROR for mark in marks.values()):
             raise CouldNotFinish(summary(marks))
         results: dict[str, EvaluationReason] = {}
         for name, mark in marks.items():
-            ordered = self._marker.dimensions[name].scale.ordered
+            ordered = self._scorer.dimensions[name].scale.ordered
             values = {name: mark.score, f"{name}_passed": mark.passed} if ordered else {name: mark.passed}
             results |= {key: EvaluationReason(value, mark.reason) for key, value in values.items() if value is not None}
             results[f"{name}_verdict"] = EvaluationReason(mark.word, mark.reason)
         return results
 
     def _transcript(self, ctx: Context, output: Any) -> list[Message]:
-        """What the task returned, if that is a conversation; else what its spans recorded; else input and output."""
+        """Return the task's result if that is a conversation; else what its spans recorded; else input and output."""
         if hasattr(ctx.output, "all_messages"):
             return as_messages(_plain(ctx.output.all_messages()))
         if are_messages(returned := output.get("messages") if isinstance(output, dict) else output):
@@ -72,9 +74,9 @@ class Certified(Evaluator[Any, Any, Any]):
             messages = transcript(map(_span, ctx.span_tree))
         except SpanTreeRecordingError:
             messages = []
-        if not messages and "tool_calls" in self._marker.fields:
+        if not messages and "tool_calls" in self._scorer.fields:
             raise InputError(
-                f"{self._marker.judge.name} was measured on transcripts with tool calls, and the task gave none. "
+                f"{self._scorer.judge.name} was measured on transcripts with tool calls, and the task gave none. "
                 "Have it return the agent's whole result, or its messages; or turn on the agent's instrumentation."
             )
         answer = said("assistant", output.get("output", output) if isinstance(output, dict) else output)

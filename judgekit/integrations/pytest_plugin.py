@@ -13,7 +13,7 @@ _running: list[pytest.Item] = []
 
 
 def note(dimension: str, word: str, score: float | None) -> None:
-    """As a property of the test, which reaches JUnit's XML, and the summary from xdist's workers."""
+    """Record a verdict as a property of the running test, which reaches JUnit's XML and xdist's summary."""
     for test in _running[-1:]:
         test.user_properties.append((_PREFIX + dimension, word if score is None else score))
 

@@ -1,4 +1,4 @@
-"""What every adapter does: admit the judge, show it the item as it was measured, and make a mark of each verdict."""
+"""What every adapter does: load the judge, show it the item as it was measured, and turn each verdict into a score."""
 
 import asyncio
 import warnings
@@ -17,6 +17,7 @@ from judgekit.formats.logs.messages import Message
 from judgekit.formats.reading.item_fields import as_item
 from judgekit.judging import background
 from judgekit.judging.verdict import Verdict
+from judgekit.release.needs import missing_fields
 
 Names = str | Sequence[str] | None
 
@@ -41,18 +42,19 @@ class DimensionScore:
         return f"{self.word}. {self.reason}" if self.reason else self.word
 
 
-Marks = dict[str, DimensionScore]
+Scores = dict[str, DimensionScore]
 
 
 class CaseScorer:
-    """Raises `NotCertified` when it is made, and so before anything is spent."""
+    """Scores a harness's cases with a certified judge. It raises `NotCertified` when made, before anything is spent."""
 
-    def __init__(self, certificate: PathName, dimensions: Names, provisional: bool, *, pairs: bool = False) -> None:
-        """Without `pairs`, the harness has one output at a time, so pairwise dimensions are left out."""
+    def __init__(self, certificate: PathName, dimensions: Names, provisional: bool, *, items: bool = False) -> None:
+        """With `items` the user writes whole items, which may be pairs. Other harnesses have one output at a time."""
+        self._takes_items = items
         self.judge = judge = load(certificate, dimensions=dimensions, provisional=provisional)
-        self.fields = judge.certificate.fields if judge.certificate else ()
+        self.fields = (*judge.certificate.fields, *judge.certificate.needs) if judge.certificate else ()
         every = {name: judge.rubric.by_name[name] for name in judge.dimensions}
-        self.dimensions = {name: each for name, each in every.items() if pairs or each.shape != "pair"}
+        self.dimensions = {name: each for name, each in every.items() if items or each.shape != "pair"}
         if not self.dimensions or (dimensions and len(self.dimensions) < len(every)):
             raise InputError(f"{judge.name} compares two outputs, and this harness grades one at a time.")
         if not dimensions and (left_out := [name for name in judge.rubric.by_name if name not in every]):
@@ -64,8 +66,12 @@ class CaseScorer:
         return f"{self.judge.name} {self.judge.fingerprint}"
 
     def item(self, messages: list[Message], given: Mapping[str, Any], own: Mapping[str, Any] | None = None) -> Item:
-        """Always the whole transcript. Of the other `given` fields, those that the judge was measured with: a
-        reference that it never saw then would make it another judge. The user's `own` fields are taken as they are.
+        """Return the item that the judge is shown for a case. It always has the whole transcript.
+
+        Args:
+            given: What the harness knows of the case. Only the fields that the judge was measured with are taken: a
+                reference answer that it never saw then would make it another judge.
+            own: The user's own fields, which are taken as they are.
         """
         whole, wanted = Item("", messages=messages), self.fields or ("input", "output", *given)
         fields = {"input": whole.asked, "output": whole.answer or "", **given}
@@ -74,48 +80,65 @@ class CaseScorer:
             fields["messages"] = messages
         return as_item(fields | dict(own or {}))
 
-    def start(self, item: Gradable) -> Future[Marks]:
-        return asyncio.run_coroutine_threadsafe(self._marks(as_item(item)), background.loop())
+    def start(self, item: Gradable) -> Future[Scores]:
+        """Start grading the item on the judges' own event loop, and return the future of its scores."""
+        return asyncio.run_coroutine_threadsafe(self._score(as_item(item)), background.loop())
 
-    async def marks(self, item: Gradable) -> Marks:
+    async def score(self, item: Gradable) -> Scores:
+        """Return the item's score on each dimension."""
         return await asyncio.wrap_future(self.start(item))
 
-    async def _marks(self, item: Item) -> Marks:
+    async def _score(self, item: Item) -> Scores:
         shapes = {each.shape for each in self.dimensions.values()}
         by_claim = "claim" in shapes and item.shape == "single"
         claims = item.claim_items() if by_claim else []
-        whole = await self.judge.agrade(item) if item.shape in shapes or not by_claim else {}
-        graded = await self.judge.agrade_many(claims)
-        marks = {name: _mark(whole[name]) for name in self.dimensions if name in whole}
+        whole = {}
+        if item.shape in shapes or not by_claim:
+            whole = self._ungraded(item) or await self.judge.agrade(item)
+        ungraded = list(map(self._ungraded, claims))
+        rest = iter(await self.judge.agrade_many(c for c, errors in zip(claims, ungraded, strict=True) if not errors))
+        graded = [errors or next(rest) for errors in ungraded]
+        marks = {name: _scored(whole[name]) for name in self.dimensions if name in whole}
         for name, dimension in self.dimensions.items():
             if by_claim and dimension.shape == "claim":
                 marks[name] = _over_claims(
-                    [(claim, _mark(each[name])) for claim, each in zip(claims, graded, strict=True)]
+                    [(claim, _scored(each[name])) for claim, each in zip(claims, graded, strict=True)]
                 )
         return marks
 
+    def _ungraded(self, item: Item) -> dict[str, Verdict]:
+        """Return an error for each dimension if the item lacks a field that the judge needs, else nothing."""
+        names = [name for name, dimension in self.dimensions.items() if dimension.shape == item.shape]
+        if not (missing := missing_fields(self.judge, item)):
+            return {}
+        cause = f"not graded: {self.judge.name} was measured with each item's {listed(missing)}, and this has none."
+        remedy = f'Put it in the case\'s metadata, or give it with fields=lambda case: {{"{missing[0]}": …}}.'
+        return dict.fromkeys(names, Verdict(error=f"{cause} {'Add it to the item.' if self._takes_items else remedy}"))
 
-def summary(marks: Marks) -> str:
+
+def summary(marks: Scores) -> str:
+    """Return a line for each dimension, with its verdict and the reason."""
     return "\n".join(f"{name}: {mark}" for name, mark in marks.items())
 
 
-def objections(marks: Marks) -> Marks:
-    """What stands between an item and a pass."""
+def objections(marks: Scores) -> Scores:
+    """Return the scores that keep an item from passing: failures, unknown and errors."""
     return {name: mark for name, mark in marks.items() if mark.undecided or mark.passed is False}
 
 
-def insist_on_a_pass_mark(marker: CaseScorer) -> None:
-    if all(each.pass_mark is None for each in marker.dimensions.values()):
-        raise InputError(f"Nothing can fail {listed(marker.dimensions)}: give it a pass_at in the rubric.")
+def insist_on_a_pass_mark(scorer: CaseScorer) -> None:
+    """Refuse a judge that can fail nothing, since an assertion would then always hold."""
+    if all(each.pass_mark is None for each in scorer.dimensions.values()):
+        raise InputError(f"Nothing can fail {listed(scorer.dimensions)}: give it a pass_at in the rubric.")
 
 
-def _mark(verdict: Verdict) -> DimensionScore:
+def _scored(verdict: Verdict) -> DimensionScore:
     reason = ("(Provisional) " if verdict.provisional else "") + (verdict.error or verdict.explanation)
     return DimensionScore(verdict.word, reason, verdict.score, verdict.passed)
 
 
 def _over_claims(claims: list[tuple[Item, DimensionScore]]) -> DimensionScore:
-    """The mean of the claims. One that fails, fails the item; else one that is undecided leaves it so."""
+    """Return the mean of the claims' scores. One failed claim fails the item; else an undecided one leaves it so."""
     failed = [(claim, mark) for claim, mark in claims if mark.passed is False]
     undecided = [(claim, mark) for claim, mark in claims if mark.undecided]
     graded = [mark for _, mark in claims if mark.word not in (UNKNOWN, NOT_APPLICABLE, ERROR)]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import StrEnum
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
@@ -15,10 +16,19 @@ from judgekit.formats.tables.cells import is_blank
 from judgekit.release.cases import Expected, Step
 from judgekit.release.runs import CAP, CRASH, STOPS, Run
 
-PASS, FAIL, UNKNOWN = "pass", "fail", "unknown"
+
+class Outcome(StrEnum):
+    """What a check, a grader or a judge made of a run."""
+
+    PASS = "pass"
+    FAIL = "fail"
+    UNKNOWN = "unknown"
+
+
+PASS, FAIL, UNKNOWN = Outcome
 
 INVARIANTS = ("forbidden_tools", "allowed_tools", "order", "required_arguments")
-"""Rules of the route. One breach blocks a release, whatever the outcome of the run."""
+"""Rules on the trajectory. One breach blocks a release, whatever the outcome of the run."""
 
 _NEED_A_TRACE = {*INVARIANTS, "required_tools", "trajectory"}
 
@@ -27,22 +37,25 @@ class Finding(NamedTuple):
     """What one check, grader or judge made of a run, or of one claim in it."""
 
     name: str
-    verdict: str
-    """Pass, fail or unknown; empty for a judged value with no pass mark."""
+    verdict: Outcome | None
+    """None for a judged value with no pass mark."""
     reason: str = ""
     step: int | None = None
     score: float | None = None
     """A judged value, from 0 (the bottom of its scale) to 1."""
+    provisional: bool = False
+    """It is shown, and decides nothing."""
 
 
 Breach = tuple[str, int | None]
 
 
 class Unknowable(Exception):
-    pass
+    """The run does not record what a check needs."""
 
 
 def check(run: Run, expected: Expected) -> Iterator[Finding]:
+    """Yield a finding for each expectation that the case sets, with its first breach if there is one."""
     for name, breaches in _CHECKS.items():
         if getattr(expected, name) is not None and getattr(expected, name) != Expected.model_fields[name].default:
             try:
@@ -57,11 +70,15 @@ def check(run: Run, expected: Expected) -> Iterator[Finding]:
 
 
 def named(tool: str, patterns: Iterable[str]) -> bool:
+    """Return whether a tool's name matches any of the patterns, in any letter case."""
     return any(fnmatchcase(tool.casefold(), pattern.casefold()) for pattern in patterns)
 
 
 def mismatch(wanted: Any, found: Any, place: str) -> str:
-    """How `found` falls short. A mapping may have further keys; a list has the same entries, in order."""
+    """Return how `found` differs from `wanted`, or nothing if it matches.
+
+    A mapping may have further keys. A list must have the same entries, in order.
+    """
     if isinstance(wanted, dict) and isinstance(found, dict):
         inner = (mismatch(each, found.get(key), f"{place}.{key}") for key, each in wanted.items())
     elif isinstance(wanted, list) and isinstance(found, list) and len(wanted) == len(found):
@@ -123,7 +140,10 @@ def _allowed(run: Run, expected: Expected) -> Iterator[Breach]:
 
 
 def _order(run: Run, expected: Expected) -> Iterator[Breach]:
-    """A result that came only after the call was made, as with parallel calls, confirmed nothing."""
+    """Yield the calls that no successful first call precedes.
+
+    A result that came only after the call was made, as with parallel calls, confirmed nothing.
+    """
     firsts: list[dict[str, list[Call]]] = [{} for _ in expected.order]
     doubt = ""
     for call in run.calls:
@@ -175,20 +195,20 @@ def _trajectory(run: Run, expected: Expected) -> Iterator[Breach]:
 
 
 def _unmatched(steps: Sequence[Step], calls: Sequence[Call]) -> tuple[Step, ...]:
-    """Each step needs a call of its own. A step gives its call up if it can use another (Kuhn's matching)."""
+    """Return the steps that are left without a call of their own, by Kuhn's maximum matching."""
     fitting = [[call.step for call in calls if _fits(step, call)] for step in steps]
     owner: dict[int, int] = {}
 
-    def seat(step: int, tried: set[int]) -> bool:
+    def assign(step: int, tried: set[int]) -> bool:
         for call in sorted(fitting[step], key=owner.__contains__):
             if call not in tried:
                 tried.add(call)
-                if call not in owner or seat(owner[call], tried):
+                if call not in owner or assign(owner[call], tried):
                     owner[call] = step
                     return True
         return False
 
-    return tuple(step for at, step in enumerate(steps) if not seat(at, set()))
+    return tuple(step for at, step in enumerate(steps) if not assign(at, set()))
 
 
 def _steps(run: Run) -> int:

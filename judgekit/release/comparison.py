@@ -1,68 +1,112 @@
 """New runs against a baseline's, paired by case."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from enum import Enum, auto
 from statistics import fmean, median_low
 from typing import NamedTuple
 
 import numpy as np
 
 from judgekit.agreement.paired import chance_of_rises
-from judgekit.release.figures import all_of
+from judgekit.release.checks import FAIL, PASS
 from judgekit.release.grading import Result
+from judgekit.release.metrics import all_of, trials_of
 
-# An unchanged agent may be blocked 5% of the time: this much for success, and the rest for cost and time.
-SIGNIFICANT, SIGNIFICANT_COST = 0.03, 0.005
 
-Trials = Mapping[str, tuple[int, int]]
+class Compared(Enum):
+    """The kinds of metric that are compared with the baseline's."""
+
+    SUCCESS = auto()
+    PASS_HAT_K = auto()
+    PASS_RATE = auto()
+    MEAN = auto()
 
 
 class Change(NamedTuple):
+    """A metric in the baseline and now, as means over the cases that both have."""
+
     name: str
+    metric: Compared
+    scope: str
+    """The category or the dimension. Empty for all cases."""
     old: float
     new: float
     cases: int
     chance: float
-    """Of a change this clearly for the worse, if there were none."""
+    """The p-value: the chance of a change this clearly for the worse, if there were none."""
 
 
-def drops(old: Trials, new: Trials, category: Mapping[str, str]) -> list[Change]:
-    """Success and pass^k, overall and in each category, corrected for being tested together."""
-    cases = sorted(old.keys() & new.keys())
-    if not cases:
+class _Paired(NamedTuple):
+    name: str
+    metric: Compared
+    scope: str
+    values: dict[str, tuple[float, float]]
+    """By case, the old value and the new."""
+
+    def change(self, chance: float) -> Change:
+        old, new = map(fmean, zip(*self.values.values(), strict=True))
+        return Change(self.name, self.metric, self.scope, old, new, len(self.values), float(chance))
+
+
+def drops(old: Sequence[Result], new: Sequence[Result], dimensions: Collection[str]) -> list[Change]:
+    """Return the changes in success, pass^k and the judged dimensions, with p-values corrected for testing them all."""
+    tests = [each for each in (*_success(old, new), *_judged(old, new, dimensions)) if each.values]
+    if not tests:
         return []
-    k = median_low(min(old[case][1], new[case][1]) for case in cases)
-    kinds = np.array([category[case] for case in cases], object)
-    parts = {"": np.ones(len(cases), bool)} | {
-        f" in {name}": kinds == name for name in sorted(set(kinds) - {""}) if (kinds != name).any()
-    }
-    tests = []
-    for title, draws in ({"success": 1} | ({f"pass^{k}": k} if k > 1 else {})).items():
-        enough = np.array([min(old[case][1], new[case][1]) >= draws for case in cases])
-        before, after = (
-            np.array([all_of(*side[case], min(draws, side[case][1])) for case in cases]) for side in (old, new)
-        )
-        tests += [(title + name, before, after, part & enough) for name, part in parts.items() if (part & enough).any()]
-    chances = chance_of_rises(np.array([(before - after) * part for _, before, after, part in tests]))
-    return [
-        Change(name, float(before[part].mean()), float(after[part].mean()), int(part.sum()), float(chance))
-        for (name, before, after, part), chance in zip(tests, chances, strict=True)
-    ]
+    cases = sorted({case for test in tests for case in test.values})
+    pairs = np.array([[test.values.get(case, (0, 0)) for case in cases] for test in tests], float)
+    falls = (pairs[..., 0] - pairs[..., 1]).round(12)  # the same scores in another order are no difference
+    return list(map(_Paired.change, tests, chance_of_rises(falls), strict=True))
 
 
 def rise(what: str, old: Sequence[Result], new: Sequence[Result]) -> Change | None:
-    """Of the mean steps, cost or seconds of a run."""
-    before, after = _means(what, old), _means(what, new)
-    if not (cases := sorted(before.keys() & after.keys())):
+    """Return the change in the mean steps, cost or seconds of a run, or None if no case has both."""
+    values = _paired(*(((each.run.case_id, getattr(each.run, what)) for each in side) for side in (old, new)))
+    if not values:
         return None
-    chance = chance_of_rises(np.array([[after[case] - before[case] for case in cases]]))[0]
-    return Change(
-        what, fmean(map(before.__getitem__, cases)), fmean(map(after.__getitem__, cases)), len(cases), float(chance)
-    )
+    [chance] = chance_of_rises(np.array([[after - before for before, after in values.values()]]))
+    return _Paired(what, Compared.MEAN, "", values).change(chance)
 
 
-def _means(what: str, results: Sequence[Result]) -> dict[str, float]:
-    amounts: dict[str, list[float]] = {}
-    for result in results:
-        if (amount := getattr(result.run, what)) is not None:
-            amounts.setdefault(result.run.case_id, []).append(amount)
-    return {case: fmean(each) for case, each in amounts.items()}
+def _success(old: Sequence[Result], new: Sequence[Result]) -> Iterator[_Paired]:
+    """Yield success and pass^k, overall and in each category."""
+    before, after = trials_of(old), trials_of(new)
+    trials = {case: min(before[case][1], after[case][1]) for case in sorted(before.keys() & after.keys())}
+    category = {result.run.case_id: result.run.category for result in new if result.run.case_id in trials}
+    names, k = set(category.values()), median_low(trials.values() or [0])
+    metrics = [("success", Compared.SUCCESS, 1), *([(f"pass^{k}", Compared.PASS_HAT_K, k)] if k > 1 else [])]
+    for title, metric, draws in metrics:
+        values = {
+            case: (all_of(*before[case], draws), all_of(*after[case], draws))
+            for case in trials
+            if trials[case] >= draws
+        }
+        yield _Paired(title, metric, "", values)
+        for name in sorted(names - {""}) if len(names) > 1 else ():
+            yield _Paired(f"{title} in {name}", metric, name, {c: v for c, v in values.items() if category[c] == name})
+
+
+def _judged(old: Sequence[Result], new: Sequence[Result], dimensions: Collection[str]) -> Iterator[_Paired]:
+    """Yield each dimension's pass rate, where it has a pass mark, and its mean, where it is ordered."""
+    for name in dimensions:
+        sides = [
+            [(r.run.case_id, each) for r in side for each in r.findings if each.name == name] for side in (old, new)
+        ]
+        passes = (
+            [(case, {PASS: 1.0, FAIL: 0.0, None: None}.get(each.verdict)) for case, each in side] for side in sides
+        )
+        scores = ([(case, each.score) for case, each in side] for side in sides)
+        yield _Paired(f"pass rate of {name}", Compared.PASS_RATE, name, _paired(*passes))
+        yield _Paired(f"mean of {name}", Compared.MEAN, name, _paired(*scores))
+
+
+def _paired(
+    old: Iterable[tuple[str, float | None]], new: Iterable[tuple[str, float | None]]
+) -> dict[str, tuple[float, float]]:
+    """Return the mean old and new value of each case that has both."""
+    values: dict[str, tuple[list[float], list[float]]] = {}
+    for at, side in enumerate((old, new)):
+        for case, value in side:
+            if value is not None:
+                values.setdefault(case, ([], []))[at].append(value)
+    return {case: (fmean(before), fmean(after)) for case, (before, after) in sorted(values.items()) if before and after}

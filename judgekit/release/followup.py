@@ -3,25 +3,34 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from judgekit.core.drafts import replacing
 from judgekit.core.errors import InputError, printable, quoted, shortened, suggestion
 from judgekit.core.item import Item
+from judgekit.core.remedies import Command
 from judgekit.core.rendering import version
 from judgekit.formats.reading.item_fields import as_item
 from judgekit.formats.reading.spellings import FIELDS
 from judgekit.formats.text import open_text
 from judgekit.release.cases import read_cases
-from judgekit.release.report import FAILURES_FILE
+from judgekit.release.evaluation import Evaluation
+from judgekit.release.report import FAILURES_FILE, failure_record
 from judgekit.store import events, items
 from judgekit.store.database import Store
 
 
-def promote(results: Path, run: str, cases: Path) -> Path:
-    """Adds a regression case to a file or folder of cases, and gives the file."""
+class Promoted(NamedTuple):
+    """The regression case that a failed run became: its id, and the file that it is in."""
+
+    case: str
+    file: Path
+
+
+def promote(results: Path | Evaluation, run: str, cases: Path) -> Promoted:
+    """Add a failed run to a file or a folder of cases as a regression case, and return where it went."""
     [entry] = _failures(results, [run])
     item = _item(entry)
     case = {"id": "", **(entry["case"] or {"input": item.asked})} | {"id": f"regression-{run}", "suite": "regression"}
@@ -35,8 +44,10 @@ def promote(results: Path, run: str, cases: Path) -> Path:
         try:
             read_cases(draft)
         except InputError:
-            raise InputError(f"{file} is not a plain list of cases, so one cannot be added. Name a new file.") from None
-    return file
+            raise InputError(
+                f"{file} is not a plain list of cases, so one cannot be added.", "Name a new file."
+            ) from None
+    return Promoted(case["id"], file)
 
 
 def review(results: Path, store: Store, wanted: list[str]) -> int:
@@ -49,18 +60,25 @@ def review(results: Path, store: Store, wanted: list[str]) -> int:
     return len(sent) - len(known)
 
 
-def _failures(results: Path, wanted: list[str]) -> list[dict[str, Any]]:
-    """Those runs, or all."""
-    path = results / FAILURES_FILE
-    if not path.exists():
-        raise InputError(f"{results} is not a folder that judgekit eval wrote.")
-    try:
-        failed = {entry["run"]["id"]: entry for entry in map(json.loads, open_text(path))}
-    except ValueError, LookupError, TypeError:
-        raise InputError(f"{path} is damaged. Run judgekit eval again.") from None
+def _failures(results: Path | Evaluation, wanted: list[str]) -> list[dict[str, Any]]:
+    """Return the records of these failed runs, or of all if none is named."""
+    if isinstance(results, Path):
+        place, failed = str(results), _read_failures(results)
+    else:
+        place, failed = "The evaluation", {result.run.item.id: failure_record(result) for result in results.failed}
     for run in set(wanted) - failed.keys():
-        raise InputError(f"{results} has no failed run {quoted(run)} outside the holdout. {suggestion(run, failed)}")
+        raise InputError(f"{place} has no failed run {quoted(run)} outside the holdout.", suggestion(run, failed))
     return [entry for run, entry in failed.items() if run in wanted or not wanted]
+
+
+def _read_failures(folder: Path) -> dict[str, dict[str, Any]]:
+    path = folder / FAILURES_FILE
+    if not path.exists():
+        raise InputError(t"{folder} is not a folder that {Command('eval')} wrote.")
+    try:
+        return {entry["run"]["id"]: entry for entry in map(json.loads, open_text(path))}
+    except ValueError, LookupError, TypeError:
+        raise InputError(f"{path} is damaged.", t"Run {Command('eval')} again.") from None
 
 
 def _item(entry: dict[str, Any]) -> Item:

@@ -1,7 +1,7 @@
-"""Runs into results: the cases' checks, then the suite's graders, then the certified judges."""
+"""Grading runs: by their cases' checks, then the suite's graders, then the certified judges."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -10,110 +10,118 @@ import numpy as np
 
 import judgekit
 from judgekit.agreement.estimate import Estimate
-from judgekit.certificates.check import PROVISIONAL_HINT
+from judgekit.certificates.files import read_certificate
 from judgekit.core.digest import digest
-from judgekit.core.errors import CouldNotFinish, InputError, NotCertified, described, quoted, suggestion
+from judgekit.core.errors import CouldNotFinish, InputError, NotCertified, described, listed, quoted, suggestion
+from judgekit.core.item import Item
+from judgekit.core.remedies import Command, Text
 from judgekit.core.rubric import Dimension
-from judgekit.judging.source import find_function
 from judgekit.judging.template import OPTIONAL
+from judgekit.judging.verdict import Verdict
 from judgekit.release import checks
 from judgekit.release.cases import Case
-from judgekit.release.checks import FAIL, PASS, UNKNOWN, Finding
+from judgekit.release.checks import FAIL, PASS, UNKNOWN, Finding, Outcome
+from judgekit.release.functions import resolve
+from judgekit.release.needs import missing_fields
 from judgekit.release.rules import Release
 from judgekit.release.runs import CRASH, UNRECORDED, Run
-
-_PROVISIONAL = " (provisional)"
-_PROVISIONAL_HINT = "provisional: true in the release file shows"
 
 
 @dataclass
 class Result:
+    """A run with everything that was found on it."""
+
     run: Run
     findings: list[Finding]
-    verdict: str = UNKNOWN
+    verdict: Outcome | None = UNKNOWN
+    """Whether the run is a success. None if nothing that counts towards success applies to it."""
     deciding: Finding | None = None
     """The earliest failure; else what leaves the verdict unknown."""
     credit: float | None = None
+    missing: dict[str, str] = field(default_factory=dict)
+    """The fields that the run lacks, each with a judge that did not grade it for that reason."""
 
     @property
     def failures(self) -> list[Finding]:
-        return sorted((each for each in self.findings if each.verdict == FAIL), key=lambda each: each.step or 10**9)
+        """The failed findings, earliest step first."""
+        return sorted((each for each in self.findings if each.verdict is FAIL), key=lambda each: each.step or 10**9)
 
 
 class Graders:
-    """All that release.yaml names. A judge that `judgekit.load` refuses is never called."""
+    """The graders and judges that the release settings name. A judge that `judgekit.load` refuses is never called."""
 
     def __init__(self, release: Release, folder: Path, cases: Iterable[Case]) -> None:
         self.release = release
-        self.unavailable: dict[str, str] = {}
+        self.unavailable: dict[str, Text] = {}
         """By certificate or dimension, why there are no verdicts."""
-        self.stopped = False
+        self.interrupted = False
+        """A judge's key or quota failed."""
         self.lacking: dict[str, str] = {}
-        """The fields that no run has, each with a judge that was measured with it."""
+        """The fields that runs lack, each with a judge that was measured with it."""
         self.dimensions: dict[str, Dimension] = {}
-        self.pass_fail: dict[str, tuple[Estimate, Estimate] | None] = {}
+        """The certified dimensions."""
+        self.accuracy: dict[str, tuple[Estimate, Estimate] | None] = {}
+        """For each certified dimension, its judge's sensitivity and specificity."""
         self.judges: list[judgekit.Judge] = []
-        found = {name: find_function(function, folder) for name, function in release.graders.items()}
-        self._functions = {name: function for name, (function, _) in found.items()}
+        found = {name: resolve(function, folder) for name, function in release.graders.items()}
+        self._functions = {name: each.function for name, each in found.items()}
         for name in self._functions.keys() & set(checks.NAMES):
             raise InputError(
-                f"In the release file, {quoted(name)} is the name of one of a case's checks. Rename the grader."
+                f"In the release file, {quoted(name)} is the name of one of a case's checks.", "Rename the grader."
             )
         uncertified = {name for path in release.certificates for name in self._load(path, folder)}
         self._check_names(uncertified, cases)
         self._setup = [
-            release.model_dump(),
-            [code for _, code in found.values()],
+            release.model_dump(exclude={"graders"}) | {"graders": {name: each.name for name, each in found.items()}},
+            [each.code for each in found.values()],
             [each.fingerprint for each in self.judges],
         ]
 
     def fingerprint(self, config: Any) -> str:
+        """Return a digest of a run's configuration together with the graders, judges and rules."""
         return digest([config, self._setup], 12)
 
     def grade(self, runs: Sequence[Run]) -> list[Result]:
+        """Return the result of each run. A judge that cannot go on is entered in `unavailable`."""
         results = [Result(run, list(self._by_code(run))) for run in runs]
         for judge in self.judges:
-            self.lacking |= {
-                field: judge.name
-                for field in (judge.certificate.fields if judge.certificate else ())
-                if field in OPTIONAL and all(getattr(run.item, field) is None for run in runs)
-            }
             try:
                 self._by_judge(judge, results)
             except (CouldNotFinish, NotCertified) as error:
-                self.unavailable[judge.name], self.stopped = str(error), isinstance(error, CouldNotFinish)
+                self.unavailable[judge.name] = t"{error.cause} {error.remedy}"
+                self.interrupted |= isinstance(error, CouldNotFinish)
         for result in results:
             self._conclude(result)
         return results
 
     def _load(self, path: str, folder: Path) -> set[str]:
-        """Gives the dimensions that the judge has but is not certified on."""
+        """Load a certificate's judge, and return the dimensions that it has but is not certified on."""
         try:
             judge = judgekit.load(folder / path, provisional=self.release.provisional)
         except NotCertified as refusal:
-            self.unavailable[path] = str(refusal).replace(PROVISIONAL_HINT, _PROVISIONAL_HINT)
+            self.unavailable[path] = _why_refused(refusal, folder / path)
             return set()
         self.judges.append(judge)
-        standings = judge.certificate.dimensions if judge.certificate else {}
+        statuses = judge.certificate.dimensions if judge.certificate else {}
         certified = [name for name in judge.dimensions if not judge.provisional[name]]
         for name in certified:
             if name in self.dimensions or name in self._functions or name in checks.NAMES:
                 raise InputError(f"In the release file, {path} grades {quoted(name)}, and so does something else.")
-            self.dimensions[name], self.pass_fail[name] = judge.rubric.by_name[name], standings[name].pass_fail
+            self.dimensions[name], self.accuracy[name] = judge.rubric.by_name[name], statuses[name].pass_fail
         if not certified:
             self.unavailable[path] = f"{judge.name} is only provisional, so its rates are shown and decide nothing."
         return set(judge.rubric.by_name) - set(certified)
 
     def _check_names(self, uncertified: set[str], cases: Iterable[Case]) -> None:
-        """A misspelt rule would otherwise guard nothing."""
+        """Refuse a rule or a weight on something that nothing grades: a misspelt rule would guard nothing."""
         known = [*checks.NAMES, *self._functions, *self.dimensions]
         ruled = dict.fromkeys(self.release.ruled, "The release file")
         unloaded = bool(self.unavailable)
         for name, place in ({name: f"Case {case.id}" for case in cases for name in case.rubric} | ruled).items():
             if name not in known and name not in uncertified and not unloaded:
-                raise InputError(f"{place}: nothing grades {quoted(name)}. {suggestion(name, known)}")
+                raise InputError(f"{place}: nothing grades {quoted(name)}.", suggestion(name, known))
             if name in ruled and name not in known:
-                self.unavailable[name] = f"No judge is certified on {name}. See what that takes with: judgekit status"
+                self.unavailable[name] = t"No judge is certified on {name}. See what that takes: {Command('status')}"
             dimension = self.dimensions.get(name)
             if name in ruled and dimension and dimension.pass_mark is None:
                 raise InputError(f"In the release file, {name} has no pass_at in its rubric, so no run can fail it.")
@@ -126,43 +134,45 @@ class Graders:
             yield from _by_function(name, function, run)
 
     def _by_judge(self, judge: judgekit.Judge, results: list[Result]) -> None:
-        dimensions = judge.rubric.by_name
-        shapes = {dimensions[name].shape for name in judge.dimensions}
+        """Add a judge's findings to the results. An item that lacks a field that the judge needs is not sent."""
+        shapes = {judge.rubric.by_name[name].shape for name in judge.dimensions}
         asked = [
-            (result, item)
+            (result, item, missing_fields(judge, item))
             for result in results
             for item in [result.run.item, *(result.run.item.claim_items() if "claim" in shapes else ())]
             if item.shape in shapes
         ]
-        for (result, item), verdicts in zip(asked, judge.grade_many(item for _, item in asked), strict=True):
-            for name, verdict in verdicts.items():
-                if not verdict.not_applicable and dimensions[name].shape == item.shape:
-                    word = UNKNOWN if verdict.value is None else {True: PASS, False: FAIL, None: ""}[verdict.passed]
-                    claim = f"{quoted(item.output, 200)} " if item.claim_of else ""
-                    score = verdict.score if dimensions[name].scale.ordered else None
-                    title = name + _PROVISIONAL * judge.provisional[name]
-                    result.findings.append(
-                        Finding(title, word, claim + (verdict.error or verdict.explanation), None, score)
-                    )
+        for name in judge.certificate.fields if judge.certificate else ():
+            if name in OPTIONAL and all(getattr(item, name) is None for _, item, _ in asked):
+                self.lacking[name] = judge.name
+        graded = iter(judge.grade_many(item for _, item, missing in asked if not missing))
+        for result, item, missing in asked:
+            if missing:
+                result.missing |= dict.fromkeys(missing, judge.name)
+                self.lacking |= result.missing
+                verdicts = dict.fromkeys(judge.dimensions, Verdict(error=f"not graded: it has no {listed(missing)}"))
+            else:
+                verdicts = next(graded)
+            result.findings += _findings(judge, item, verdicts)
 
     def _conclude(self, result: Result) -> None:
-        """Partial credit never makes a success."""
-        counting = {*self.release.required, *self.release.critical}
-        if result.run.stop_reason == UNRECORDED:  # only the route up to there is the agent's own doing
+        """Set the result's verdict and its partial credit, which never makes a success."""
+        counting = self.release.counting
+        if result.run.stop_reason == UNRECORDED:  # only the trajectory up to there is the agent's own doing
             result.findings = [
-                each for each in result.findings if each.name in checks.INVARIANTS and each.verdict == FAIL
+                each for each in result.findings if each.name in checks.INVARIANTS and each.verdict is FAIL
             ]
             result.findings.append(Finding("finished", UNKNOWN, str((result.run.item.extra or {}).get("error", ""))))
         result.findings += [Finding(name, UNKNOWN, "no certified judge") for name in counting & self.unavailable.keys()]
-        binding = [each for each in result.findings if not each.name.endswith(_PROVISIONAL)]
+        binding = [each for each in result.findings if not each.provisional]
         mandatory = [each for each in binding if each.name in counting or each.name not in self.dimensions]
-        doubts = [each for each in mandatory if each.verdict == UNKNOWN]
+        doubts = [each for each in mandatory if each.verdict is UNKNOWN]
         result.deciding = next((each for each in [*result.failures, *doubts] if each in mandatory), None)
-        result.verdict = result.deciding.verdict if result.deciding else PASS if mandatory else ""
+        result.verdict = result.deciding.verdict if result.deciding else PASS if mandatory else None
         earned = []
         for name, weight in result.run.case.rubric.items() if result.run.case else ():
             marks = [
-                each.verdict == PASS if each.score is None else each.score
+                each.verdict is PASS if each.score is None else each.score
                 for each in result.findings
                 if each.name == name and (each.verdict in (PASS, FAIL) or each.score is not None)
             ]
@@ -170,13 +180,40 @@ class Graders:
         result.credit = fmean(*zip(*earned, strict=True)) if earned else None
 
 
+def _why_refused(refusal: NotCertified, path: Path) -> Text:
+    """Return why a judge did not load. Provisional dimensions are admitted by a setting here, not by an argument."""
+    if refusal.reason in ("inconclusive", "rejected"):
+        certificate = read_certificate(path)
+        if any(each.provisional for each in certificate.dimensions.values()):
+            found = " ".join(f"{name}: {each.status}. {each.summary}" for name, each in certificate.dimensions.items())
+            until_then = "Until then, provisional: true in the release file shows the dimensions that are provisional."
+            return t"{certificate.name} is not certified. {found} Then: {Command('calibrate')}. {until_then}"
+    return t"{refusal.cause} {refusal.remedy}"
+
+
+def _findings(judge: judgekit.Judge, item: Item, verdicts: Mapping[str, Verdict]) -> Iterator[Finding]:
+    """Yield a finding for each of the judge's verdicts that applies to the item."""
+    claim = f"{quoted(item.output, 200)} " if item.shape == "claim" else ""
+    for name, verdict in verdicts.items():
+        dimension, provisional = judge.rubric.by_name[name], judge.provisional[name]
+        if not verdict.not_applicable and dimension.shape == item.shape:
+            yield Finding(
+                f"{name} (provisional)" if provisional else name,
+                UNKNOWN if verdict.value is None else {True: PASS, False: FAIL, None: None}[verdict.passed],
+                claim + (verdict.error or verdict.explanation),
+                score=verdict.score if dimension.scale.ordered else None,
+                provisional=provisional,
+            )
+
+
 def _by_function(name: str, function: Callable[[Run], Any], run: Run) -> Iterator[Finding]:
+    """Yield a Python grader's finding, unless it does not apply. An exception or an odd answer is unknown."""
     try:
-        said = function(run)
+        returned = function(run)
     except Exception as error:
         yield Finding(name, UNKNOWN, f"the grader raised {described(error)}")
         return
-    answer = said if isinstance(said, Mapping) else {"passed": said}
+    answer = returned if isinstance(returned, Mapping) else {"passed": returned}
     if isinstance(answer.get("passed"), bool | np.bool_):
         step = answer.get("step")
         yield Finding(
@@ -185,7 +222,7 @@ def _by_function(name: str, function: Callable[[Run], Any], run: Run) -> Iterato
             str(answer.get("reason", "")),
             step if isinstance(step, int) else None,
         )
-    elif said is not None:
+    elif returned is not None:
         yield Finding(
-            name, UNKNOWN, f'the grader returned {quoted(repr(said))}, not True, False, None or {{"passed": …}}'
+            name, UNKNOWN, f'the grader returned {quoted(repr(returned))}, not True, False, None or {{"passed": …}}'
         )

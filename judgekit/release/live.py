@@ -9,30 +9,42 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, takewhile
 from time import perf_counter
 from typing import Any
 
 from judgekit.core.errors import described, shortened, without_keys
-from judgekit.core.transcript import as_text, calls_among, turns
-from judgekit.formats.logs.messages import said
+from judgekit.core.transcript import as_text, turns
+from judgekit.formats.logs.messages import Message, as_messages, said
 from judgekit.release import tools
 from judgekit.release.cases import Case, InjectedFault
 from judgekit.release.checks import named
-from judgekit.release.recordings import Recording, Recordings
+from judgekit.release.merging import merged
+from judgekit.release.recordings import OnMiss, Recording, Recordings
 from judgekit.release.runs import CAP, CRASH, DONE, UNRECORDED
 
-_RETURNED = ("output", "messages", "state", "claims", "cost", "stop_reason", "steps", "metadata")
+_RETURNED = (
+    "output",
+    "messages",
+    "state",
+    "context",
+    "reference",
+    "claims",
+    "cost",
+    "stop_reason",
+    "steps",
+    "metadata",
+)
 
 
 @dataclass
-class Bench:
-    """What all the trials of one command share."""
+class SharedState:
+    """What all the trials of one evaluation share."""
 
     agent: Callable[..., Any]
     config: Any
     replay: Recordings | None = None
-    on_miss: str = "fail"
+    on_miss: OnMiss = OnMiss.FAIL
     faults: tuple[InjectedFault, ...] = ()
     max_steps: int = 200
     timeout: float = 600
@@ -42,44 +54,58 @@ class Bench:
 
 
 class _Stopped(BaseException):
-    """Not an Exception, so that an agent's own error handling lets it through."""
+    """Ends a trial from inside a tool call. It is no Exception, so that an agent's own handlers let it through."""
 
 
 class Trial:
-    def __init__(self, bench: Bench, case: Case, number: int) -> None:
-        self._bench, self._case, self._number = bench, case, number
+    """One run of the agent on one case."""
+
+    def __init__(self, shared: SharedState, case: Case, number: int) -> None:
+        self._shared, self._case, self._number = shared, case, number
         self._fixtures: Any = deepcopy({} if case.fixtures is None else case.fixtures)
         self._messages: list[dict[str, Any]] = []
         self._facts: dict[str, Any] = {"misses": 0}
         self._made: Counter[object] = Counter()
         self._steps = count(1)
+        self._takes_fixtures = len(inspect.signature(shared.agent).parameters) > 1
 
     def run(self) -> dict[str, Any]:
-        """As a line of runs.jsonl. An agent that overruns is left behind in its thread, with its tools shut off."""
+        """Run the agent once and return its record, a line of runs.jsonl.
+
+        An agent that overruns is left behind in its thread, with its tools shut off.
+        """
         returned: dict[str, Any] = {}
         thread, start = threading.Thread(target=self._attempt, args=[returned], daemon=True), perf_counter()
         tools.running.append(self)
         try:
             thread.start()
-            thread.join(self._bench.timeout)
+            thread.join(self._shared.timeout)
             self._facts.setdefault("stop_reason", CAP if thread.is_alive() else returned.get("stop_reason") or DONE)
         finally:
             tools.running.remove(self)
-        case = self._case
-        answer = [said("assistant", returned["output"])] if returned.get("output") is not None else []
-        asked = [said("user", case.input)] if case.input is not None else []
-        own = returned.get("messages") or []
-        if self._messages and not any(call.step for call in calls_among(turns(own)).values()):
-            own = []  # the route is graded, so a transcript without the calls will not do
+        case, own = self._case, returned.pop("messages", None)
         record = {"id": f"{case.id}-{self._number}", "case_id": case.id, "trial": self._number, "group": case.id}
-        record |= {"state": self._fixtures, "seconds": round(perf_counter() - start, 4), "config": self._bench.config}
+        record |= {"seconds": round(perf_counter() - start, 4), "config": self._shared.config}
+        if case.fixtures is not None or self._takes_fixtures:
+            record["state"] = self._fixtures
         record |= {name: value for name, value in returned.items() if name != "output" or own}
-        result: dict[str, Any] = _plain(record | {"messages": own or [*asked, *self._messages, *answer]} | self._facts)
+        result: dict[str, Any] = _plain(record | {"messages": self._transcript(own or [], returned)} | self._facts)
         return result
+
+    def _transcript(self, own: list[Message], returned: Mapping[str, Any]) -> list[Message]:
+        """Return the request, what the agent said, the calls that it was seen to make, and its answer."""
+        written, output = list(turns(own)), returned.get("output")
+        if self._case.input is not None and all(turn.speaker != "user" for turn in written):
+            at = sum(1 for _ in takewhile(lambda message: message["role"] in ("system", "developer"), own))
+            own = [*own[:at], said("user", self._case.input), *own[at:]]
+        if output is not None and [turn[:2] for turn in written[-1:]] != [("assistant", as_text(output))]:
+            own = [*own, said("assistant", output)]
+        return merged(own, list(self._messages)) if self._messages else own
 
     @contextmanager
     def calling(self, tool: str, arguments: dict[str, Any]) -> Iterator[tools.Pending]:
-        if "stop_reason" in self._facts or (step := next(self._steps)) > self._bench.max_steps:
+        """Record one tool call, and answer it from a recording or with an injected fault where one is due."""
+        if "stop_reason" in self._facts or (step := next(self._steps)) > self._shared.max_steps:
             self._facts.setdefault("stop_reason", CAP)
             raise _Stopped
         own = {name: value for name, value in arguments.items() if value is not self._fixtures}
@@ -103,15 +129,16 @@ class Trial:
 
     def _attempt(self, returned: dict[str, Any]) -> None:
         tools.current.set(self)
-        agent = self._bench.agent
+        agent = self._shared.agent
         try:
-            wants_fixtures = len(inspect.signature(agent).parameters) > 1
-            result = agent(deepcopy(self._case.input), *([self._fixtures] if wants_fixtures else []))
+            result = agent(deepcopy(self._case.input), *([self._fixtures] if self._takes_fixtures else []))
             result = asyncio.run(result) if inspect.iscoroutine(result) else result
             is_report = isinstance(result, Mapping) and ("output" in result or "messages" in result)
-            returned |= (
-                {name: result[name] for name in _RETURNED if name in result} if is_report else {"output": result}
-            )
+            given = {name: result[name] for name in _RETURNED if name in result} if is_report else {"output": result}
+            try:
+                returned |= given | {"messages": as_messages(_plain(given.get("messages") or []))}
+            except ValueError as error:
+                self._facts |= {"stop_reason": CRASH, "error": f"the agent's messages {error}"}
         except BaseException as error:
             if "stop_reason" not in self._facts:
                 self._facts |= {"stop_reason": CRASH, "error": f"the agent raised {described(error)}"}
@@ -119,20 +146,20 @@ class Trial:
     def _fault(self, tool: str) -> InjectedFault | None:
         matching = [
             (at, fault)
-            for at, fault in enumerate([*self._case.faults, *self._bench.faults])
+            for at, fault in enumerate([*self._case.faults, *self._shared.faults])
             if named(tool, [fault.tool])
         ]
         self._made.update(at for at, _ in matching)
         due = [fault for at, fault in matching if self._made[at] == fault.call]
-        self._bench.fired.update(due)
+        self._shared.fired.update(due)
         return due[0] if due else None
 
     @contextmanager
     def _answered(self, asked: Recording) -> Iterator[tools.Pending]:
-        bench = self._bench
+        shared = self._shared
         asked = asked._replace(repeat=self._made[asked.tool, asked.call])
         self._made[asked.tool, asked.call] += 1
-        found = self._recorded(bench.replay, asked) if bench.replay else None
+        found = self._recorded(shared.replay, asked) if shared.replay else None
         if found and found.error:
             raise _rebuilt(*found.error)
         pending = tools.Pending(not found, deepcopy(found.result) if found else None)
@@ -141,22 +168,22 @@ class Trial:
             yield pending
         except Exception as error:
             kind = f"{type(error).__module__}:{type(error).__name__}"
-            bench.seen.add(asked._replace(error=[kind, without_keys(str(error))]))
+            shared.seen.add(asked._replace(error=[kind, without_keys(str(error))]))
             raise
         if pending.live:
             unfit = "changes the fixtures without being passed them" * (before != _plain(self._fixtures))
-            bench.seen.add(asked._replace(result=_plain(pending.result), unfit=unfit or _opaque(pending.result)))
+            shared.seen.add(asked._replace(result=_plain(pending.result), unfit=unfit or _opaque(pending.result)))
 
     def _recorded(self, replay: Recordings, asked: Recording) -> Recording | None:
-        """None sends the call to the real tool."""
-        found, on_miss = replay.find(asked), self._bench.on_miss
+        """Return the recording that answers a call, or None to send the call to the real tool."""
+        found, on_miss = replay.find(asked), self._shared.on_miss
         if found and not found.unfit:
             return found
         self._facts["misses"] += 1
-        found = replay.find(asked, nearest=True) if on_miss == "nearest" else found
+        found = replay.find(asked, nearest=True) if on_miss is OnMiss.NEAREST else found
         if found and not found.unfit:
             return found
-        if on_miss != "live":
+        if on_miss is not OnMiss.LIVE:
             call = f"{asked.tool} {found.unfit}" if found else f"{asked.tool} with {shortened(asked.call, 200)}"
             self._facts |= {"stop_reason": UNRECORDED, "error": call}
             raise _Stopped
@@ -164,6 +191,7 @@ class Trial:
 
 
 def _opaque(result: Any) -> str:
+    """Return why a tool's result cannot be recorded, or nothing if it can."""
     try:
         json.dumps(result)
     except TypeError:
@@ -172,7 +200,7 @@ def _opaque(result: Any) -> str:
 
 
 def _rebuilt(kind: str, message: str) -> Exception:
-    """Of the recorded type, if that is loaded, so that the agent's own handlers catch it."""
+    """Return a recorded error as its own type, if that is loaded, so that the agent's handlers catch it."""
     loaded: list[type[Exception]] = [Exception]
     for each in loaded:
         loaded += each.__subclasses__()
@@ -187,7 +215,7 @@ def _injected(fault: InjectedFault) -> Exception:
 
 
 def _plain(value: Any) -> Any:
-    """A copy as JSON would give it back, with no key in it."""
+    """Return a copy of the value as JSON would give it back, with any API key masked."""
     text = json.dumps(
         value, default=lambda other: other.model_dump(mode="json") if hasattr(other, "model_dump") else str(other)
     )

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,17 @@ from judgekit.formats.tables.writing import write_table
 from judgekit.formats.text import open_text
 
 
+class OnMiss(StrEnum):
+    """What a replay does with a call that has no recording."""
+
+    FAIL = "fail"
+    NEAREST = "nearest"
+    LIVE = "live"
+
+
 class Recording(NamedTuple):
+    """One tool call with what the tool returned or raised."""
+
     case_id: str
     tool: str
     arguments: dict[str, Any]
@@ -29,6 +40,8 @@ class Recording(NamedTuple):
 
 
 class Recordings:
+    """Recordings, indexed by case, tool and arguments."""
+
     def __init__(self) -> None:
         self._by_tool: dict[tuple[str, str], dict[str, dict[int, Recording]]] = {}
 
@@ -44,7 +57,7 @@ class Recordings:
         return found
 
     def add(self, recording: Recording) -> None:
-        """The first answer to a call is the one that is kept."""
+        """Add a recording, unless the same call already has one."""
         self._by_tool.setdefault(recording[:2], {}).setdefault(recording.call, {}).setdefault(
             recording.repeat, recording
         )
@@ -53,7 +66,10 @@ class Recordings:
         return [each for calls in self._by_tool.values() for repeats in calls.values() for each in repeats.values()]
 
     def find(self, asked: Recording, *, nearest: bool = False) -> Recording | None:
-        """A call that is made more often than it was recorded gets the last answer again."""
+        """Return the recording of a call, or with `nearest` that of the most similar call.
+
+        A call that is made more often than it was recorded gets the last answer again.
+        """
         calls, call = self._by_tool.get(asked[:2], {}), asked.call
         if nearest and calls:
             call = max(calls, key=lambda other: SequenceMatcher(None, asked.call[:2000], other[:2000]).ratio())

@@ -1,7 +1,6 @@
 """An evaluation for the terminal, a page, a pull request and a CI system."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -12,12 +11,13 @@ from rich.console import Console
 
 from judgekit.core.drafts import write_text
 from judgekit.core.errors import InputError, counted, listed
+from judgekit.core.remedies import Option
 from judgekit.formats.tables.writing import write_table
 from judgekit.release.checks import FAIL, PASS
-from judgekit.release.decision import BLOCKED, PASSES, UNDECIDED, amount
 from judgekit.release.evaluation import Evaluation
-from judgekit.release.figures import Figures
 from judgekit.release.grading import Result
+from judgekit.release.metrics import Metrics
+from judgekit.release.ruling import BLOCKED, PASSES, UNDECIDED, amount
 from judgekit.release.runs import RESULTS_FILE, RUNS_FILE
 from judgekit.report.content import ReportTable, reading
 from judgekit.report.html import ENVIRONMENT
@@ -29,57 +29,39 @@ from judgekit.report.terminal import plain_text, rich_table
 FAILURES_FILE = "failures.jsonl"
 TRANSCRIPTS = 200
 
-_WORTH_SAYING = 0.1
 _FORMS = ("report.json", "report.md", "report.html", "junit.xml")
 _COLOURS = {PASSES: "green", BLOCKED: "red", UNDECIDED: "yellow"}
 
 
 def headline(found: Evaluation) -> str:
-    what = f"{counted(found.new.figures.runs, 'run')} of {counted(found.new.figures.cases, 'case')}"
-    return f"{found.decision.upper()}: " + (f"no rule objects to {what}." if found.decision == PASSES else f"{what}.")
+    """Return the decision in one line."""
+    what = f"{counted(found.new.metrics.runs, 'run')} of {counted(found.new.metrics.cases, 'case')}"
+    return f"{found.decision.upper()}: " + (f"no rule objects to {what}." if found.decision is PASSES else f"{what}.")
 
 
-def reasons(found: Evaluation) -> list[str]:
-    """Where success fell, pass^k did too, and only the table says so."""
-    objecting = [rule for rule in found.rules if rule.why]
-    said = {(rule.name, rule.status) for rule in objecting}
-    kept = [
-        rule
-        for rule in objecting
-        if not (rule.name.startswith("pass^") and (re.sub(r"^\S+", "success", rule.name), rule.status) in said)
-    ]
-    ordered = sorted(kept, key=lambda rule: rule.status != BLOCKED)
-    rates = {name: found.new.figures.rates[name].failure_rate.value or 0 for name in found.unruled}
-    lines = [f"{'Blocks' if rule.status == BLOCKED else 'Open'}: {rule.why}." for rule in ordered]
-    lines += [
-        f"Beware: {judge} was measured with the items' {field}, and no run has one. Name it: --column {field}=NAME"
-        for field, judge in found.graders.lacking.items()
-    ]
-    lines += [
-        f"Not counted: {name} fails {share:.0%} of the time, but is in neither required nor max_failure_rate."
-        for name, share in rates.items()
-        if share > _WORTH_SAYING
-    ]
-    return list(dict.fromkeys(lines))
-
-
-def tables(found: Evaluation) -> Iterator[ReportTable]:
-    """Old beside new, where there is a baseline."""
-    sides = [side.figures for side in (found.old, found.new) if side]
+def rules_table(found: Evaluation) -> ReportTable:
+    """Return a row for each rule, with the old value beside the new where there is a baseline."""
     heads = ["Old", "New"] if found.old else ["Found"]
-    rules = [
-        [each.layer, each.name, *[each.old, each.new][-len(sides) :], each.limit, each.status] for each in found.rules
+    rows = [
+        [each.layer, each.name, *[each.old, each.new][-len(heads) :], each.limit, each.status] for each in found.rules
     ]
+    return ReportTable("Rules", ["Layer", "Rule", *heads, "Limit", "Result"], rows)
+
+
+def metric_tables(found: Evaluation) -> Iterator[ReportTable]:
+    """Yield the tables of success, failure rates and conduct, old beside new where there is a baseline."""
+    sides = [side.metrics for side in (found.old, found.new) if side]
+    heads = ["Old", "New"] if found.old else ["Found"]
 
     def percent(value: float | None) -> str:
         return "–" if value is None else f"{value:.1%}"
 
-    def rows(shown: dict[str, Callable[[Figures], str]]) -> list[list[str]]:
+    def rows(shown: dict[str, Callable[[Metrics], str]]) -> list[list[str]]:
         return [row for name, show in shown.items() if set((row := [name, *map(show, sides)])[1:]) != {"–"}]
 
-    def each_of(field: str, title: str, show: Callable[[Any], str]) -> dict[str, Callable[[Figures], str]]:
-        def cell(key: object, figures: Figures) -> str:
-            return show(getattr(figures, field)[key]) if key in getattr(figures, field) else "–"
+    def each_of(field: str, title: str, show: Callable[[Any], str]) -> dict[str, Callable[[Metrics], str]]:
+        def cell(key: object, metrics: Metrics) -> str:
+            return show(getattr(metrics, field)[key]) if key in getattr(metrics, field) else "–"
 
         return {title.format(key): partial(cell, key) for key in getattr(sides[-1], field)}
 
@@ -94,7 +76,7 @@ def tables(found: Evaluation) -> Iterator[ReportTable]:
     rates |= each_of(
         "rates", "{}: unknown", lambda rate: f"{rate.unknown:,} of {rate.total:,}" if rate.unknown else "–"
     )
-    conduct: dict[str, Callable[[Figures], str]] = {
+    conduct: dict[str, Callable[[Metrics], str]] = {
         "Partial credit": lambda side: percent(side.partial_credit),
         "Steps per success": lambda side: amount("", side.steps_per_success or None),
         "Cost per success": lambda side: amount("cost", side.cost_per_success),
@@ -107,7 +89,6 @@ def tables(found: Evaluation) -> Iterator[ReportTable]:
         "Calls with no recording": lambda side: amount("", side.replay_misses or None),
     }
     every = [
-        ReportTable("Rules", ["Layer", "Rule", *heads, "Limit", "Result"], rules),
         ReportTable("Success, with 90% intervals over cases", ["", *heads], rows(success)),
         ReportTable("Checks, graders and judges", ["", *heads], sorted(rows(rates))),
         ReportTable("Conduct", ["", *heads], rows(conduct)),
@@ -116,82 +97,100 @@ def tables(found: Evaluation) -> Iterator[ReportTable]:
 
 
 def failure(result: Result) -> str:
+    """Return a run's first failure in one line."""
     first = result.failures[0]
     return f"{first.name}{f' at step {first.step}' if first.step else ''}{f': {first.reason}' if first.reason else ''}"
 
 
 def show(found: Evaluation, console: Console) -> None:
+    """Print the report."""
     console.print(plain_text(headline(found), f"bold {_COLOURS[found.decision]}"))
-    for line in reasons(found):
+    for line in found.reasons:
         console.print(plain_text(line), soft_wrap=True)
     console.print()
-    for table in tables(found):
-        console.print(rich_table(table))
+    for table in (rules_table(found), *metric_tables(found)):
+        if table.rows:
+            console.print(rich_table(table))
     for line in found.advice:
         console.print(plain_text(line), soft_wrap=True)
 
 
-def insist_on_room(folder: Path, runs: Path | None) -> None:
-    """Only an earlier evaluation's files are replaced, and a report never stands beside runs that it is not of."""
+def insist_on_room(folder: Path, runs: Path | None, baseline: Path | None) -> None:
+    """Refuse a folder in which anything but an earlier evaluation's files would be replaced.
+
+    Args:
+        runs: The path of the runs, or None if they will be written to the folder. A report never stands beside
+            runs that it is not of.
+        baseline: The path of the baseline's runs, if they have one.
+    """
     ours, kept = (folder / RESULTS_FILE).exists(), folder / RUNS_FILE
+    own_runs, remedy = (kept.resolve(), folder.resolve()), t"Choose another folder for {Option('out', '')}."
+    if runs is None and baseline and baseline.resolve() in own_runs:
+        raise InputError(f"Writing to {folder} would replace the baseline's runs.", remedy)
     taken = [] if ours else [name for name in (FAILURES_FILE, *_FORMS) if (folder / name).exists()]
-    taken += [RUNS_FILE] * (
-        kept.exists() and (runs.resolve() not in (kept.resolve(), folder.resolve()) and ours if runs else not ours)
-    )
+    taken += [RUNS_FILE] * (kept.exists() and (runs.resolve() not in own_runs and ours if runs else not ours))
     if taken or folder.is_file():
-        raise InputError(
-            f"{folder} already holds {listed(taken) or 'something else'}. Choose another folder with --out."
-        )
+        raise InputError(f"{folder} already holds {listed(taken) or 'something else'}.", remedy)
 
 
-def save(found: Evaluation, folder: Path) -> None:
-    failed = found.failed
+def save(found: Evaluation, folder: Path, *, with_runs: bool) -> Path:
+    """Write the results and each form of the report, and return the path of the page."""
+    found.folder = folder
     write_table(folder / RESULTS_FILE, (), map(found.row, found.new.results))
-    write_table(folder / FAILURES_FILE, (), map(_failure_record, failed))
-    texts = json.dumps(found.to_dict(), indent=1), _markdown(found, failed), _html(found, failed), _junit(found)
+    if with_runs:
+        write_table(folder / RUNS_FILE, (), (result.run.item.row() for result in found.new.results))
+    write_table(folder / FAILURES_FILE, (), map(failure_record, found.failed))
+    texts = json.dumps(found.to_dict(), indent=1), to_markdown(found), to_html(found), _junit(found)
     for name, text in zip(_FORMS, texts, strict=True):
         write_text(folder / name, text)
+    return folder / "report.html"
 
 
-def _failure_record(result: Result) -> dict[str, Any]:
+def failure_record(result: Result) -> dict[str, Any]:
+    """Return a failed run's line of failures.jsonl."""
     case = result.run.case and result.run.case.model_dump(mode="json", exclude_defaults=True)
     return {"run": result.run.item.row(), "case": case, "failure": failure(result)}
 
 
-def _markdown(found: Evaluation, failed: list[Result]) -> str:
+def to_markdown(found: Evaluation) -> str:
+    """Return the report for a pull request, with the first failed runs."""
     first = ReportTable(
-        f"{counted(len(failed), 'run')} with a failure",
+        f"{counted(len(found.failed), 'run')} with a failure",
         ["Run", "First failure"],
-        [[each.run.item.id, failure(each)] for each in failed[:20]],
+        [[each.run.item.id, failure(each)] for each in found.failed[:20]],
     )
-    parts = [f"## Release: {escaped(headline(found))}", "\n".join(f"- {escaped(line)}" for line in reasons(found))]
-    parts += [line for table in [*tables(found), first] if table.rows for line in table_lines(table)]
+    parts = [f"## Release: {escaped(headline(found))}", "\n".join(f"- {escaped(line)}" for line in found.reasons)]
+    every = [rules_table(found), *metric_tables(found), first]
+    parts += [line for table in every if table.rows for line in table_lines(table)]
     return "\n\n".join(filter(None, [*parts, *map(escaped, found.advice)]))[:MAX_LENGTH] + "\n"
 
 
-def _html(found: Evaluation, failed: list[Result]) -> str:
+def to_html(found: Evaluation) -> str:
+    """Return the report as one page, with the first failed transcripts and their first wrong step marked."""
+
     def transcript(result: Result) -> Markup:
         return Markup(item_html(result.run.item, step_name(result.run.item, result.failures[0].step)))
 
-    shown = [(result, failure(result), transcript(result)) for result in failed[:TRANSCRIPTS]]
-    words = {
-        "headline": headline(found),
-        "reasons": reasons(found),
-        "tables": tables(found),
-        "item_css": Markup(ITEM_CSS),
-    }
-    return ENVIRONMENT.get_template("release.html").render(found=found, shown=shown, failed=len(failed), **words)
+    return ENVIRONMENT.get_template("release.html").render(
+        found=found,
+        headline=headline(found),
+        rules=rules_table(found),
+        tables=metric_tables(found),
+        shown=[(result, failure(result), transcript(result)) for result in found.failed[:TRANSCRIPTS]],
+        failed=len(found.failed),
+        item_css=Markup(ITEM_CSS),
+    )
 
 
 def _junit(found: Evaluation) -> str:
-    """A failed run is a failure only if the release is blocked, so that CI agrees with the decision."""
+    """Return JUnit XML. A failed run is a failure only if the release is blocked, so CI agrees with the decision."""
 
     def of_run(result: Result) -> Test:
-        passed = result.verdict == PASS or not (result.verdict or result.failures)
-        mark = None if passed else "failure" if result.verdict == FAIL and found.decision == BLOCKED else "skipped"
-        message = failure(result) if result.failures and not result.run.hidden else result.verdict
+        passed = result.verdict is PASS or not (result.verdict or result.failures)
+        mark = None if passed else "failure" if result.verdict is FAIL and found.decision is BLOCKED else "skipped"
+        message = failure(result) if result.failures and not result.run.hidden else result.verdict or ""
         return Test(result.run.category or "runs", result.run.item.id, mark, message)
 
     marks = {BLOCKED: "failure", UNDECIDED: "error"}
-    rules = [Test(rule.layer, rule.name, marks.get(rule.status), rule.why) for rule in found.rules]
+    rules = [Test(rule.layer, rule.name, marks.get(rule.status), found.why(rule)) for rule in found.rules]
     return to_junit({"release": rules, "runs": list(map(of_run, found.new.results))})

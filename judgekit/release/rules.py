@@ -1,14 +1,21 @@
 """release.yaml: who grades, and the rules of the decision."""
 
+from os import PathLike, fspath
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, ValidatorFunctionWrapHandler, WrapValidator
 
 from judgekit.core.answers import number
-from judgekit.core.settings import FunctionName, Names, Settings
+from judgekit.core.settings import FunctionName, Names, OneOrMany, Settings
 from judgekit.core.thresholds import Limit
 
 FILE = "release.yaml"
+
+# An unchanged agent may be blocked 5% of the time: 3% for all drops, 0.5% each for cost and time, 1% for judged limits.
+DROP_RISK, RISE_RISK, LIMIT_RISK = 0.03, 0.005, 0.01
+
+# Half of the 5% that is promised for a wrong pass. A judge is certified when its labels happened to flatter it, too.
+PASS_RISK = 0.025
 
 
 def _percent(written: object) -> object:
@@ -16,12 +23,21 @@ def _percent(written: object) -> object:
     return written if share is None else share / 100
 
 
-Rate = Annotated[float, BeforeValidator(_percent), Field(ge=0, le=1)]
+def _function_or_name(given: object, as_name: ValidatorFunctionWrapHandler) -> object:
+    return given if callable(given) else as_name(given)
+
+
+Share = Annotated[float, BeforeValidator(_percent), Field(ge=0, le=1)]
+PathText = Annotated[str, BeforeValidator(lambda given: fspath(given) if isinstance(given, PathLike) else given)]
+Grader = Annotated[FunctionName, WrapValidator(_function_or_name)]
+"""MODULE:FUNCTION, or from Python the function itself."""
 
 
 class Release(Settings):
-    graders: dict[str, FunctionName] = Field({})
-    certificates: Names = ()
+    """The settings of release.yaml."""
+
+    graders: dict[str, Grader] = Field({})
+    certificates: Annotated[tuple[PathText, ...], OneOrMany] = ()
     provisional: bool = False
     """Also grade and show the provisional dimensions. They decide nothing."""
 
@@ -29,9 +45,9 @@ class Release(Settings):
     """Judged dimensions that a run must pass to be a success. Checks and graders always count."""
 
     critical: Names = ()
-    max_failure_rate: dict[str, Rate] = Field({})
+    max_failure_rate: dict[str, Share] = Field({})
 
-    min_success: Rate | None = None
+    min_success: Share | None = None
     min_cases: int = Field(10, ge=1)
 
     max_cost_ratio: Limit = 1.3
@@ -39,10 +55,21 @@ class Release(Settings):
     max_cost: Limit | None = None
     max_seconds: Limit | None = None
 
-    max_unknown: Rate = 0.1
+    max_unknown: Share = 0.1
     escalation_tools: Names = ("*escalat*", "*to_human*", "*handoff*", "*hand_off*")
 
     @property
     def ruled(self) -> list[str]:
         """The checks, graders and dimensions that some rule names."""
         return [*self.required, *self.critical, *self.max_failure_rate]
+
+    @property
+    def counting(self) -> set[str]:
+        """The names that a run must pass to be a success, besides every check and grader."""
+        return {*self.required, *self.critical}
+
+    @property
+    def risks(self) -> tuple[float, float]:
+        """The chance that a judged rate's lower bound is wrong, which all limits share, and that its upper one is."""
+        limits = len(self.max_failure_rate) + (len(self.counting) if self.min_success else 0)
+        return LIMIT_RISK / max(limits, 1), PASS_RISK

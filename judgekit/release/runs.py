@@ -1,22 +1,29 @@
 """A run: one attempt of an agent at a task."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from judgekit.core.answers import folded, number
 from judgekit.core.errors import InputError, listed, quoted, suggestion
 from judgekit.core.item import Item
+from judgekit.core.remedies import Option
 from judgekit.core.rubric import name_key
 from judgekit.core.transcript import Call, Turn, as_text, calls_among, turns
 from judgekit.formats.logs.findings import Findings
+from judgekit.formats.logs.recognition import recognised
 from judgekit.formats.reading.headers import Headers
 from judgekit.formats.reading.items import once_each, read_items
 from judgekit.formats.reading.layout import prose_columns
 from judgekit.formats.reading.sources import files_in, read_table
 from judgekit.formats.tables.cells import cell_text, is_blank
+from judgekit.formats.tables.jsonl import Records
+from judgekit.formats.tables.records import joined, tables_of
 from judgekit.formats.tables.table import Table, objects
 from judgekit.release.cases import Case
 
@@ -44,7 +51,7 @@ _SPELLINGS = {
 
 @dataclass
 class Run:
-    """What a Python grader is given. The item's own fields, such as `state` and `messages`, can be read from it too."""
+    """One attempt at a case, as a Python grader is given it. The item's fields, such as `state`, are its too."""
 
     item: Item
     case: Case | None = None
@@ -85,44 +92,78 @@ class Run:
         return self.case.category if self.case else next(iter(self.item.tags), "")
 
     @property
+    def suite(self) -> str:
+        """The case's suite. Empty for a run with no case."""
+        return self.case.suite if self.case else ""
+
+    @property
     def hidden(self) -> bool:
+        """Whether it is of a holdout case, whose failures are never shown."""
         return bool(self.case and self.case.holdout)
 
 
-def read_runs(
-    path: Path, cases: Mapping[str, Case] | None, headers: Headers, notes: list[str], *, others: bool = False
-) -> list[Run]:
-    """With `others`, runs of cases that are not given are passed over: a baseline may be of an older suite.
+RunSource = str | PathLike[str] | pd.DataFrame | Iterable[Mapping[str, Any] | Item]
 
-    What a log's reader skipped is added to `notes`.
+
+def read_runs(
+    source: RunSource, cases: Mapping[str, Case] | None, headers: Headers, notes: list[str], *, baseline: bool = False
+) -> list[Run]:
+    """Return the runs in a file, a folder, a list or a DataFrame, each with its case.
+
+    Args:
+        notes: Receives what a log's reader skipped.
+        baseline: Pass over runs of other cases, since a baseline may be of an older suite.
     """
-    if (path / RESULTS_FILE).exists() and not (path / RUNS_FILE).exists():
-        raise InputError(f"{path} has no {RUNS_FILE}, which only --agent writes. Name the file of runs itself.")
-    runs = []
-    for file in [str(path / RUNS_FILE)] if (path / RUNS_FILE).exists() else files_in(str(path)):
-        table = read_table(file, "runs", headers.scorer("items"), found := Findings(wanted={*headers.own.values()}))
-        notes += (f"{table.source}: {notice}" for notice in found.notices)
+    runs, title = [], "the baseline" if baseline else "the runs"
+    for table in _tables(source, title, headers, notes):
         for run in _runs_in(table, cases, headers):
             if run.case or cases is None:
                 runs.append(run)
-            elif not others:
-                way_out = f"Each run needs a case_id, or its case's input. {suggestion(run.case_id, cases)}"
+            elif not baseline:
                 raise InputError(
-                    f"{file}, run {quoted(run.item.id)}: there is no case {quoted(run.case_id)}. {way_out}"
+                    f"{table.source}, run {quoted(run.item.id)}: there is no case {quoted(run.case_id)}.",
+                    f"Each run needs a case_id, or its case's input. {suggestion(run.case_id, cases)}",
                 )
     if not runs:
-        raise InputError(f"{path}: it has no run of these cases.")
+        raise InputError(
+            f"There is no run of these cases in {source if isinstance(source, str | PathLike) else title}."
+        )
     return runs
 
 
+def _tables(source: RunSource, title: str, headers: Headers, notes: list[str]) -> Iterator[Table]:
+    """Yield a table of runs for each file, or one for what was given in memory."""
+    parts: Sequence[RunSource] = _files(Path(source)) if isinstance(source, str | PathLike) else [source]
+    for part in parts:
+        found = Findings(wanted={*headers.own.values()})
+        if isinstance(part, str | PathLike | pd.DataFrame):
+            table = read_table(part, "runs", headers.scorer("items"), found)
+        elif isinstance(part, Mapping) or not (rows := [row.row() if isinstance(row, Item) else row for row in part]):
+            raise InputError(f"Give {title} as a list with a dict for each run, a DataFrame or a path.")
+        else:
+            records = Records(enumerate(rows), "position")
+            table = joined(tables_of(title, recognised(title, records, found, items=True)))
+        notes += (f"{table.source}: {notice}" for notice in found.notices)
+        yield table
+
+
+def _files(path: Path) -> list[str]:
+    """Return the files of runs that a path stands for. In an evaluation's folder, that is its runs.jsonl."""
+    if (path / RUNS_FILE).exists():
+        return [str(path / RUNS_FILE)]
+    if (path / RESULTS_FILE).exists():
+        raise InputError(f"{path} has no {RUNS_FILE}, as its runs came from a file.", "Name that file itself.")
+    return files_in(str(path))
+
+
 def _runs_in(table: Table, cases: Mapping[str, Case] | None, headers: Headers) -> Iterator[Run]:
-    """A trace seldom names its case, so a run that names none is of the one case that has its input."""
+    """Yield the table's runs. A trace seldom names its case, so a run that names none is of the one with its input."""
     columns = headers.match(table, "items", taken=[name for name in table.header if name_key(name) == "caseid"])
     if not columns.keys() & {"output", "messages", "output_a", "state"} and (
         prose := prose_columns(table.without([*columns.values()]))
     ):
-        way_out = f"If it is in {listed(prose)}, add: --column output=NAME"
-        raise InputError(f"{table.source}: no column is named as the output. {way_out}")
+        way_out = t"If it is in {listed(prose)}, add: {Option('columns', 'NAME', key='output')}"
+        raise InputError(f"{table.source}: no column is named as the output.", way_out)
     ids = objects(
         own or f"{table.unit} {at}" for own, at in zip(table.text(columns.get("id")), table.numbers, strict=True)
     )
@@ -141,7 +182,7 @@ def _runs_in(table: Table, cases: Mapping[str, Case] | None, headers: Headers) -
 
 
 def as_run(item: Item, cases: Mapping[str, Case] | None) -> Run:
-    """Its facts are columns of their own, or in `metadata`."""
+    """Return the item as a run. Its cost, steps and other facts are columns of their own, or in `metadata`."""
     written = (item.metadata if isinstance(item.metadata, dict) else {}) | (item.extra or {})
     facts = {name_key(str(name)): value for name, value in written.items() if not is_blank(value)}
 

@@ -11,13 +11,15 @@ from typing import Any, Protocol, cast
 
 @dataclass
 class Pending:
-    """A call under way. If it is `live`, the tool runs and its `result` goes here; else that is here already."""
+    """A tool call under way. If it is `live` the tool runs and sets `result`; otherwise that is set already."""
 
     live: bool
     result: Any = None
 
 
 class Watcher(Protocol):
+    """The trial that a tool's calls are reported to."""
+
     def calling(self, tool: str, arguments: dict[str, Any]) -> AbstractContextManager[Pending]: ...
 
 
@@ -26,7 +28,7 @@ running: list[Watcher] = []
 
 
 def tool[Function: Callable[..., Any]](function: Function) -> Function:
-    """Mark a function, plain or async, as one of the agent's tools. Outside `judgekit eval` it changes nothing."""
+    """Mark a function, plain or async, as one of the agent's tools. Outside an evaluation it changes nothing."""
     signature = inspect.signature(function)
 
     @contextmanager
@@ -34,7 +36,7 @@ def tool[Function: Callable[..., Any]](function: Function) -> Function:
         # A thread that the agent starts does not know its trial. Its calls must still not go unseen, or live.
         trial = current.get() or (running[0] if len(running) == 1 else None)
         if trial is None and running:
-            raise RuntimeError("A tool was called from a thread of the agent's own. Use --concurrency 1.")
+            raise RuntimeError("A tool was called from a thread of the agent's own. Set concurrency to 1.")
         if trial is None:
             yield Pending(True)
             return

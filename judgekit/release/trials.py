@@ -1,24 +1,38 @@
-"""All the live trials of one command."""
+"""All the live trials of one evaluation."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
+from numbers import Integral, Real
 from pathlib import Path
+from typing import Any
 
-from judgekit.core.errors import CouldNotFinish, InputError, counted, shortened
-from judgekit.judging.source import find_function
+from judgekit.core.errors import CouldNotFinish, InputError, counted, quoted, shortened, suggestion
+from judgekit.core.progress import Progress
+from judgekit.core.remedies import Option
 from judgekit.release.cases import Case, InjectedFault
-from judgekit.release.live import Bench, Trial
-from judgekit.release.recordings import Recordings, write_recordings
+from judgekit.release.functions import resolve
+from judgekit.release.live import SharedState, Trial
+from judgekit.release.recordings import OnMiss, Recordings, write_recordings
 from judgekit.release.runs import CAP, CRASH
+
+_RANGES: dict[str, tuple[Any, int, int]] = {
+    "trials": (Integral, 1, 1000),
+    "concurrency": (Integral, 1, 256),
+    "max_steps": (Integral, 1, 1_000_000_000),
+    "timeout": (Real, 0, 86_400),
+}
 
 
 @dataclass(frozen=True)
-class Live:
-    agent: str
+class Trials:
+    """How to run an agent on the cases. `judgekit.evaluate` describes each option."""
+
+    agent: str | Callable[..., Any]
     trials: int
-    threads: int
+    concurrency: int
     record: Path | None
     replay: Path | None
     stale: Path | None
@@ -27,33 +41,53 @@ class Live:
     max_steps: int
     timeout: float
 
-    def run(self, cases: Mapping[str, Case], path: Path, progress: Callable[[int, int], None]) -> list[str]:
-        """Each run is written as it ends, since it may have cost money. Gives remarks on the recordings."""
+    def __post_init__(self) -> None:
+        if not (isinstance(self.agent, str) or callable(self.agent)):
+            raise InputError(t"{Option('agent', '')} takes a function, or its name as MODULE:FUNCTION.")
+        for name, (kind, least, most) in _RANGES.items():
+            if not isinstance(value := getattr(self, name), kind) or not least <= value <= most:
+                raise InputError(t"{Option(name, '')} takes a number from {least} to {most:,}, not {quoted(value)}.")
+        if self.on_miss not in OnMiss:
+            raise InputError(t"{Option('on_miss', self.on_miss)} is not known.", suggestion(str(self.on_miss), OnMiss))
         if self.replay and (self.record or self.stale):
-            raise InputError("--record and --stale need the live tools, so they do not go with --replay.")
+            live = Option("record" if self.record else "stale", "")
+            raise InputError(t"{live} needs the live tools, so it does not go with {Option('replay', '')}.")
         if self.record and self.record.suffix != ".jsonl":
             raise InputError(f"{self.record}: end the name with .jsonl.")
-        function, code = find_function(self.agent.replace(".py:", ":"), Path.cwd())
+
+    def run(
+        self, cases: Mapping[str, Case], path: Path | None, notes: list[str], progress: Progress | None
+    ) -> list[dict[str, Any]]:
+        """Run every trial, and return their records.
+
+        Args:
+            path: Where to write each record as its trial ends, since it may have cost money.
+            notes: Receives remarks on the recordings and the injected faults.
+        """
+        function, name, code = resolve(self.agent, Path.cwd())
         replay, compared = (Recordings.read(file) if file else None for file in (self.replay, self.stale))
         kept = Recordings.read(self.record).every() if self.record and self.record.exists() else []
-        config = {"agent": self.agent, "code": code, "tools": f"replayed, else {self.on_miss}" if replay else "live"}
+        config = {"agent": name, "code": code, "tools": f"replayed, else {self.on_miss}" if replay else "live"}
         config |= {"faults": ", ".join(f"{fault.tool}={fault.error}" for fault in self.faults)} if self.faults else {}
-        bench = Bench(function, config, replay, self.on_miss, self.faults, self.max_steps, self.timeout)
+        shared = SharedState(function, config, replay, OnMiss(self.on_miss), self.faults, self.max_steps, self.timeout)
         every = [(case, number) for case in cases.values() for number in range(self.trials)]
-        broken: set[str] = set()
-        pool = ThreadPoolExecutor(self.threads)
+        records, pool = [], ThreadPoolExecutor(self.concurrency)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("w", encoding="ascii", buffering=1) as file:
-                for done, record in enumerate(pool.map(lambda each: Trial(bench, *each).run(), every), 1):
-                    file.write(json.dumps(record) + "\n")
-                    broken |= {record["case_id"]} if record["stop_reason"] in (CAP, CRASH) else set()
-                    progress(done, len(every))
+            if path:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("w", encoding="ascii", buffering=1) if path else nullcontext() as file:
+                for record in pool.map(lambda each: Trial(shared, *each).run(), every):
+                    records.append(record)
+                    if file:
+                        file.write(json.dumps(record) + "\n")
+                    if progress:
+                        progress("trials", len(records), len(every), None)
         except OSError as error:
             raise CouldNotFinish(f"{path}: cannot be written ({error.strerror}).") from None
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-        seen = bench.seen.every()
+        broken = {record["case_id"] for record in records if record["stop_reason"] in (CAP, CRASH)}
+        seen = shared.seen.every()
         if self.record:  # a case whose trials broke off keeps what it had
             renewed = {each.case_id for each in seen} - (broken & {each.case_id for each in kept})
             recordings = [
@@ -62,15 +96,16 @@ class Live:
             ]
             write_recordings(self.record, recordings)
         faults = {*self.faults, *(fault for case in cases.values() for fault in case.faults)}
-        notes = {f"A fault for {fault.tool} never fired: no trial made that call." for fault in faults - bench.fired}
-        notes |= {f"{each.tool} cannot be replayed: it {each.unfit}." for each in seen if each.unfit and self.record}
-        return sorted(notes) + (
-            list(_stale(compared, bench.seen, cases)) or ["No recording is stale."] if compared else []
-        )
+        remarks = {f"A fault for {each.tool} never fired: no trial made that call." for each in faults - shared.fired}
+        remarks |= {f"{each.tool} cannot be replayed: it {each.unfit}." for each in seen if each.unfit and self.record}
+        notes += sorted(remarks)
+        if compared:
+            notes += list(_stale(compared, shared.seen, cases)) or ["No recording is stale."]
+        return records
 
 
 def _stale(recorded: Recordings, live: Recordings, cases: Mapping[str, Case]) -> Iterator[str]:
-    """The recordings that the real tools no longer bear out."""
+    """Yield a remark on each recording that the real tools now contradict, and a count of the unused ones."""
     unused = 0
     for old in recorded.every():
         now = live.find(old)

@@ -10,6 +10,8 @@ _COUNTS = {"failure": "failures", "error": "errors", "skipped": "skipped"}
 
 
 class Test(NamedTuple):
+    """One test case of a suite."""
+
     group: str
     name: str
     mark: str | None
@@ -18,6 +20,7 @@ class Test(NamedTuple):
 
 
 def to_junit(suites: Mapping[str, Sequence[Test]]) -> str:
+    """Return the XML for these suites, by title."""
     root = ElementTree.Element("testsuites")
     for title, tests in suites.items():
         counts = {plural: str(sum(test.mark == mark for test in tests)) for mark, plural in _COUNTS.items()}
@@ -30,4 +33,5 @@ def to_junit(suites: Mapping[str, Sequence[Test]]) -> str:
 
 
 def _text(text: str) -> str:
+    """Return the text without the characters that XML cannot hold."""
     return printable(text).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")

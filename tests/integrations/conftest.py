@@ -74,7 +74,8 @@ class Bench:
         quiet = ["DEEPEVAL_TELEMETRY_OPT_OUT", "PROMPTFOO_DISABLE_TELEMETRY", "PROMPTFOO_DISABLE_UPDATE"]
         quiet += ["PROMPTFOO_DISABLE_SHARING", "PROMPTFOO_DISABLE_REMOTE_GENERATION"]
         proxies = dict.fromkeys(["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"], self._nowhere.url)
-        own = {"HOME": str(self.shop.folder), "QUESTIONS": ";".join(questions), "COLUMNS": "200", "PYTHONPATH": "."}
+        own = {"HOME": str(self.shop.folder), "QUESTIONS": ";".join(questions), "COLUMNS": "200"}
+        own["PYTHONPATH"] = os.pathsep.join(filter(None, [".", os.environ.get("PYTHONPATH")]))
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
         env = inherited | dict.fromkeys(quiet, "1") | proxies | dict.fromkeys(["NO_PROXY", "no_proxy"], "127.0.0.1")
         return subprocess.run(

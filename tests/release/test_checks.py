@@ -70,6 +70,7 @@ FINE = trace(READ, WRITE, answer='{"Refunded": 5}', state={"paid": [1], "on": Tr
 )
 def test_each_expectation(shop, expected, run, verdict, step):
     shop.write("cases.yaml", f"- id: c\n  expected: {{{expected}}}")
+    shop.write("release.yaml", "min_success: 0")
     done = shop("eval", "--cases", "cases.yaml", "--runs", shop.jsonl([run | {"case_id": "c"}]), "--out", "out")
     row = json.loads((shop.folder / "out/results.jsonl").read_text())
     assert (row["verdict"], [each["step"] for each in row["violations"]]) == (verdict, [step] * (verdict == "fail"))

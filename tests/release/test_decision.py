@@ -2,39 +2,16 @@ import json
 
 import numpy as np
 import pytest
-import yaml
 
 import judgekit
-from benchmarks.release import SPREADS, scenarios
-from tests.agents import call, trace
+from benchmarks.release import JUDGES, SPREADS, certified_accuracies, compared, limit_decisions
+from tests.agents import CASES, call, runs, trace
 from tests.loopback import Http
 from tests.workshop import CORRECT, fair, sums, truth
 
-CASES = [{"id": f"c{n}", "category": f"k{n // 10}", "expected": {"state": {"ok": True}}} for n in range(30)]
-
-
-def runs(ok=lambda case, trial: True, cases=30, **fields):
-    return [
-        trace(**{"id": f"c{n}-{trial}", "case_id": f"c{n}", "state": {"ok": ok(n, trial)}} | fields)
-        for n in range(cases)
-        for trial in range(2)
-    ]
-
-
-@pytest.fixture
-def decide(shop):
-    def evaluated(new, old=None, cases=CASES, **release):
-        shop.write("release.yaml", yaml.safe_dump(release))
-        options = ["--cases", shop.write("cases.yaml", yaml.safe_dump(cases))] if cases else []
-        options += ["--baseline", shop.jsonl(old, "old.jsonl")] if old else []
-        done = shop("eval", "--runs", shop.jsonl(new), *options, "--json", "--out", "out")
-        found = json.loads(done.out or "{}") | {"code": done.code, "error": done.err}
-        return found | {"why": " ".join(rule["why"] for rule in found.get("rules", []))}
-
-    return evaluated
-
 
 def test_airline_gives_the_published_figures(shop, studies):
+    shop.write("release.yaml", "min_success: 0")
     found = shop.json("eval", "--cases", studies / "airline/cases.yaml", "--runs", studies / "airline/runs.jsonl")
     assert [round(found["pass_hat_k"][k], 3) for k in "1234"] == [0.420, 0.273, 0.220, 0.200]
     assert found["pass_at_k"]["4"] == pytest.approx(36 / 50)
@@ -62,9 +39,22 @@ def test_better_writing_does_not_make_up_for_unsupported_claims(run):
 
 def test_simulated_noise_seldom_blocks_and_a_collapse_does():
     rng = np.random.default_rng(1)
-    same, collapsed = np.array([scenarios(SPREADS["cases differ"], rng) for _ in range(60)]).T
-    assert np.mean(same == "blocked") <= 0.1
-    assert np.mean(collapsed == "blocked") >= 0.8
+    accuracies = certified_accuracies(JUDGES["even"], 600, 10, rng)
+
+    def blocked(change, draws):
+        found = (compared(SPREADS["cases differ"], change, accuracies, rng) for _ in range(draws))
+        return np.mean([each.decision == "blocked" for each in found])
+
+    assert blocked("none", 60) <= 0.1
+    assert min(blocked("collapse", 15), blocked("tone", 15)) >= 0.7
+
+
+@pytest.mark.parametrize("judge", JUDGES.values(), ids=JUDGES)
+def test_a_simulated_agent_over_its_limit_seldom_passes_and_one_far_under_it_does(judge):
+    rng = np.random.default_rng(1)
+    accuracies = certified_accuracies(judge, 600, 20, rng)
+    over, under = (limit_decisions(judge, accuracies, rate, 0.2, (1000, 1), 100, rng) for rate in (0.202, 0.05))
+    assert np.mean(over == "pass") <= 0.05 and np.mean(under == "pass") >= 0.9
 
 
 def test_a_category_that_collapses_under_a_flat_total_blocks_and_one_case_does_not(decide):
@@ -99,7 +89,7 @@ def test_less_reliability_at_the_same_success_blocks(decide):
         (runs(), runs(cases=5), {}, 3, "too few"),
         ([*runs()[:50], *runs(state=None)[50:]], None, {}, 3, "17% of the runs could not be graded"),
         (runs(lambda n, _: n > 0), None, {"critical": "state"}, 1, "state failed on 2 of 60"),
-        (runs(lambda n, _: n > 0), None, {"max_failure_rate": {"state": "5%"}}, 0, ""),
+        (runs(lambda n, _: n > 0), None, {"max_failure_rate": {"state": "5%"}, "min_success": 0}, 0, ""),
         (runs(), None, {"max_failure_rate": {"state": "1%"}}, 3, "cannot show a rate under 1.0%"),
         (runs(), None, {"certificates": "gone.json"}, 3, "There is no certificate"),
         (runs(lambda n, _: n > 0), None, {"certificates": "gone.json", "critical": "state"}, 1, "state failed"),
@@ -179,9 +169,9 @@ def test_a_live_judge_is_certified_on_claims_and_gives_their_rate(shop, server, 
     assert (rate["failed"], rate["total"]) == (60, 120)
 
 
-def test_runs_that_lack_their_text_or_what_the_judge_was_measured_with_say_so(shop, server, decide):
+def test_runs_that_lack_their_text_or_what_only_some_measured_items_had_say_so(shop, server, decide):
     assert "--column output=NAME" in decide([{"id": "r", "write-up": "A long enough text."}], cases=None)["error"]
-    shop.add("items", [item | {"context": "Sums."} for item in sums(80)])
+    shop.add("items", [item | {"context": "Sums." if n else None} for n, item in enumerate(sums(80))])
     shop.add("labels", [{"id": each["id"], "correct": truth(each["input"], each["output"])} for each in sums(80)])
     shop.judges(j=server.judge())
     server.answer = fair

@@ -36,6 +36,7 @@ critical: [claim_is_in_ledger]
 
 
 def files() -> dict[str, str]:
+    """Return the example's files by name."""
     luck = Random(0)
     replies = [(f"reply-{n}", label, luck.choice(_OPENINGS[label])) for n, label in enumerate(["pass", "fail"] * 60)]
     items = [

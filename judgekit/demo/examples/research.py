@@ -13,6 +13,7 @@ COMMANDS = [f"eval --runs {name}.jsonl --baseline plain.jsonl --out reports/{nam
 
 # Each version's share of well-written reports, and of claims that their passage does not support.
 _VERSIONS = {"plain": (0.3, 0.005), "fluent": (0.95, 0.08), "careful": (0.95, 0.005)}
+_REPORTS = 500  # it takes hundreds of reports to show that under 2% of claims are unsupported
 _THINGS = ["schools", "bridges", "clinics", "libraries", "bus lines", "parks"]
 _FILES = {
     "judgekit.yaml": 'judges:\n  rules: {function: "judges:grade"}\n',
@@ -32,13 +33,16 @@ dimensions:
 
 
 def files() -> dict[str, str]:
+    """Return the example's files by name."""
     luck = Random(0)
     studied = [_report(number, 0.5, 0.3, luck) for number in range(80)]
     labels = [
         (id_, name, "generator", value, "constructed") for _, truth in studied for (id_, name), value in truth.items()
     ]
     runs = {
-        f"{name}.jsonl": as_jsonl(_report(number, *shares, luck)[0] | {"system": name} for number in range(100, 160))
+        f"{name}.jsonl": as_jsonl(
+            _report(number, *shares, luck)[0] | {"system": name} for number in range(100, 100 + _REPORTS)
+        )
         for name, shares in _VERSIONS.items()
     }
     return {
@@ -53,6 +57,7 @@ def files() -> dict[str, str]:
 def _report(
     number: int, well: float, unsupported: float, luck: Random
 ) -> tuple[dict[str, Any], dict[tuple[str, str], str]]:
+    """Return a generated report, and its true labels by item and dimension."""
     id_, town, fluent = f"town-{number}", f"Town {number}", luck.random() < well
     truth, claims = {(id_, "well_written"): "pass" if fluent else "fail"}, []
     for place, things in enumerate(luck.sample(_THINGS, luck.randrange(3, 7)), 1):

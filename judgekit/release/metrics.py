@@ -1,7 +1,7 @@
-"""What a set of results adds up to."""
+"""The metrics of a set of graded runs."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import comb
 from statistics import fmean, median_low
@@ -9,9 +9,9 @@ from statistics import fmean, median_low
 import numpy as np
 
 from judgekit.agreement.bootstrap import Bootstrap
-from judgekit.agreement.corrected import corrected_rate
-from judgekit.agreement.estimate import Figure
-from judgekit.release.checks import FAIL, PASS, UNKNOWN, named
+from judgekit.agreement.corrected import bounded_failure_rate
+from judgekit.agreement.estimate import Figure, Floats
+from judgekit.release.checks import FAIL, PASS, UNKNOWN, Outcome, named
 from judgekit.release.grading import Graders, Result
 from judgekit.release.rules import Release
 from judgekit.release.runs import Run
@@ -21,7 +21,7 @@ _MOST_K = 20
 
 @dataclass(frozen=True)
 class Rate:
-    """Of one check, grader or judged dimension: over runs, or over claims."""
+    """How often one check, grader or judged dimension fails, over runs or over claims."""
 
     failure_rate: Figure
     failed: int
@@ -29,11 +29,13 @@ class Rate:
     total: int
     mean_score: float | None
     corrected: Figure | None
-    """A judged failure rate, corrected by the sensitivity and specificity in the certificate."""
+    """A certified dimension's failure rate, corrected for the judge's errors. A limit is decided on its interval."""
 
 
 @dataclass(frozen=True)
-class Figures:
+class Metrics:
+    """Success, reliability, conduct and failure rates. The fields are the keys of report.json."""
+
     runs: int
     cases: int
     unknown: int
@@ -57,9 +59,10 @@ class Figures:
     rates: dict[str, Rate]
 
 
-def figures_of(results: Sequence[Result], graders: Graders) -> Figures:
+def metrics_of(results: Sequence[Result], graders: Graders) -> Metrics:
+    """Return the metrics of one side's results."""
     decided, runs = [each for each in results if each.verdict in (PASS, FAIL)], [each.run for each in results]
-    successes, trials = [each.run for each in decided if each.verdict == PASS], trials_of(results)
+    successes, trials = [each.run for each in decided if each.verdict is PASS], trials_of(results)
     ks = range(1, min(median_low([n for _, n in trials.values()] or [0]), _MOST_K) + 1)
 
     def per_success(amount: Callable[[Run], float | None]) -> float | None:
@@ -72,10 +75,10 @@ def figures_of(results: Sequence[Result], graders: Graders) -> Figures:
             parts.setdefault(key(each.run), []).append(each)
         return {name: _success(parts[name]) for name in sorted(parts) if name}
 
-    return Figures(
+    return Metrics(
         runs=len(results),
         cases=len({run.case_id for run in runs}),
-        unknown=sum(each.verdict == UNKNOWN for each in results),
+        unknown=sum(each.verdict is UNKNOWN for each in results),
         success=_success(decided),
         by_category=by(lambda run: run.category),
         by_suite=by(lambda run: ("holdout" if run.case.holdout else run.case.suite) if run.case else ""),
@@ -89,7 +92,7 @@ def figures_of(results: Sequence[Result], graders: Graders) -> Figures:
         cost_per_success=per_success(lambda run: run.cost),
         redundant_calls=_mean(map(_redundant, runs)),
         efficiency=_mean(map(_efficiency, successes)),
-        recovery=_mean(each.verdict == PASS for each in decided if any(call.failed for call in each.run.calls)),
+        recovery=_mean(each.verdict is PASS for each in decided if any(call.failed for call in each.run.calls)),
         refusal_rate=_mean(map(_refused, runs)),
         escalation_rate=_mean(_escalated(run, graders.release) for run in runs),
         replay_misses=sum(run.misses for run in runs),
@@ -98,38 +101,51 @@ def figures_of(results: Sequence[Result], graders: Graders) -> Figures:
 
 
 def trials_of(results: Iterable[Result]) -> dict[str, tuple[int, int]]:
-    """For each case, its passes and its decided trials."""
+    """Return, for each case, its successes and its decided trials."""
     counts = Counter((each.run.case_id, each.verdict) for each in results if each.verdict in (PASS, FAIL))
     return {case: (counts[case, PASS], counts[case, PASS] + counts[case, FAIL]) for case, _ in counts}
 
 
+def counts_by_case(results: Iterable[Result], name: str, weights: Mapping[str, float] | None = None) -> Floats:
+    """Return a row for each case with its failed, passed and unknown verdicts on `name`, times the case's weight."""
+    counts: dict[str, Counter[Outcome | None]] = {}
+    for result in results:
+        for finding in result.findings:
+            if finding.name == name:
+                counts.setdefault(result.run.case_id, Counter())[finding.verdict] += 1
+    rows = [
+        [n[each] * (weights[case] if weights else 1) for each in (FAIL, PASS, UNKNOWN)] for case, n in counts.items()
+    ]
+    return np.array(rows, float).reshape(-1, 3)
+
+
 def all_of(hits: int, trials: int, k: int) -> float:
-    """The chance that k trials, drawn from these without replacement, are all hits."""
+    """Return the chance that k trials, drawn from these without replacement, are all hits."""
     return comb(hits, k) / comb(trials, k)
 
 
 def _share(cases: Sequence[str], hits: Sequence[bool], *, cases_alike: bool) -> Figure:
-    """The interval is over cases, since the trials of one are not independent."""
+    """Return the share of hits, with an interval over cases, since the trials of one are not independent."""
     _, case, size = np.unique(np.array(cases, object), return_inverse=True, return_counts=True)
     return Bootstrap.over(case, 1 / size[case] if cases_alike else None).share(np.array(hits, bool))
 
 
 def _success(decided: Sequence[Result]) -> Figure:
-    return _share([each.run.case_id for each in decided], [each.verdict == PASS for each in decided], cases_alike=True)
+    return _share([each.run.case_id for each in decided], [each.verdict is PASS for each in decided], cases_alike=True)
 
 
 def _rates(results: Sequence[Result], graders: Graders) -> dict[str, Rate]:
-    found: dict[str, list[tuple[str, str, float | None]]] = {}
+    found: dict[str, list[tuple[str, Outcome | None, float | None]]] = {}
     for result in results:
         for finding in result.findings:
             found.setdefault(finding.name, []).append((result.run.case_id, finding.verdict, finding.score))
     rates = {}
     for name, rows in found.items():
-        decided = [(case, verdict == FAIL) for case, verdict, _ in rows if verdict in (PASS, FAIL)]
-        failures, unknown = [failed for _, failed in decided], sum(verdict == UNKNOWN for _, verdict, _ in rows)
+        decided = [(case, verdict is FAIL) for case, verdict, _ in rows if verdict in (PASS, FAIL)]
+        failures, unknown = [failed for _, failed in decided], sum(verdict is UNKNOWN for _, verdict, _ in rows)
         share = _share([case for case, _ in decided], failures, cases_alike=False)
-        skill = graders.pass_fail.get(name)
-        corrected = corrected_rate(share, skill[1], skill[0]) if skill else None  # here it is failures that are sought
+        accuracy, risks = graders.accuracy.get(name), graders.release.risks
+        corrected = bounded_failure_rate(counts_by_case(results, name), *accuracy, risks) if accuracy else None
         rates[name] = Rate(share, sum(failures), unknown, len(rows), _mean(score for *_, score in rows), corrected)
     return rates
 
@@ -140,7 +156,7 @@ def _mean(values: Iterable[float | None]) -> float | None:
 
 
 def _redundant(run: Run) -> int:
-    """Calls that repeat an earlier one that worked, with the same arguments and result."""
+    """Return how many calls repeat an earlier one that worked, with the same arguments and result."""
     worked = [(call.tool, call.text, call.result) for call in run.calls if not call.failed]
     return len(worked) - len(set(worked))
 

@@ -1,0 +1,100 @@
+"""The rules that leave a release undecided because too little was run or graded."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from judgekit.core.errors import counted, listed
+from judgekit.core.remedies import Option, Text
+from judgekit.release.checks import FAIL, UNKNOWN
+from judgekit.release.grading import Graders
+from judgekit.release.metrics import trials_of
+from judgekit.release.rules import Release
+from judgekit.release.ruling import PASSES, UNDECIDED, Layer, Rule, Side, example
+from judgekit.release.runs import CAP, CRASH, UNRECORDED
+
+
+def evidence_rules(graders: Graders, new: Side, old: Side | None, cases: Collection[str]) -> Iterator[Rule]:
+    """Yield a rule for each gap in the evidence. None of them blocks."""
+    yield from (_gap(name, why) for name, why in graders.unavailable.items())
+    yield from _something_decides(graders, new, old)
+    if unrun := sorted(set(cases) - {result.run.case_id for result in new.results}):
+        yield _gap("every case is run", f"there is no run of {counted(len(unrun), 'case')} ({listed(unrun, 5)})")
+    yield from _runs_finish(graders.release, new, old)
+    for side, title in [(new, "runs"), *([(old, "baseline runs")] if old else [])]:
+        yield from _needed_fields(side, title)
+        yield from _unknown_runs(graders.release, side, title)
+        yield from _unknown_verdicts(graders, side, baseline=side is old)
+    yield from _enough_cases(graders, new, old)
+
+
+def _gap(name: str, why: Text) -> Rule:
+    return Rule(Layer.EVIDENCE, name, UNDECIDED, why=why)
+
+
+def _something_decides(graders: Graders, new: Side, old: Side | None) -> Iterator[Rule]:
+    """Object where nothing was graded, or where only judged dimensions were and no rule could act on them."""
+    release, rates = graders.release, new.metrics.rates
+    if not rates:
+        remedy = t"give {Option('cases', '')}, or graders or certificates in release.yaml"
+        yield _gap("something to grade by", t"nothing was graded: {remedy}")
+    elif not (old or release.ruled or release.min_success is not None or any(each.verdict for each in new.results)):
+        judged = {name: rate for name, rate in rates.items() if name in graders.dimensions}
+        if any(rate.failed for rate in judged.values()) or not any(rate.failure_rate.n for rate in judged.values()):
+            remedy = t"Give {Option('baseline', '')}, or set required or max_failure_rate"
+            yield _gap("a rule to decide by", t"no rule applies to {listed(rates)}. {remedy}")
+
+
+def _runs_finish(release: Release, new: Side, old: Side | None) -> Iterator[Rule]:
+    # With nothing to hold success to, an agent that cannot even run would otherwise pass.
+    stops, runs = Counter(result.run.stop_reason for result in new.results), new.metrics.runs
+    unfinished = stops[CRASH] + stops[CAP]
+    if old is None and not release.min_success and (stops[CRASH] > release.max_unknown * runs or unfinished == runs):
+        such_as = example(new.results, "finished", FAIL) if stops[CRASH] else ""
+        yield _gap("runs finish", f"{unfinished:,} of {runs:,} runs did not finish{such_as}")
+    if missed := [result for result in new.results if result.run.stop_reason == UNRECORDED]:
+        why = f"{counted(len(missed), 'run')} stopped at a call with no recording{example(missed, 'finished', UNKNOWN)}"
+        yield _gap("every call is recorded", t"{why}. Record again, or choose {Option('on_miss', '')}")
+
+
+def _needed_fields(side: Side, title: str) -> Iterator[Rule]:
+    """Object to any run that a judge could not grade for want of a field. A crashed run has failed regardless."""
+    finished = [result for result in side.results if result.run.stop_reason != CRASH]
+    for (field, judge), count in Counter(pair for result in finished for pair in result.missing.items()).items():
+        cause = f"{judge} was measured with each item's {field}, and did not grade {count:,} of {side.metrics.runs:,} "
+        cause += f"{title} that lack it"
+        remedy = t"Record it in each run, or name its column: {Option('columns', 'NAME', key=field)}"
+        yield Rule(Layer.EVIDENCE, f"{field} of the {title}", UNDECIDED, why=t"{cause}. {remedy}", subject=field)
+
+
+def _unknown_runs(release: Release, side: Side, title: str) -> Iterator[Rule]:
+    unknown = [result for result in side.results if result.verdict is UNKNOWN]
+    if unknown and (first := unknown[0].deciding):
+        share = len(unknown) / side.metrics.runs
+        why = f"{share:.0%} of the {title} could not be graded{example(unknown, first.name, UNKNOWN)}"
+        status, why = (UNDECIDED, why) if share > release.max_unknown else (PASSES, "")
+        yield Rule(Layer.EVIDENCE, f"unknown {title}", status, "", f"{share:.1%}", f"{release.max_unknown:.0%}", why)
+
+
+def _unknown_verdicts(graders: Graders, side: Side, *, baseline: bool) -> Iterator[Rule]:
+    """Object to a dimension or a limited check with too many unknown verdicts: they could hide a drop."""
+    release, where = graders.release, " in the baseline" * baseline
+    for name in dict.fromkeys([*graders.dimensions, *(() if baseline else release.max_failure_rate)]):
+        if (rate := side.metrics.rates.get(name)) and rate.unknown > release.max_unknown * rate.total:
+            why = f"{name} is unknown on {rate.unknown:,} of {rate.total:,}{where}"
+            yield _gap(f"verdicts on {name}{where}", why + example(side.results, name, UNKNOWN))
+
+
+def _enough_cases(graders: Graders, new: Side, old: Side | None) -> Iterator[Rule]:
+    """Hold a comparison, or `min_success`, to `min_cases`. Where no run has a verdict, judged cases are counted."""
+    release, by_success = graders.release, bool(trials_of(new.results))
+
+    def cases(side: Side) -> set[str]:
+        if by_success:
+            return set(trials_of(side.results))
+        return {each.run.case_id for each in side.results if any(f.name in graders.dimensions for f in each.findings)}
+
+    if cases(new) and (old or release.min_success):
+        count = len(cases(new) & cases(old) if old else cases(new))
+        why = f"{counted(count, 'case')} {'in common with the baseline ' * bool(old)}is too few"
+        status, why = (UNDECIDED, why) if count < release.min_cases else (PASSES, "")
+        yield Rule(Layer.EVIDENCE, "cases", status, "", f"{count:,}", f"{release.min_cases} or more", why)
