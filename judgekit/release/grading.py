@@ -22,7 +22,7 @@ from judgekit.release import checks
 from judgekit.release.cases import Case
 from judgekit.release.checks import FAIL, PASS, UNKNOWN, Finding, Outcome
 from judgekit.release.functions import resolve
-from judgekit.release.needs import missing_fields
+from judgekit.release.needs import missing_fields, with_needed_fields
 from judgekit.release.rules import Release
 from judgekit.release.runs import CRASH, UNRECORDED, Run
 
@@ -139,7 +139,8 @@ class Graders:
         asked = [
             (result, item, missing_fields(judge, item))
             for result in results
-            for item in [result.run.item, *(result.run.item.claim_items() if "claim" in shapes else ())]
+            for whole in [with_needed_fields(judge, result.run.item)]
+            for item in [whole, *(whole.claim_items() if "claim" in shapes else ())]
             if item.shape in shapes
         ]
         for name in judge.certificate.fields if judge.certificate else ():

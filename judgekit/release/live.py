@@ -67,7 +67,7 @@ class Trial:
         self._facts: dict[str, Any] = {"misses": 0}
         self._made: Counter[object] = Counter()
         self._steps = count(1)
-        self._takes_fixtures = len(inspect.signature(shared.agent).parameters) > 1
+        self._takes_fixtures = _takes_fixtures(shared.agent)
 
     def run(self) -> dict[str, Any]:
         """Run the agent once and return its record, a line of runs.jsonl.
@@ -188,6 +188,13 @@ class Trial:
             self._facts |= {"stop_reason": UNRECORDED, "error": call}
             raise _Stopped
         return None
+
+
+def _takes_fixtures(agent: Callable[..., Any]) -> bool:
+    try:
+        return len(inspect.signature(agent).parameters) > 1
+    except ValueError:  # a built-in may have no signature
+        return False
 
 
 def _opaque(result: Any) -> str:

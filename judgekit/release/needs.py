@@ -1,7 +1,11 @@
 """The optional fields that a judge was measured with, and must not grade without."""
 
+from dataclasses import replace
+
 import judgekit
 from judgekit.core.item import Item
+from judgekit.formats.logs.findings import side_fields
+from judgekit.formats.reading.item_fields import read_field
 
 _OF_A_CLAIM = ("context",)  # a claim has its passage, and no state or reference answer of its own
 
@@ -10,3 +14,11 @@ def missing_fields(judge: judgekit.Judge, item: Item) -> list[str]:
     """Return the fields that the judge's certificate needs, and the item lacks."""
     needs = judge.certificate.needs if judge.certificate else ()
     return [name for name in needs if getattr(item, name) is None and (item.shape != "claim" or name in _OF_A_CLAIM)]
+
+
+def with_needed_fields(judge: judgekit.Judge, item: Item) -> Item:
+    """Return the item with the fields that the judge needs, where only its `metadata` has them."""
+    missing = missing_fields(judge, item)
+    given = side_fields(item.metadata) if missing and isinstance(item.metadata, dict) else {}
+    found = {name: read_field(name, given[name]) for name in missing if name in given}
+    return replace(item, **found) if found else item

@@ -1,6 +1,7 @@
 """`judgekit.evaluate` and `promote`."""
 
 import asyncio
+import doctest
 import json
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import judgekit
 from judgekit.release.api import promote
 from judgekit.release.cases import read_cases
 from tests.agents import CASES, runs
+from tests.docs.pages import examples
 from tests.workshop import TONE, sums
 
 SHOPPING = [{"id": f"c{n}", "input": n, "expected": {"final_answer_contains": "$4"}} for n in range(10)]
@@ -135,3 +137,9 @@ def test_a_failed_run_is_promoted_from_a_report_or_by_the_command(shop):
     assert [case.suite for case in read_cases("cases.yaml").values()] == ["regression"] * 2
     with pytest.raises(judgekit.InputError, match='no failed run "c2-0"'):
         promote(found, "c2-0")
+
+
+def test_the_example_in_the_manual():
+    [example] = examples("releases.md", "pycon")
+    result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(example, {}, "releases.md", None, 0))
+    assert (result.failed, result.attempted) == (0, 9)

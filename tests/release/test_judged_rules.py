@@ -99,6 +99,7 @@ def test_a_run_that_lacks_what_the_judge_was_measured_with_is_not_graded(shop, s
     whole = [item | {field: value} for item in sums(41, wrong_every=99)[1:]]
     rules = {"cases": None, "certificates": "certificates/j.json", "required": "correct"}
     assert decide(whole, **rules)["code"] == 0
+    assert decide([each | {field: None, "metadata": {field: value}} for each in whole], **rules)["code"] == 0
     one_lacks = [whole[0] | {field: None}, *whole[1:]]
     found = decide(one_lacks, **rules)
     assert (found["code"], found["lacking"], found["rates"]["correct"]["unknown"]) == (3, {field: "j"}, 1)
