@@ -45,8 +45,8 @@ CORRECT = {"name": "correct", "kind": "binary", "question": "Is it right?"}
 TONE = {"name": "tone", "kind": "ordinal", "question": "How polite?", "levels": [1, 2, 3, 4, 5]}
 RUBRIC = judgekit.Rubric.model_validate({"name": "simulated", "dimensions": [CORRECT, TONE]})
 
-LIMITS = (0.02, 0.05, 0.1, 0.2, 0.4)
-SIZES = ((50, 1), (200, 1), (1000, 1), (5000, 1), (50, 10), (200, 10))  # cases, and identical trials of each
+LIMITS = (0.02, 0.05, 0.1, 0.3)
+SIZES = ((50, 10), (200, 1), (1000, 1), (3000, 1))  # cases, and identical trials of each
 
 
 def judged(judge, failures, rng):
@@ -149,18 +149,18 @@ def limits(options):
     print("Half of 10%, 20% passed | Twice 10%, 20% blocked |")
     rng = np.random.default_rng(0)
     for (title, judge), labels in product(JUDGES.items(), (200, 600)):
-        accuracies = certified_accuracies(judge, labels, options.trials // 2, rng)
+        accuracies = certified_accuracies(judge, labels, options.trials // 4, rng)
 
         def share(decision, times, limit, size, draws, judge=judge, accuracies=accuracies):
             return np.mean(limit_decisions(judge, accuracies, times * limit, limit, size, draws, rng) == decision)
 
         cells = []
         for decision, times in [("pass", 1.01), ("blocked", 0.99)]:
-            rates = {cell: share(decision, times, *cell, len(accuracies)) for cell in product(LIMITS, SIZES)}
+            rates = {cell: share(decision, times, *cell, options.trials // 2) for cell in product(LIMITS, SIZES)}
             worst = max(rates, key=rates.get)
             cells.append(f"{rates[worst]:.1%} at {worst}, {np.mean([*rates.values()]):.1%}")
         for decision, times in [("pass", 0.5), ("blocked", 2)]:
-            rates = [share(decision, times, limit, (1000, 1), len(accuracies)) for limit in (0.1, 0.2)]
+            rates = [share(decision, times, limit, (1000, 1), options.trials // 2) for limit in (0.1, 0.2)]
             cells.append(", ".join(f"{rate:.0%}" for rate in rates))
         print(f"| {title}, {labels} | {' | '.join(cells)} |", flush=True)
 

@@ -30,8 +30,8 @@ def failure_limits(graders: Graders, new: Side, old: Side | None) -> Iterator[Ru
             status, why = _judged_limit(name, limit, graders, new)
         else:
             status, why = _counted_limit(name, limit, new)
-        before = _shown(old.metrics.rates.get(name), judged) if old else ""
-        cells = before, _shown(rate, judged), f"{limit:.1%}" if limit else "0"
+        shown = _as_corrected if judged else _as_counted
+        cells = shown(old.metrics.rates.get(name)) if old else "", shown(rate), f"{limit:.1%}" if limit else "0"
         yield Rule(Layer.MANDATORY, f"failures of {name}", status, *cells, why, subject=name)
 
 
@@ -40,7 +40,7 @@ def _counted_limit(name: str, limit: float, new: Side) -> tuple[Decision, Text]:
     rate = new.metrics.rates[name]
     status = at_most(rate.failed / rate.total, (rate.failed + rate.unknown) / rate.total, limit)
     if status is BLOCKED:
-        return status, f"{name} failed on {_shown(rate)}{example(new.results, name, FAIL)}"
+        return status, f"{name} failed on {_as_counted(rate)}{example(new.results, name, FAIL)}"
     if status is UNDECIDED:
         return status, f"{name} is unknown on {rate.unknown:,} of {rate.total:,}{example(new.results, name, UNKNOWN)}"
     if limit and rate.total * limit < 1:
@@ -58,7 +58,7 @@ def _judged_limit(name: str, limit: float, graders: Graders, new: Side) -> tuple
         cause = f"the certificate does not say how often the judge errs on {name}, so its rate cannot be corrected"
         return UNDECIDED, t"{cause}. Label items that pass and items that fail, then: {Command('calibrate')}"
     status = at_most(rate.corrected.low, rate.corrected.high, limit)
-    found = f"{name} failed on {_shown(rate, corrected=True)}"
+    found = f"{name} failed on {_as_counted(rate)}, {_as_corrected(rate)}"
     if status is not UNDECIDED:
         return status, f"{found}, over {limit:.1%}{example(new.results, name, FAIL)}" if status is BLOCKED else ""
     counts, risks = counts_by_case(new.results, name), graders.release.risks
@@ -101,10 +101,13 @@ def _rounded(count: float) -> str:
     return f"{float(f'{max(count, 2):.2g}'):,.0f}"
 
 
-def _shown(rate: Rate | None, corrected: bool = False) -> str:
+def _as_counted(rate: Rate | None) -> str:
     if rate is None or rate.failure_rate.value is None:
         return "–"
-    shown = f"{rate.failed:,} of {rate.failure_rate.n:,}" + (f" ({rate.failure_rate.value:.1%})" if rate.failed else "")
-    if corrected and isinstance(found := rate.corrected, Estimate):
-        return f"{shown}, corrected {found.value:.1%} ({found.low:.1%} to {found.high:.1%})"
-    return shown
+    return f"{rate.failed:,} of {rate.failure_rate.n:,}" + (f" ({rate.failure_rate.value:.1%})" if rate.failed else "")
+
+
+def _as_corrected(rate: Rate | None) -> str:
+    if rate is None or not isinstance(found := rate.corrected, Estimate):
+        return _as_counted(rate)
+    return f"corrected {found.value:.1%} ({found.low:.1%} to {found.high:.1%})"
