@@ -1,9 +1,6 @@
 """Recorded runs, written shortly."""
 
 import json
-import re
-
-from tests.workshop import truth
 
 CASES = [{"id": f"c{n}", "category": f"k{n // 10}", "expected": {"state": {"ok": True}}} for n in range(30)]
 
@@ -30,9 +27,3 @@ def runs(ok=lambda case, trial: True, cases=30, **fields):
         for n in range(cases)
         for trial in range(2)
     ]
-
-
-def answer_own_prompt(request):
-    """A fair judge's reply about a sum, wherever the prompt puts the question and the answer."""
-    asked, answer = (re.search(pattern, request.text)[0] for pattern in (r"\d+ \+ 7\?", r"It is \d+"))
-    return {"correct": truth(asked, answer)}

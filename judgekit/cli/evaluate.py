@@ -7,12 +7,11 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from judgekit.cli.options import AsJson, Columns, Many, pairs
-from judgekit.cli.output import say
-from judgekit.cli.progress import shown_progress
+from judgekit.cli.output import prints_aside, say
 from judgekit.core.errors import counted
 from judgekit.core.remedies import in_terminal
-lazy from judgekit.formats.config.project import ProjectConfig
-lazy from judgekit.release import api, followup, report
+lazy from judgekit.project import Project
+lazy from judgekit.release import api, report
 lazy from judgekit.release.ruling import Decision
 lazy from judgekit.report.terminal import console
 
@@ -46,7 +45,7 @@ def eval_(
     Exits with 0 if it passes, 1 if it is blocked, and 3 if it is undecided.
     """
     out = out or Path("reports", f"eval-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3])
-    with shown_progress() as progress:
+    with prints_aside():
         found = api.evaluate(
             cases=cases,
             runs=runs,
@@ -64,7 +63,6 @@ def eval_(
             stale=stale,
             inject=pairs("--inject", inject),
             columns=pairs("--column", column),
-            progress=progress,
             front_end=in_terminal,
         )
     undecided = found.decision is Decision.UNDECIDED
@@ -90,8 +88,15 @@ def promote(
     say([f"Added {added.case} to {added.file}.", next_step], added._asdict() if as_json else None)
 
 
-def review(results: Results, runs: Annotated[Many, Argument(help="[default: every failed run]")] = None) -> None:
+def review(
+    results: Results,
+    runs: Annotated[Many, Argument(help="[default: every failed run]")] = None,
+    as_json: AsJson = False,
+) -> None:
     """Send failed runs to the labeling app, where an expert can mark the first wrong step."""
-    with ProjectConfig.at().store() as store:
-        count = followup.review(results, store, runs or [])
-    say([f"Put {counted(count, 'new run')} at the head of the queue.", "Next: judgekit label, and press W on a run."])
+    count = Project().review(results, runs or ())
+    lines = [
+        f"Put {counted(count, 'new run')} at the head of the queue.",
+        "Next: judgekit label, and press W on a run.",
+    ]
+    say(lines, {"added": count} if as_json else None)

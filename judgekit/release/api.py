@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from judgekit.core.errors import InputError
-from judgekit.core.progress import Progress
 from judgekit.core.remedies import FrontEnd, Option, in_python
 from judgekit.formats.config.reader import read_settings, validated
 from judgekit.formats.reading.headers import Headers
@@ -18,6 +17,7 @@ from judgekit.release.result import ReleaseReport
 from judgekit.release.rules import FILE, Release
 from judgekit.release.runs import RUNS_FILE, RunSource, read_runs
 from judgekit.release.trials import Trials
+from judgekit.report.progress import shown_progress
 
 PathName = str | PathLike[str]
 
@@ -40,7 +40,6 @@ def evaluate(
     stale: PathName | None = None,
     inject: Mapping[str, str] | None = None,
     columns: Mapping[str, str] | None = None,
-    progress: Progress | None = None,
     front_end: FrontEnd = in_python,
 ) -> ReleaseReport:
     """Grade an agent's runs with code and certified judges, and return the release decision with its report.
@@ -65,7 +64,6 @@ def evaluate(
         stale: List the recordings in this file that the live tools contradict.
         inject: Fail the first call of each tool, with "timeout" or a message: `{"get_order": "timeout"}`.
         columns: Your own names for the runs' columns, by field: `{"output": "Answer"}`.
-        progress: Is called after each live trial.
         front_end: Words the options and commands that the report's reasons name.
 
     Raises:
@@ -96,7 +94,8 @@ def evaluate(
         )
         recordings = _path(record), _path(replay), _path(stale)
         live = Trials(agent, trials, concurrency, *recordings, on_miss, faults, max_steps, timeout)
-        runs = live.run(suite, folder and folder / RUNS_FILE, notes, progress)
+        with shown_progress() as progress:
+            runs = live.run(suite, folder and folder / RUNS_FILE, notes, progress)
     assert runs is not None
     found = ReleaseReport.of(graders, read_runs(runs, suite, headers, notes), old, suite, front_end)
     found.runs_path, found.baseline_path = runs_path, baseline_path

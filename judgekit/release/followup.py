@@ -18,8 +18,8 @@ from judgekit.formats.text import open_text
 from judgekit.release.cases import read_cases
 from judgekit.release.evaluation import Evaluation
 from judgekit.release.report import FAILURES_FILE, failure_record
-from judgekit.store import events, items
 from judgekit.store.database import Store
+from judgekit.store.selection import pick
 
 
 class Promoted(NamedTuple):
@@ -51,13 +51,12 @@ def promote(results: Path | Evaluation, run: str, cases: Path) -> Promoted:
 
 
 def review(results: Path, store: Store, wanted: list[str]) -> int:
-    """Puts failed runs at the head of the queue. Their ids gain a digest, since each evaluation reuses them."""
+    """Put failed runs at the head of the queue, and return how many are new.
+
+    Their ids gain a digest, since each evaluation reuses them.
+    """
     sent = {f"{item.id}@{version(item)[:6]}": item for item in map(_item, _failures(results, wanted))}
-    with store.writing():
-        known = {item.id for item in items.named(store, sent)}
-        events.add_once(store, events.Event.REVIEW, sent)
-        items.add(store, (replace(item, id=id_) for id_, item in sent.items() if id_ not in known))
-    return len(sent) - len(known)
+    return pick(store, [replace(item, id=id_) for id_, item in sent.items()])
 
 
 def _failures(results: Path | Evaluation, wanted: list[str]) -> list[dict[str, Any]]:

@@ -10,6 +10,7 @@ import numpy as np
 
 import judgekit
 from judgekit.agreement.estimate import Estimate
+from judgekit.certificates.certificate import Status
 from judgekit.certificates.files import read_certificate
 from judgekit.core.digest import digest
 from judgekit.core.errors import CouldNotFinish, InputError, NotCertified, described, listed, quoted, suggestion
@@ -183,7 +184,7 @@ class Graders:
 
 def _why_refused(refusal: NotCertified, path: Path) -> Text:
     """Return why a judge did not load. Provisional dimensions are admitted by a setting here, not by an argument."""
-    if refusal.reason in ("inconclusive", "rejected"):
+    if refusal.reason in Status:
         certificate = read_certificate(path)
         if any(each.provisional for each in certificate.dimensions.values()):
             found = " ".join(f"{name}: {each.status}. {each.summary}" for name, each in certificate.dimensions.items())

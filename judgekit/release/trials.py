@@ -56,7 +56,7 @@ class Trials:
             raise InputError(f"{self.record}: end the name with .jsonl.")
 
     def run(
-        self, cases: Mapping[str, Case], path: Path | None, notes: list[str], progress: Progress | None
+        self, cases: Mapping[str, Case], path: Path | None, notes: list[str], progress: Progress
     ) -> list[dict[str, Any]]:
         """Run every trial, and return their records.
 
@@ -80,8 +80,7 @@ class Trials:
                     records.append(record)
                     if file:
                         file.write(json.dumps(record) + "\n")
-                    if progress:
-                        progress("trials", len(records), len(every), None)
+                    progress("trials", len(records), len(every), None)
         except OSError as error:
             raise CouldNotFinish(f"{path}: cannot be written ({error.strerror}).") from None
         finally:

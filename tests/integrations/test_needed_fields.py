@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.agents import answer_own_prompt
 from tests.workshop import sums, truth
 
 GIVEN = """
@@ -64,8 +63,7 @@ def test_a_case_that_lacks_a_needed_field_is_not_graded_and_says_how_to_give_it(
     shop = bench.shop
     shop.add("items", [item | {"context": "Sums.", "state": {"rows": 0}} for item in sums(80)])
     shop.add("labels", [{"id": each["id"], "correct": truth(each["input"], each["output"])} for each in sums(80)])
-    shop.judges(luna=bench.server.judge(prompt=shop.write("prompt.txt", "{rubric} {context} {state} {item}")))
-    bench.server.answer = answer_own_prompt
+    shop.judges(luna=bench.server.judge())
     shop.ok("calibrate")
     bench.server.calls.clear()
     (whole, lacking), _ = bench.python(GIVEN + HARNESSES[harness])

@@ -3,6 +3,7 @@
 import asyncio
 import doctest
 import json
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -51,14 +52,14 @@ def test_a_dataframe_of_cases_may_have_blanks_and_json():
     ]
 
 
-def test_an_async_agent_runs_inside_a_running_loop_and_nothing_is_written_unasked():
+def test_an_async_agent_runs_inside_a_running_loop_and_nothing_is_written_unasked(monkeypatch, capsys):
     async def cell():
-        return judgekit.evaluate(cases=SHOPPING, agent=shopper, trials=2, progress=lambda *done: seen.append(done))
+        return judgekit.evaluate(cases=SHOPPING, agent=shopper, trials=2)
 
-    seen = []
+    monkeypatch.setitem(sys.modules, "ipykernel", None)
     found = asyncio.run(cell())
     assert found.passed and found.to_dataframe()["tools"].tolist() == [["price"]] * 20
-    assert (seen[-1][1:3], list(Path().iterdir())) == ((20, 20), [])
+    assert "trials 1/20" in capsys.readouterr().err and not list(Path().iterdir())
     assert repr(found).startswith("PASS") and "<iframe" in found._repr_html_()
     with pytest.raises(TypeError, match=r"\.passed"):
         bool(found)

@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.agents import answer_own_prompt
-from tests.workshop import CORRECT, TONE, sums, truth
+from tests.workshop import CORRECT, TONE, fair, sums, truth
 
 JUDGE = """
 def grade(item):
@@ -93,8 +92,8 @@ def test_judged_failures_with_no_rule_at_all_do_not_pass(judged):
 def test_a_run_that_lacks_what_the_judge_was_measured_with_is_not_graded(shop, server, decide, field, value):
     shop.add("items", [item | {field: value} for item in sums(80)])
     shop.add("labels", [{"id": each["id"], "correct": truth(each["input"], each["output"])} for each in sums(80)])
-    shop.judges(j=server.judge(prompt=shop.write("prompt.txt", f"{{rubric}} {{{field}}} {{item}}")))
-    server.answer = answer_own_prompt
+    shop.judges(j=server.judge())
+    server.answer = fair
     shop.ok("calibrate")
     whole = [item | {field: value} for item in sums(41, wrong_every=99)[1:]]
     rules = {"cases": None, "certificates": "certificates/j.json", "required": "correct"}
