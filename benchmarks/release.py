@@ -144,25 +144,27 @@ def drops(options):
         print(f"| {title} | {' | '.join(f'{rate:.1%}' for rate in rates)} |", flush=True)
 
 
+def limit_row(title, labels, trials):
+    """Return the table's row for one judge, certified on this many labels."""
+    rng, judge, cells = np.random.default_rng(labels), JUDGES[title], []
+    accuracies = certified_accuracies(judge, labels, trials // 4, rng)
+
+    def share(decision, times, limit, size):
+        return np.mean(limit_decisions(judge, accuracies, times * limit, limit, size, trials // 2, rng) == decision)
+
+    for decision, times in [("pass", 1.01), ("blocked", 0.99)]:
+        rates = [share(decision, times, *cell) for cell in product(LIMITS, SIZES)]
+        cells.append(f"{max(rates):.1%}, {np.mean(rates):.1%}")
+    for decision, times in [("pass", 0.5), ("blocked", 2)]:
+        cells.append(", ".join(f"{share(decision, times, limit, (1000, 1)):.0%}" for limit in (0.1, 0.2)))
+    return f"| {title}, {labels} | {' | '.join(cells)} |"
+
+
 def limits(options):
     print("| Judge, labels | Just over, passed: worst cell, mean | Just under, blocked: worst cell, mean |", end=" ")
     print("Half of 10%, 20% passed | Twice 10%, 20% blocked |")
-    rng = np.random.default_rng(0)
-    for (title, judge), labels in product(JUDGES.items(), (200, 600)):
-        accuracies = certified_accuracies(judge, labels, options.trials // 4, rng)
-
-        def share(decision, times, limit, size, draws, judge=judge, accuracies=accuracies):
-            return np.mean(limit_decisions(judge, accuracies, times * limit, limit, size, draws, rng) == decision)
-
-        cells = []
-        for decision, times in [("pass", 1.01), ("blocked", 0.99)]:
-            rates = {cell: share(decision, times, *cell, options.trials // 2) for cell in product(LIMITS, SIZES)}
-            worst = max(rates, key=rates.get)
-            cells.append(f"{rates[worst]:.1%} at {worst}, {np.mean([*rates.values()]):.1%}")
-        for decision, times in [("pass", 0.5), ("blocked", 2)]:
-            rates = [share(decision, times, limit, (1000, 1), options.trials // 2) for limit in (0.1, 0.2)]
-            cells.append(", ".join(f"{rate:.0%}" for rate in rates))
-        print(f"| {title}, {labels} | {' | '.join(cells)} |", flush=True)
+    for title, labels in [("lenient", 100), *product(JUDGES, (200, 600))]:
+        print(limit_row(title, labels, options.trials), flush=True)
 
 
 def timed(title, folder, records, cases):

@@ -14,8 +14,9 @@ FILE = "release.yaml"
 # An unchanged agent may be blocked 5% of the time: 3% for all drops, 0.5% each for cost and time, 1% for judged limits.
 DROP_RISK, RISE_RISK, LIMIT_RISK = 0.03, 0.005, 0.01
 
-# Half of the 5% that is promised for a wrong pass. A judge is certified when its labels happened to flatter it, too.
-PASS_RISK = 0.025
+# Far under the 5% that is promised for a wrong pass, since labels that happen to flatter a judge are also the ones
+# that certify it. At 2.5%, a simulated lenient judge with 100 labels passed up to 6% of agents over their limit.
+PASS_RISK = 0.01
 
 
 def _percent(written: object) -> object:
