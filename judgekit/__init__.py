@@ -10,6 +10,7 @@ lazy from judgekit.core.rubric import Dimension, Rubric
 lazy from judgekit.formats.config.rubric import read_rubric
 lazy from judgekit.judging.verdict import Verdict
 lazy from judgekit.project import Project
+lazy from judgekit.release.api import evaluate
 lazy from judgekit.release.tools import tool
 lazy from judgekit.report import Report
 
@@ -30,6 +31,7 @@ __all__ = [
     "calibrate",
     "check",
     "estimate",
+    "evaluate",
     "load",
     "load_uncertified",
     "read_rubric",
