@@ -10,7 +10,7 @@ lazy from judgekit.core.rubric import Dimension, Rubric
 lazy from judgekit.formats.config.rubric import read_rubric
 lazy from judgekit.judging.verdict import Verdict
 lazy from judgekit.project import Project
-lazy from judgekit.release.api import evaluate
+lazy from judgekit.release.api import evaluate, promote
 lazy from judgekit.release.tools import tool
 lazy from judgekit.report import Report
 
@@ -34,6 +34,7 @@ __all__ = [
     "evaluate",
     "load",
     "load_uncertified",
+    "promote",
     "read_rubric",
     "testing",
     "tool",

@@ -8,6 +8,7 @@ from pydantic import AwareDatetime
 
 from judgekit.agreement.estimate import Estimate
 from judgekit.core.errors import NotCertified
+from judgekit.core.item import Item
 from judgekit.judging.settings import RunSettings
 from judgekit.judging.spec import JudgeSpec, Record
 
@@ -98,6 +99,12 @@ class Certificate(Record):
     def names_its_server(self) -> bool:
         """Whether it would say so, had the server's address come from the environment."""
         return self.format > 1
+
+    def lacking(self, item: Item) -> list[str]:
+        """Return the fields that the judge needs and an item lacks. A claim has only a context of its own."""
+        return [
+            name for name in self.needs if getattr(item, name) is None and (item.shape != "claim" or name == "context")
+        ]
 
     def expired(self, now: datetime) -> bool:
         return now >= self.expires

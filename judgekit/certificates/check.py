@@ -1,35 +1,34 @@
 """Whether a certificate still vouches for its judge."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from judgekit.certificates.certificate import Certificate, Checked, DimensionStatus, Status
 from judgekit.certificates.files import FOLDER, read_certificate
-from judgekit.core.errors import InputError, NotCertified, listed, quoted, suggestion
+from judgekit.core.errors import InputError, JudgekitError, NotCertified, listed, quoted, suggestion
 from judgekit.core.remedies import Command
 from judgekit.core.rubric import name_key
-from judgekit.formats.config.project import DATABASE, SETTINGS, ProjectConfig
+from judgekit.formats.config.project import SETTINGS, ProjectConfig
 from judgekit.judging.providers import moved
 from judgekit.judging.source import changes
 from judgekit.judging.spec import JudgeSpec
 lazy from judgekit.certificates.withdraw import Audit
 lazy from judgekit.store.database import open_store
 
-PROVISIONAL_HINT = "provisional=True admits"
-
 
 def checked(path: Path, dimensions: Sequence[str] | None = None) -> Checked:
     """Check a certificate. It has a refusal unless it is current, unchanged, and certified on these dimensions or all.
 
-    In a project it is also held against the project's files, and against its database if that is there.
+    In a project it is also held against the project's files, and against its database if that can be read.
     """
     found, home = Checked(path.stem, None, {}, None), home_of(path)
     try:
         certificate = read_certificate(path)
         config = ProjectConfig.at(home) if (home / SETTINGS).is_file() else None
         if config and config.database.is_file():
-            with open_store(home / DATABASE) as store:
+            with suppress(JudgekitError), open_store(config.database) as store:
                 certificate = Audit(config, store).reviewed(certificate)
         found = Checked(certificate.name, certificate, statuses(certificate, dimensions), None)
         insist_current(certificate)
@@ -106,7 +105,7 @@ def refusal(certificate: Certificate, wanting: dict[str, DimensionStatus]) -> No
     }
     reason = next(status for status in steps if any(each.status is status for each in wanting.values()))
     lines = "".join(f"\n  {name}: {each.status}. {each.summary}" for name, each in wanting.items())
-    meanwhile = f"\nUntil then, {PROVISIONAL_HINT} the dimensions that are provisional."
+    meanwhile = "\nUntil then, provisional=True admits the dimensions that are provisional."
     meanwhile *= any(each.provisional for each in wanting.values())
     way_out = t"{steps[reason]}: {_again(certificate)}{meanwhile}"
     return NotCertified(f"{certificate.name} is not certified.{lines}\n", way_out, reason=reason.value)

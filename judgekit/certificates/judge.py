@@ -110,10 +110,9 @@ class Judge:
         shapes = [self.rubric.by_name[name].shape for name in self.dimensions]
         if item.shape not in shapes:
             raise InputError(f"{self.name} grades {_SHAPES[shapes[0]]}, and this item is {_SHAPES[item.shape]}.")
-        for field in self.certificate.needs if self.certificate else ():
-            if getattr(item, field) is None:
-                cause = f"{self.name} was measured with each item's {field}, and this has none."
-                raise InputError(cause, "Give it one, or calibrate on items that have none.")
+        for field in self.certificate.lacking(item) if self.certificate else ():
+            cause = f"{self.name} was measured with each item's {field}, and this has none."
+            raise InputError(cause, "Give it one, or calibrate on items that have none.")
         return item
 
     def _work(self, items: Iterable[Gradable]) -> Coroutine[None, None, list[Verdicts]]:

@@ -42,6 +42,7 @@ _CALLS = {
     "init": "judgekit.Project.create",
     "eval": "judgekit.evaluate",
     "check": "judgekit.check",
+    "promote": "judgekit.promote",
     "import": "project.import_files",
 }
 

@@ -77,6 +77,7 @@ class JudgeRun:
             public = self._with_reads(name, config.judge(name, public=True).spec)
         calls = any(turn.speaker == TOOL_CALL for item in items for turn in turns(item.messages or []))
         fields = [field for field in SHOWN if any(getattr(item, field) is not None for item in items)]
+        whole_items = [item for item in items if item.shape != "claim"] or items
         seen = (field for field in OPTIONAL if any(_sees(each.spec, field) for each in self.judge.called))
         return {
             "fingerprint": whole.fingerprint,
@@ -87,7 +88,9 @@ class JudgeRun:
             },
             "fields": fields + ["tool_calls"] * calls,
             "needs": sorted(
-                field for field in seen if field in fields and all(getattr(item, field) is not None for item in items)
+                field
+                for field in seen
+                if field in fields and all(getattr(item, field) is not None for item in whole_items)
             ),
         }
 

@@ -152,7 +152,9 @@ def open_runners(
             try:
                 stack.enter_context(FileLock(config.folder / f"{DATABASE}-{name}.lock", timeout=0))
             except Timeout:
-                raise CouldNotFinish(f"{name}: another command is running this judge.", "Wait for it.") from None
+                raise CouldNotFinish(
+                    f"{name}: another judgekit command is running this judge.", "Wait for it."
+                ) from None
             except OSError as error:
                 raise CouldNotFinish(f"{config.folder.resolve()}: cannot be written ({error.strerror}).") from None
             callers[name] = StoredCaller(SampleCache(store, judge, for_the_gate=for_the_gate), config.folder, budget)

@@ -121,7 +121,7 @@ def test_markup_causes_no_request_and_no_script_on_any_page(shop, app, visit, po
     shop.add(
         "items",
         [
-            {"id": f"{markup}{n}", "messages": [{"role": markup, "content": markup}, call], "state": markup}
+            {"id": f"{markup}{n}", "messages": [{"role": markup, "content": markup}, call], "state": f"{markup}{n}"}
             for n in range(30)
         ],
     )

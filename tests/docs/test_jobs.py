@@ -78,7 +78,7 @@ def test_two_names_for_the_output_are_refused_and_another_scale_is_spelt_out(emp
 def test_a_column_that_the_prompt_needs_is_asked_for_before_anything_is_stored(empty):
     empty.ok("init", "--model", "openai:gpt-6-luna", "--prompt", empty.write("grader.txt", PROMPT))
     empty.write("s.csv", "What they wrote,answer,mine\nPlease add two and two,It is four,pass\n")
-    assert "--column 'input=NAME', with \"What they wrote\"" in empty("import", "s.csv", "--human", "mine").err
+    assert '--column input=NAME, with "What they wrote"' in empty("import", "s.csv", "--human", "mine").err
     assert empty.json("status")["items"] == 0
 
 
@@ -151,6 +151,9 @@ def test_traces_go_through_a_ledger_check_and_alignment_to_a_certificate(empty, 
     from judgekit.integrations.pytest import certified
 
     assert_passes = certified("certificates/tone+aligned.json")
-    assert assert_passes({"messages": [{"role": "assistant", "content": "Booked in manner 5."}]})["tone"].word == "3"
+    assert (
+        assert_passes({"messages": [{"role": "assistant", "content": "Booked in manner 5."}], "state": {}})["tone"].word
+        == "3"
+    )
     with pytest.raises(AssertionError, match="tone: 1"):
-        assert_passes({"messages": [{"role": "assistant", "content": "Booked in manner 1."}]})
+        assert_passes({"messages": [{"role": "assistant", "content": "Booked in manner 1."}], "state": {}})

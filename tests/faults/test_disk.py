@@ -59,7 +59,7 @@ def test_a_full_disk_leaves_everything_as_it_was(project, room, command):
     assert not list(project.folder.rglob(".[0-9]*"))
 
 
-@pytest.mark.parametrize("command", ["calibrate", "export items items.xlsx"])
+@pytest.mark.parametrize("command", ["calibrate", "export items items.xlsx --replace"])
 def test_a_write_that_fails_halfway_leaves_the_old_file(project, monkeypatch, command):
     def half(path, content, *_, **__):
         with path.open("wb") as file:
@@ -150,7 +150,7 @@ def test_a_damaged_database_is_named_and_left_alone(project, damage):
     path = project.folder / "judgekit.db"
     path.write_bytes(damaged := damage(path.read_bytes()))
     before = files(project)
-    for command in ("status", "calibrate", "export items items.xlsx"):
+    for command in ("status", "calibrate", "export items items.xlsx --replace"):
         done = project(*command.split())
         assert done.code == 2 and "judgekit.db is damaged" in done.err and ".recover" in done.err
     assert path.read_bytes() == damaged and files(project) == before

@@ -278,3 +278,15 @@ def test_a_reviewed_run_neither_hides_recent_items_nor_relaxes_what_a_judge_need
     shop.add("labels", [{"id": picked, "correct": "fail"}]), shop.ok("calibrate")
     assert judgekit.load(PATH).certificate.needs == ("context",)
     assert "Label 80 more" in shop("recheck").out
+
+
+def test_a_judge_of_items_and_claims_needs_of_each_what_each_had(shop):
+    shop.rubric(CORRECT, CORRECT | {"name": "true", "unit": "claim"})
+    shop.add("items", [each | {"state": {"n": 1}} for each in sums(80)]), shop.add("labels", labels(range(80)))
+    shop.add("labels", [{"id": f"s{n}#1", "annotator": "e1", "true": n % 2} for n in range(80)])
+    shop.write("rules.py", RULE.replace('{"correct": ', 'dict.fromkeys(["correct", "true"], ').replace('"))}', '")))'))
+    shop.judges(j={"function": "rules:grade"}), shop.ok("calibrate")
+    judge = judgekit.load(PATH)
+    assert judge.grade_claims(sums(4)[3])[0][1]["true"].passed
+    with pytest.raises(judgekit.InputError, match="each item's state"):
+        judge.grade(sums(4)[3])
