@@ -7,7 +7,9 @@ from typing import Protocol
 from judgekit.calibration.attempts import Tried, Variant, lineage_of, place, recorded_variant
 from judgekit.calibration.run import measurable
 from judgekit.calibration.study import Study
+from judgekit.certificates.files import certificates_of
 from judgekit.core.digest import digest
+from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.live import LiveJudge
 from judgekit.store import events, judges
 from judgekit.store.database import Store
@@ -22,16 +24,23 @@ class Graded(Protocol):
     def reads(self) -> list[tuple[str, str]]: ...
 
 
-def with_risks(store: Store, study: Study, runs: Sequence[Graded]) -> Study:
-    """Put the study's judges on record as attempts, and return it with the risk that each may take."""
+def with_risks(config: ProjectConfig, store: Store, study: Study, runs: Sequence[Graded], *, fresh: bool) -> Study:
+    """Put the study's judges on record as attempts, and return it with the risk that each may take.
+
+    Args:
+        fresh: The live judges' samples were drawn afresh. That is a new attempt, except where one is certified.
+    """
     with store.writing():
-        study, new = placed(store, study, runs)
+        study, new = placed(config, store, study, runs, fresh=fresh)
         events.add(store, new)
     return study
 
 
-def placed(store: Store, study: Study, runs: Sequence[Graded]) -> tuple[Study, list[events.VariantTried]]:
+def placed(
+    config: ProjectConfig, store: Store, study: Study, runs: Sequence[Graded], *, fresh: bool
+) -> tuple[Study, list[events.VariantTried]]:
     """Return the study with the risk that each judge may take, and the attempts that are not on record yet."""
+    standing = {(each.name, name) for each in (certificates_of(config) if fresh else []) for name in each.certified}
     live, ids = {run.judge.name: run for run in runs}, [item.id for item in study.items]
     risks: dict[str, dict[str, float]] = {name: {} for name in study.judges}
     record, new = events.places(store, events.VariantTried), []
@@ -39,9 +48,9 @@ def placed(store: Store, study: Study, runs: Sequence[Graded]) -> tuple[Study, l
         variants = {}
         for name, rows in verdicts.items():
             if name in live:
-                variants[name] = _live_variant(live[name], dimension)
+                variants[name] = _live_variant(live[name], dimension, fresh and (name, dimension) not in standing)
             else:  # its verdicts outlast a new name, and its edition outlasts verdicts on more items
-                lineages, marks = recorded_variant(rows, ids)
+                lineages, marks, _ = recorded_variant(rows, ids)
                 variants[name] = Variant(lineages, [*marks, judges.fingerprint_of(store, name)])
         found, added = place(variants, (Tried(*each[1:]) for each in record if each.dimension == dimension))
         new += [events.VariantTried(dimension, *each) for each in added]
@@ -51,9 +60,9 @@ def placed(store: Store, study: Study, runs: Sequence[Graded]) -> tuple[Study, l
     return replace(study, judges=facts), new
 
 
-def _live_variant(run: Graded, dimension: str) -> Variant:
+def _live_variant(run: Graded, dimension: str, redrawn: bool) -> Variant:
     def lineage(judge: LiveJudge) -> str:
         return lineage_of(judge.spec.model and judge.spec.model.name)
 
     mark = digest([run.judge.fingerprint_on(dimension), run.reads], 16)
-    return Variant({lineage(each) for each in run.judge.called}, [mark])
+    return Variant({lineage(each) for each in run.judge.called}, [mark], redrawn)

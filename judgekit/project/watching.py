@@ -142,10 +142,10 @@ class _Sources:
             tuned = (verdicts["judge"] == name) & ~verdicts["dimension"].isin(list(self._facts[name].untuned))
             verdicts = verdicts[~(tuned & on_dev[verdicts.index])]
         study, runs = replace(study, verdicts=verdicts, judges=self._facts), [*self.live.values()]
-        tried, new = placed(store, study, runs)
+        tried, new = placed(self._config, store, study, runs, fresh=False)
         if new:  # a project that cannot be written still has a status, and can get no certificate either
             with suppress(CouldNotFinish), open_store(self._config.database, store.who) as writable:
-                tried = with_risks(writable, study, runs)
+                tried = with_risks(self._config, writable, study, runs, fresh=False)
         self._risks = {
             (judge, name): risk for judge, facts in tried.judges.items() for name, risk in (facts.risks or {}).items()
         }
