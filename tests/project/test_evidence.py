@@ -285,8 +285,8 @@ def test_a_judge_of_items_and_claims_needs_of_each_what_each_had(shop):
     shop.add("items", [each | {"state": {"n": 1}} for each in sums(80)]), shop.add("labels", labels(range(80)))
     shop.add("labels", [{"id": f"s{n}#1", "annotator": "e1", "true": n % 2} for n in range(80)])
     shop.write("rules.py", RULE.replace('{"correct": ', 'dict.fromkeys(["correct", "true"], ').replace('"))}', '")))'))
-    shop.judges(j={"function": "rules:grade"}), shop.ok("calibrate")
-    judge = judgekit.load(PATH)
+    shop.judges(j={"function": "rules:grade"}), shop.ok("calibrate", "--waive", "length")
+    judge = judgekit.load(PATH, dimensions=["correct", "true"])
     assert judge.grade_claims(sums(4)[3])[0][1]["true"].passed
     with pytest.raises(judgekit.InputError, match="each item's state"):
         judge.grade(sums(4)[3])
