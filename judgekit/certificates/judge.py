@@ -77,7 +77,7 @@ class Judge:
         return self.grade_many([self._checked(item)])[0]
 
     async def agrade(self, item: Gradable) -> Verdicts:
-        """As `grade`, for async code."""
+        """Return what `grade` does, in async code."""
         return (await self.agrade_many([self._checked(item)]))[0]
 
     def grade_many(self, items: Iterable[Gradable]) -> list[Verdicts]:
@@ -88,7 +88,7 @@ class Judge:
         return background.run(self._work(items))
 
     async def agrade_many(self, items: Iterable[Gradable]) -> list[Verdicts]:
-        """As `grade_many`, for async code."""
+        """Return what `grade_many` does, in async code."""
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._work(items), background.loop()))
 
     def grade_claims(self, item: Gradable) -> list[tuple[Item, Verdicts]]:

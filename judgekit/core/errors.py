@@ -60,12 +60,12 @@ class NotCertified(JudgekitError):
 
 
 def printable(text: str) -> str:
-    """Text without the control characters that a terminal would act on."""
+    """Return the text without the control characters that a terminal would act on."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "\ufffd", text)
 
 
 def shortened(text: object, limit: int = 60) -> str:
-    """A user's text, short and on one line, for use inside a message."""
+    """Return a user's text, short and on one line, for use inside a message."""
     flat = " ".join(str(text).split())
     return flat if len(flat) <= limit else f"{flat[:limit]}…"
 
@@ -75,13 +75,13 @@ def quoted(text: object, limit: int = 60) -> str:
 
 
 def described(error: BaseException) -> str:
-    """An exception from a user's code, fit to be stored. Unlike a transcript, it can spare whatever may be a secret."""
+    """Return an exception from a user's code as text to store, less whatever may be a secret."""
     text = without_keys(str(error).encode(errors="replace").decode(), _MAYBE_SECRET, 8)
     return f"{type(error).__name__}: {quoted(text, 200)}"
 
 
 def without_keys(text: str, names: re.Pattern[str] = _SECRET, shortest: int = 12) -> str:
-    """What a user's code says may quote a secret from the environment."""
+    """Return the text less the environment's secrets, which a user's code may have quoted."""
     for name in filter(names.search, os.environ):
         if len(os.environ[name]) >= shortest:
             text = text.replace(os.environ[name], "[key]")
@@ -89,17 +89,18 @@ def without_keys(text: str, names: re.Pattern[str] = _SECRET, shortest: int = 12
 
 
 def listed(names: Iterable[object], limit: int = 12) -> str:
-    """The first few names, separated by commas."""
+    """Return the first few names, separated by commas."""
     shown = [shortened(name) for name in islice(names, limit + 1)]
     return ", ".join([*shown[:limit], "…"] if len(shown) > limit else shown)
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun: 1 item, 2 items."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """The way out of a misspelt name: the nearest choice, else all of them."""
+    """Return the way out of a misspelt name: the nearest choice, else all of them."""
     names = {name.casefold(): name for name in choices}
     near = get_close_matches(word.casefold(), names, n=1, cutoff=0.75)
     return f"Did you mean {quoted(names[near[0]])}?" if near else f"Choose from: {listed(names.values(), 20)}."

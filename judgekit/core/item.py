@@ -93,21 +93,21 @@ class Item:
         return [each for each in speakers if each not in ("system", "developer")] == ["user", "assistant"]
 
     def record(self) -> dict[str, Any]:
-        """The fields that are set."""
+        """Return the fields that are set."""
         return {
             name: value for name, value in zip(_FIELDS, _values(self), strict=True) if value is not None and value != ()
         }
 
     def row(self) -> dict[str, Any]:
-        """As a line of items.jsonl."""
+        """Return the item as a line of items.jsonl."""
         return {name: value for name, value in self.record().items() if name != "extra"} | (self.extra or {})
 
     def blind(self) -> Item:
-        """The item without what would give away where it came from."""
+        """Return the item without what would give away where it came from."""
         return replace(self, tags=(), system=None, system_a=None, system_b=None, metadata=None, extra=None)
 
     def swapped(self) -> Item:
-        """The pair in the other order."""
+        """Return the pair in the other order."""
         return replace(
             self,
             output_a=self.output_b,
@@ -119,7 +119,7 @@ class Item:
         )
 
     def claim_items(self) -> list[Item]:
-        """One child item a claim, named ID#1, ID#2, …: the given claims, else the sentences written."""
+        """Return an item for each claim, named ID#1, ID#2, …: the given claims, else the sentences written."""
         sentences = (text.strip() for text in _SENTENCE_END.split(self.written or ""))
         claims = self.claims or [{"text": text} for text in sentences if text]
         return [

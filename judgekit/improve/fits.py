@@ -37,6 +37,8 @@ Fit = Callable[[Bools], Formula]
 
 
 class Fitted(NamedTuple):
+    """A formula, how it was found, and how well it does."""
+
     method: str
     formula: Formula
     agreement: float
@@ -47,6 +49,8 @@ class Fitted(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
+    """One dimension's labels and samples, to fit a formula on."""
+
     dimension: Dimension
     bars: Thresholds
     experts: Experts
@@ -65,12 +69,13 @@ class Problem:
         )
 
     def raw(self, members: Sequence[str]) -> Fitted:
+        """Return the members' plain verdict, or their majority."""
         formula = Formula(weights=dict.fromkeys(members, 1.0))
         orders = [apply(formula, self.dimension, said) for said in self.said]
         return Fitted(AS_IT_IS if len(members) == 1 else "majority", formula, self._agreement(orders), orders)
 
     def best(self, members: Sequence[str]) -> Fitted:
-        """The members' plain verdict, unless something fitted does better."""
+        """Return the members' plain verdict, unless something fitted does better."""
         best = self.raw(members)
         if len(members) > 1 and not self._covers(best.orders):  # jurors who split say unknown, which flatters the rest
             best = best._replace(agreement=-1)
@@ -108,7 +113,10 @@ class Problem:
         return Fitted(method, formula, self._agreement([verdicts]), [verdicts])
 
     def _mapping(self, members: Sequence[str], train: Bools) -> Formula:
-        """Quantiles are matched: least squares would shrink every verdict to the middle, which kappa punishes."""
+        """Fit a map to the experts' scale by matching quantiles.
+
+        Least squares would shrink every verdict to the middle, which kappa punishes.
+        """
         said, opinions, weight = self.said[0], self.experts.opinions, self.experts.weight
         means = np.array([said[member].mean[train] for member in members]).T
         if np.isnan(means).all(0).any():
@@ -161,7 +169,7 @@ def together(orders: Sequence[Verdicts]) -> Verdicts:
 
 
 def _matched(x: Floats, y: Floats, mass: Floats) -> tuple[tuple[float, float], ...]:
-    """Each stretch of the judge's scores goes to the mean of the labels that rank where it does."""
+    """Return knots that take each stretch of the judge's scores to the mean of the labels that rank there."""
     values, place = np.unique(x.round(9), return_inverse=True)
     edges = np.append(0, np.cumsum(np.bincount(place, mass)))
     order = np.argsort(y)
@@ -171,7 +179,7 @@ def _matched(x: Floats, y: Floats, mass: Floats) -> tuple[tuple[float, float], .
 
 
 def _threshold(x: Floats, y: Floats, mass: Floats) -> tuple[tuple[float, float], ...]:
-    """The cut at which the judge passes about as many items as the experts do."""
+    """Return the knots of the cut at which the judge passes about as many items as the experts do."""
     values, place = np.unique(x.round(9), return_inverse=True)
     if len(values) == 1:
         return ((float(values[0]), float(np.average(y, weights=mass))),)

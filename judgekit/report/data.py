@@ -16,7 +16,7 @@ _FIGURES = ("agreement", "kappa", "weighted_kappa", "alpha", "raw_agreement", "o
 
 
 def plain(value: Any) -> Any:
-    """An undefined figure becomes null, with its reason under `undefined` in the same object."""
+    """Return results as JSON data. An undefined metric becomes null, with its reason under `undefined` beside it."""
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, BaseModel):
@@ -37,7 +37,7 @@ def plain(value: Any) -> Any:
 
 
 def rows_of(results: Results) -> Iterator[dict[str, Any]]:
-    """One flat row for each judge and dimension."""
+    """Yield one flat row for each judge and dimension."""
     for judge, by_dimension in results.judges.items():
         for dimension, result in by_dimension.items():
             row = {"judge": judge, "dimension": dimension, "status": result.status.value}

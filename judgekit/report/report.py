@@ -19,9 +19,13 @@ from judgekit.report.terminal import to_text
 
 @dataclass(frozen=True, repr=False)
 class Report(Results):
-    """`report.judges[judge][dimension].status` is "certified", "rejected" or "inconclusive"."""
+    """The result of a calibration. In a notebook it shows itself as its page.
+
+    `report.judges[judge][dimension].status` is "certified", "rejected" or "inconclusive".
+    """
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the report as JSON data."""
         data: dict[str, Any] = plain(self)
         return data
 
@@ -29,13 +33,15 @@ class Report(Results):
         return json.dumps(self.to_dict(), indent=1, allow_nan=False)
 
     def to_markdown(self) -> str:
+        """Return the report as Markdown that fits a GitHub comment."""
         return to_markdown(self)
 
     def to_html(self) -> str:
+        """Return the report as one page that opens offline."""
         return to_html(self)
 
     def to_dataframe(self) -> pd.DataFrame:
-        """A row for each judge and dimension. An undefined figure is missing."""
+        """Return a row for each judge and dimension. An undefined metric is missing."""
 
         return pd.DataFrame(rows_of(self))
 
@@ -50,6 +56,6 @@ class Report(Results):
         return to_text(self)
 
     def _repr_html_(self) -> str:
-        """For a notebook. In a frame, so that neither page's styles reach the other."""
+        """Return the page in a frame, so that its styles and a notebook's do not reach each other."""
         style = "width: 100%; height: 720px; border: 0; resize: vertical; overflow: auto"
         return f'<iframe title="Calibration report" sandbox style="{style}" srcdoc="{escape(self.to_html())}"></iframe>'

@@ -20,7 +20,7 @@ _PLOT_WIDTH = 24
 
 
 def console() -> Console:
-    """In a log or a pipe, wider than rich would make it."""
+    """Return the console to print on. In a log or a pipe it is wider than rich would make it."""
     usual = Console()
     return usual if usual.is_terminal else Console(width=max(usual.width, 120))
 

@@ -53,6 +53,7 @@ class Grades:
         self.add(name, values.astype(dtype))
 
     def refuse_first(self, faulty: Bools, cause: Callable[[Any], str]) -> None:
+        """Raise an error that names the first faulty row, and counts the others."""
         if faulty.any():
             first = self.rows[faulty].sort_values("row", kind="stable").iloc[0]
             others = f" {counted(int(faulty.sum()) - 1, 'other')} like it." if faulty.sum() > 1 else ""
@@ -68,6 +69,7 @@ class Grades:
             self.rows = self.rows[~repeats].reset_index(drop=True)
 
     def refuse_conflicts(self, rows: pd.DataFrame, key: Sequence[str], same: Sequence[str], way_out: str) -> None:
+        """Raise an error if two rows with the same `key` differ in the columns `same`."""
         distinct = rows.drop_duplicates([*key, *same])
         clashes = distinct[distinct.duplicated([*key])]
         if len(clashes):
@@ -142,7 +144,7 @@ def _one_spelling_a_rater(grades: Grades) -> None:
 
 
 def _match_dimensions(grades: Grades, rubric: Rubric) -> None:
-    """Rows of another dimension are left out and counted, unless its name looks like a slip."""
+    """Spell each dimension as the rubric does. Rows of another are left out, unless its name looks like a slip."""
     names = {name_key(dimension.name): dimension.name for dimension in rubric.dimensions}
     written = grades.cells("dimension")
     matched = mapped(written, lambda name: names.get(name_key(name), ""))

@@ -22,7 +22,10 @@ from judgekit.formats.tables.cells import cell_text, is_blank
 
 
 def as_item(given: Item | Mapping[str, Any]) -> Item:
-    """Keys are matched as a file's columns are. Others are passed over, unless they look like a slip."""
+    """Return a mapping as an item.
+
+    Keys are matched as a file's columns are. Others are passed over, unless they look like a slip.
+    """
     if isinstance(given, Item):
         return given
     if not isinstance(given, Mapping):
@@ -39,6 +42,7 @@ def as_item(given: Item | Mapping[str, Any]) -> Item:
 
 
 def read_field(field: str, cell: Any) -> Any:
+    """Return a cell as the value of an item's field, or raise `ValueError`."""
     try:
         return _READERS[field](cell) if field in _READERS else _prose(cell)
     except ValueError as error:
@@ -46,7 +50,7 @@ def read_field(field: str, cell: Any) -> Any:
 
 
 def complete_outputs(item: Item, given: Collection[str]) -> None:
-    """A blank output among the `given` fields is an input that was answered with nothing."""
+    """Take a blank output among the `given` fields for an input that was answered with nothing."""
     if item.is_pair:
         if "output_a" not in given or "output_b" not in given:
             raise ValueError("a pair needs both output_a and output_b")
@@ -82,7 +86,7 @@ def _name(cell: Any) -> str | None:
 
 
 def _structure(cell: Any) -> Any:
-    """A list or mapping; in a table it is written as JSON, or as pandas saves it. Other text stays text."""
+    """Return the list or mapping that a cell holds as JSON, or as pandas saves it. Other text stays text."""
     if isinstance(cell, np.ndarray | tuple):
         return list(cell)
     if isinstance(cell, str) and cell.lstrip()[:1] in ("[", "{"):
@@ -121,7 +125,7 @@ def _tags(cell: Any) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _distinct(*names: str) -> tuple[str, ...]:
-    """Cached, so that the many items with the same tags share one tuple."""
+    """Return the names once each. It is cached, so that the many items with the same tags share one tuple."""
     return tuple(dict.fromkeys(filter(None, names)))
 
 

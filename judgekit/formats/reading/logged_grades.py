@@ -77,7 +77,7 @@ def check_renamed(renamed: Mapping[str, str], names: set[str]) -> None:
 
 
 def _text(grade: Grade, dimension: Dimension) -> str:
-    """A score from 0 to 1 beside a pass is no level, though 1 may look like one."""
+    """Return a logged grade as text. A score from 0 to 1 beside a pass is no level, though 1 may look like one."""
     if grade.passed is None or (dimension.scale.ordered and (dimension.kind is Kind.SCORE or grade.value > 1)):
         return cell_text(grade.value)
     return "pass" if grade.passed else "fail"

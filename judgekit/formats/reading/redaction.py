@@ -133,7 +133,7 @@ class Redactor:
         return "".join(pieces) + text[done:]
 
     def _secrets(self, text: str, key: str) -> Iterator[tuple[int, int, str]]:
-        """The slower patterns are tried only around an @ or a run of digits."""
+        """Yield the start, end and kind of each secret. The slower patterns are tried only around an @ or digits."""
         yield from ((*match.span(), "redacted") for own in self._own for match in own.finditer(text) if match[0])
         for at in _AT.finditer(text):
             yield from ((*match.span(), "email") for match in _EMAIL.finditer(text, at.start() - 64, at.end() + 300))

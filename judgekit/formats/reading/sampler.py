@@ -24,6 +24,7 @@ class Sampler:
         self._keys = array("q")
 
     def see(self, item: Item, scores: Iterable[Hashable]) -> None:
+        """Put the next item of the file in its stratum."""
         sequence = list(turns(item.messages or []))
         broken = any(call.failed for call in calls_among(sequence).values())
         size = len(item.output or item.output_a or "") + sum(len(turn.text) for turn in sequence)
@@ -32,7 +33,7 @@ class Sampler:
         self._keys.append(stratum << 37 | size.bit_length() << 32 | lot * 2654435761 % 2**32)
 
     def choose(self, size: int) -> tuple[set[int], str]:
-        """The places of the chosen items, and a sentence about them."""
+        """Return the places of the chosen items, and a sentence about them."""
         keys = np.array(self._keys, np.int64)
         if len(keys) <= size:
             return set(range(len(keys))), f"Took all {counted(len(keys), 'item')}, being no more than the sample."

@@ -22,14 +22,17 @@ SUFFIXES = (".csv", ".tsv", *workbook.SUFFIXES, *recognition.SUFFIXES)
 
 
 def read_table(source: Source, role: str, score: HeaderScore, found: Findings | None = None) -> Table:
-    """`book.xlsx#Sheet` names a sheet. Of another tool's log these are the items, and the rest goes into `found`."""
+    """Return a whole table. `book.xlsx#Sheet` names a sheet.
+
+    Of another tool's log the rows are the items, and the rest goes into `found`.
+    """
     return joined(read_parts(source, role, score, found or Findings()))
 
 
 def read_parts(
     source: Source, role: str, score: HeaderScore, found: Findings, progress: Callable[[int], None] = lambda _: None
 ) -> Iterator[Table]:
-    """A file of records comes a part at a time, and `progress` is told how many of its bytes are done."""
+    """Yield a table a part at a time, and tell `progress` how many of the file's bytes are done."""
     if isinstance(source, pd.DataFrame) or Path(source).suffix.lower() not in recognition.SUFFIXES:
         yield _grid(source, role, score)
         return
