@@ -114,3 +114,15 @@ def test_it_opens_where_it_cannot_be_upgraded(released, monkeypatch):
     assert (released.json("status")["items"], released("check", "certificates/rules.json").code) == (41, 0)
     assert "cannot be written" in released("invite", "Ana").err
     assert Path("judgekit.db").read_bytes() == before
+
+
+def test_examples_in_aligned_json_still_teach_and_are_moved_out_of_it(released, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+    taught = {"of": "luna", "examples": {"correct": [{"text": "Output: It is 99.", "value": "fail", "why": "Ours."}]}}
+    wordings = {"correct": judgekit.read_rubric("rubric.yaml").dimensions[0].version}
+    Path("aligned.json").write_text(json.dumps({"wordings": wordings, "taught": {"luna+examples": taught}}))
+    server.answer, before = lambda _: {"correct": "pass"}, judgekit.load_uncertified(".", "luna+examples").fingerprint
+    released.ok("calibrate", "luna+examples")
+    assert all("It is 99." in json.dumps(call.body) for call in server.calls)
+    assert "It is 99." not in Path("aligned.json").read_text() + Path("certificates/luna+examples.json").read_text()
+    assert judgekit.load_uncertified(".", "luna+examples").fingerprint == before
