@@ -9,7 +9,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
-# Each end of a 90% interval is a one-sided 95% bound, which is what the gate decides on.
+# Each end of a 90% interval is a one-sided 95% bound, for one look. The gate's bounds are in anytime.py.
 CONFIDENCE = 0.90
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from judgekit.calibration.attempts import Tried, Variant, lineage_of, place, recorded_variant
 from judgekit.calibration.run import measurable
 from judgekit.calibration.study import Study
-from judgekit.certificates.files import certificates_of
+from judgekit.certificates.withdraw import certificates_of
 from judgekit.core.digest import digest
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.live import LiveJudge

@@ -60,7 +60,10 @@ def test_the_bounds_that_decide_are_the_ones_reported():
 def test_a_forecast_gives_its_range():
     found = result(balanced(60), flipped(balanced(60), 9))
     low, high = found.more_labels_range
-    assert f"About {found.more_labels} more labelled items should settle it (probably {low} to {high:,} more)" in found.summary
+    assert (
+        f"About {found.more_labels} more labelled items should settle it (probably {low} to {high:,} more)"
+        in found.summary
+    )
 
 
 def test_more_labels_are_unlikely_to_help_a_judge_on_the_threshold():

@@ -33,7 +33,9 @@ def test_fresh_samples_are_a_new_attempt_unless_the_judge_is_certified(shop, ser
 
 def test_recorded_verdicts_are_one_attempt_under_any_name_and_on_more_items(shop):
     def record(name, count, wrong):
-        shop.add("verdicts", [{"id": f"s{n}", "judge": name, "correct": int(n % 2 or n == wrong)} for n in range(count)])
+        shop.add(
+            "verdicts", [{"id": f"s{n}", "judge": name, "correct": int(n % 2 or n == wrong)} for n in range(count)]
+        )
         return shop.result(name, judge=name)["risk"]
 
     shop.study(60)
