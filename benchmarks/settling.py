@@ -2,7 +2,8 @@
 
     python -m benchmarks.settling
 
-The judges are simulated. Each project has 2,000 items, and goes from 1,000 labelled ones to 1,270.
+The judges are simulated. Each project has 2,000 items, and goes from 1,000 labelled ones to 1,270. A look is in
+processor time, and a request by the clock.
 """
 
 import random
@@ -46,10 +47,10 @@ def project(folder, recorded, function):
     return made
 
 
-def timed(action):
-    began = time.perf_counter()
+def timed(action, clock=time.perf_counter):
+    began = clock()
     action()
-    return 1000 * (time.perf_counter() - began)
+    return 1000 * (clock() - began)
 
 
 def each_label(made, watch, measure):
@@ -72,11 +73,11 @@ def typical(found):
 
 def row(made):
     watch = made.watch()
-    first = timed(watch)
+    first = timed(watch, time.process_time)
 
     def look(tab):
         tab.sync(1)
-        return timed(watch)
+        return timed(watch, time.process_time)
 
     def request(tab):
         time.sleep(PAUSE)

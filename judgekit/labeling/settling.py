@@ -46,9 +46,9 @@ class Closeness:
     def forecast(self) -> str:
         """The items so far and those still to come, in words."""
         so_far = f"{self.items:,} {'holdout ' * self.holdout_only}item{'s' * (self.items != 1)}"
-        low, high = self.more_labels_range or (self.more_labels, self.more_labels)
-        if not self.more_labels:
+        if not self.more_labels_range:
             return so_far
+        low, high = self.more_labels_range
         if high is None:
             return f"{so_far}, probably {low:,} or more to go"
         return f"{so_far}, probably {low:,} to {high:,} more" if low != high else f"{so_far}, about {high:,} more"

@@ -2,15 +2,33 @@
 
 import streamlit as st
 
+from judgekit.core.errors import JudgekitError
 from judgekit.labeling.overview import overview
 from judgekit.labeling.service import LabelingService
 from judgekit.report.content import reading
 from labeling_app.lead.session import project_of
 from labeling_app.lead.settling import settling
+from labeling_app.lead.wording import in_app
 from labeling_app.text import message, table, when
+
+_REFRESH_SECONDS = 2
 
 
 def progress(desk: LabelingService, token: str) -> None:
+    _as_labels_come_in(desk, token)
+    _agreement(desk, token)
+
+
+@st.fragment(run_every=_REFRESH_SECONDS)
+def _as_labels_come_in(desk: LabelingService, token: str) -> None:
+    try:
+        _counts(desk, token)
+        settling(desk.settling(token))
+    except JudgekitError as error:  # a fragment also runs by itself, outside its page
+        message(error.message(in_app), "error")
+
+
+def _counts(desk: LabelingService, token: str) -> None:
     with desk.visit(token, lead=True) as (_, store):
         with desk.board(store) as board:
             found = overview(board, store)
@@ -27,9 +45,10 @@ def progress(desk: LabelingService, token: str) -> None:
             ["Expert", "Items", "Skipped", "Last label"],
             [[each.name, f"{each.items:,}", f"{each.skipped:,}", when(each.last_active)] for each in found.workers],
         )
-    settling(desk, token)
-    experts = project_of(desk, token).experts()
 
+
+def _agreement(desk: LabelingService, token: str) -> None:
+    experts = project_of(desk, token).experts()
     st.subheader("Agreement", anchor=False)
     st.caption(
         "1 is perfect and 0 is chance. The range is a 90% interval. "

@@ -1,16 +1,12 @@
-"""How close each judge is to being settled, as a picture that keeps up with the labels."""
+"""How close each judge is to being settled, as a picture."""
 
 from html import escape
 
 import streamlit as st
 
-from judgekit.core.errors import JudgekitError
-from judgekit.labeling.service import LabelingService
-from judgekit.labeling.settling import Closeness, State
-from labeling_app.lead.wording import in_app
+from judgekit.labeling.settling import Closeness, Settling, State
 from labeling_app.text import message
 
-_REFRESH_SECONDS = 2
 _TONES = {State.PASSING: "passing", State.FAILING: "failing", State.OPEN: "open", State.NO_VERDICTS: "ungraded"}
 
 # Drawn with boxes, since Streamlit strips SVG from HTML.
@@ -35,14 +31,8 @@ _STYLE = """<style>
 </style>"""
 
 
-@st.fragment(run_every=_REFRESH_SECONDS)
-def settling(desk: LabelingService, token: str) -> None:
+def settling(found: Settling) -> None:
     """Show each judge's interval against its threshold, and its labels against the forecast."""
-    try:
-        found = desk.settling(token)
-    except JudgekitError as error:  # a fragment also runs by itself, outside its page
-        message(error.message(in_app), "error")
-        return
     st.subheader("Is it settled?", anchor=False)
     message(found.summary, "success" if found.settled else "info")
     for notice in found.notices:
@@ -70,9 +60,9 @@ def _row(judge: str, dimension: str, each: Closeness) -> str:
 
 
 def _labels(each: Closeness) -> str:
-    if not each.more_labels:
+    if not each.more_labels or not each.more_labels_range:
         return _box("have", 0, each.settled)
-    low, high = each.more_labels_range or (each.more_labels, each.more_labels)
+    low, high = each.more_labels_range
     end = each.items + (high or 2 * each.more_labels)
     return _box("have", 0, each.items / end) + _box("likely", min((each.items + low) / end, 0.98), 1)
 

@@ -268,7 +268,7 @@ export class View {
       const time = pace && progress.left ? ` · about ${duration(pace * progress.left)}` : "";
       const rest = progress.enough ? "" : ` · ${progress.left.toLocaleString("en")} to go${time}`;
       this.part(".count").textContent = `${progress.done.toLocaleString("en")} done${rest}`;
-      this.part("progress").value = progress.enough ? 1 : progress.done / (progress.done + progress.left || 1);
+      this.part("progress").value = progress.done / (progress.done + progress.left || 1);
       const enough = progress.enough && !denied ? "You are done, thank you. You may go on if you like." : "";
       if (this.part(".enough").textContent !== enough) this.part(".enough").textContent = enough;
     }
