@@ -49,7 +49,7 @@ def ever_certified(chances, rng):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=300)
+    parser.add_argument("--trials", type=int, default=200)
     trials, rng = parser.parse_args().trials, np.random.default_rng(0)
     for title, chances in CELLS.items():
         print(f"| {title} | {np.mean([ever_certified(chances, rng) for _ in range(trials)]):.1%} |", flush=True)
