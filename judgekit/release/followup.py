@@ -12,14 +12,14 @@ from judgekit.core.errors import InputError, printable, quoted, shortened, sugge
 from judgekit.core.item import Item
 from judgekit.core.remedies import Command
 from judgekit.core.rendering import version
-from judgekit.formats.reading.item_fields import as_item
-from judgekit.formats.reading.spellings import FIELDS
 from judgekit.formats.text import open_text
-from judgekit.release.cases import read_cases
-from judgekit.release.evaluation import Evaluation
-from judgekit.release.report import FAILURES_FILE, failure_record
 from judgekit.store.database import Store
 from judgekit.store.selection import pick
+lazy from judgekit.formats.reading.item_fields import as_item
+lazy from judgekit.formats.reading.spellings import FIELDS
+lazy from judgekit.release.cases import read_cases
+lazy from judgekit.release.evaluation import Evaluation
+lazy from judgekit.release.report import FAILURES_FILE, failure_record
 
 
 class Promoted(NamedTuple):
