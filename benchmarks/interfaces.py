@@ -43,7 +43,7 @@ COMMANDS = [
     "run model",
     "calibrate",
     "calibrate --json",
-    "status",
+    "status --brief",
     "check certificates/rules.json",
     "estimate",
     "export items out.jsonl",

@@ -8,15 +8,19 @@ processor time, and a request by the clock.
 
 import random
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 import judgekit
-from benchmarks.labeling import item
+from benchmarks import labeling
 from judgekit.labeling.service import LabelingService
+from tests.app_driver import App, chromium
 from tests.tabs import Tab
 
 LABELS, MORE, PAUSE = 1000, 15, 0.15
@@ -34,7 +38,7 @@ def project(folder, recorded, function):
     (folder / "rubric.yaml").write_text(RUBRIC)
     made, numbers = judgekit.Project.create(folder), range(2 * LABELS)
     made = judgekit.Project(made.folder, progress=lambda *_: None)
-    made.import_items(pd.DataFrame([item(number, 0) for number in numbers]))
+    made.import_items(pd.DataFrame([labeling.item(number, 0) for number in numbers]))
     made.import_labels(pd.DataFrame({"id": n, "annotator": "e1", "correct": n % 2} for n in numbers[:LABELS]))
     for judge in range(recorded):
         luck = random.Random(judge)
@@ -73,7 +77,12 @@ def typical(found):
 
 def row(made):
     watch = made.watch()
-    first = timed(watch, time.process_time)
+    command = [sys.executable, "-m", "judgekit", "status"]
+    whole, brief = (
+        min(timed(partial(subprocess.check_output, command + more, cwd=made.folder)) for _ in range(3)) / 1000
+        for more in ([], ["--brief"])
+    )
+    watch()
 
     def look(tab):
         tab.sync(1)
@@ -87,11 +96,22 @@ def row(made):
     for _ in range(ROUNDS):  # in turns, so that other load on the machine falls on each alike
         for watching, measure, found in ways:
             found += each_label(made, watching, measure)
-    return f"{first:.0f} ms", *(typical(found) for *_, found in ways)
+    return f"{whole:.2f} s, {brief:.2f} s", *(typical(found) for *_, found in ways)
+
+
+def key_presses():
+    """Print the time from a key press to the next item in Chromium, as `benchmarks.labeling` takes it."""
+    print("\n| Judges | First item | Median | 95th percentile | Items |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as name, chromium() as browser:
+        for title, kinds in {"None": (0, False), "Three recorded and a function": (3, True)}.items():
+            with App(project(Path(name, title), *kinds).folder) as app:
+                labeling.measure(browser, title, app.invite("e1"))
 
 
 def main():
-    print("| Judges | First look | A label: median (95th percentile) | A request, unwatched | A request, watched |")
+    print(
+        "| Judges | `status`, and brief | A label: median (95th percentile) | A request, unwatched | A request, watched |"
+    )
     print("|---|---|---|---|---|")
     judges = {"One recorded": (1, False), "One function": (0, True), "Three recorded and a function": (3, True)}
     with tempfile.TemporaryDirectory() as name:
@@ -101,3 +121,4 @@ def main():
 
 if __name__ == "__main__":
     main()
+    key_presses()
