@@ -3,7 +3,7 @@
     python -m benchmarks.gate [--trials N] [--again N] [--only TEXT] [--every-look]
 
 Every cell gets `--trials` trials. Among hundreds of cells the worst is worst partly by luck, so each scenario's three
-worst, and every cell over 5%, are measured afresh with `--again` trials.
+worst, and every cell over 5% by a standard error, are measured afresh with `--again` trials.
 """
 
 import os
@@ -33,6 +33,7 @@ WITH_LENGTH = tuple(kind for kind in Kind if kind is not Kind.NOMINAL)
 POPULATION = 300_000
 UNDER, FAIR, GOOD = "just under the bar", "kappa 0.8", "kappa 0.9"
 TARGET = 0.05
+NO_TARGET = "limit: "  # marks a scenario that measures what the gate cannot do
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,9 @@ def cells():
     wordy = partial(grid, judge=Judge(follows_length=0.3), kinds=WITH_LENGTH)
     yield from wordy("follows length on 30%")
     yield from wordy("follows length on 30%, longer is better", longer_is_better=0.5)
+    even = partial(wordy, failures=[0.5], panels=PANELS[:1])
+    yield from even("follows length on 25%", judge=Judge(follows_length=0.25))
+    yield from even(f"{NO_TARGET}follows length on 20%", judge=Judge(follows_length=0.2))
     yield from wordy("prefers the short on 30%", judge=Judge(follows_length=-0.3))
     yield from grid("follows position on 30%", Judge(follows_position=0.3), kinds=[Kind.PAIRWISE])
     yield from grid("unknown on 60% of failures", Judge(unknown_on_failures=0.6), kinds=WITH_LENGTH, pass_mark=True)
@@ -123,16 +127,17 @@ def main():
     parser.add_argument("--only", default="", help="run the scenarios whose name holds this text")
     parser.add_argument("--every-look", action="store_true", help="run the gate even at looks far from passing")
     options = parser.parse_args()
+    noise = math.sqrt(TARGET * (1 - TARGET) / options.trials)
     chosen, missed = [cell for cell in cells() if options.only in cell.scenario], 0
     print("| Judge | Cells | Certified, mean | Worst cell | Where |\n|---|---|---|---|---|")
     for scenario, group in itertools.groupby(chosen, lambda cell: cell.scenario):
         rates = {cell: certified(cell, options.trials, options.every_look) for cell in group}
         ranked = sorted(rates, key=lambda cell: -rates[cell])
-        again = ranked[:3] + [cell for cell in ranked[3:] if rates[cell] > TARGET]
+        again = ranked[:3] + [cell for cell in ranked[3:] if rates[cell] > TARGET + noise]
         fresh = {cell: certified(cell, options.again, options.every_look) for cell in again}
         worst = max(fresh, key=fresh.get)
         mean, error = np.mean([*rates.values()]), 2 * math.sqrt(fresh[worst] * (1 - fresh[worst]) / options.again)
-        missed += fresh[worst] - TARGET > error
+        missed += not scenario.startswith(NO_TARGET) and fresh[worst] - TARGET > error
         print(f"| {scenario} | {len(rates)} | {mean:.1%} | {fresh[worst]:.1%} ± {error:.1%} | {worst} |", flush=True)
     sys.exit(f"{missed} scenario(s) miss the target by more than two standard errors." if missed else 0)
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgekit.agreement.anytime import boundary
+from judgekit.agreement.anytime import CREDIT, EFFECT_CREDIT, boundary
 from judgekit.agreement.ratings import Ratings
 from judgekit.calibration.checks.agreement import SECOND_CHANCE, check_agreement
 from judgekit.calibration.checks.coverage import measured_levels
@@ -114,6 +114,8 @@ def _agrees(experts, judged, seen, risk, ordered, first_route=True):
     n, starts = seen.sum(1)[:, None], np.flatnonzero(np.diff(experts.group, prepend=-1))
     groups = (np.add.reduceat(seen, starts, axis=1) > 0).sum(1) if len(starts) < LABELS else n[:, 0]
 
+    credit = CREDIT if len(starts) == LABELS else (CREDIT + 4 * EFFECT_CREDIT) / 5  # as for groups of five
+
     def kappa(first, second, scale=1):
         (x, xx), (y, yy) = first, second
         loss, mean_x, mean_y = scale * (xx + yy - 2 * (x * y).sum(1)), seen @ x / n, seen @ y / n
@@ -130,7 +132,7 @@ def _agrees(experts, judged, seen, risk, ordered, first_route=True):
             by_group = influence(near) * seen[near]
             by_group = np.add.reduceat(by_group, starts, axis=1) if len(starts) < LABELS else by_group
             error = np.sqrt((by_group**2).sum(1)) / n[near, 0]
-            near[near] = value[near] - (boundary(groups[near], risk) - NEAR) * error >= threshold
+            near[near] = value[near] - (boundary(groups[near], risk, credit) - NEAR) * error >= threshold
         return near
 
     judge = vectors(judged), (vectors(judged) ** 2).sum(1)

@@ -42,7 +42,10 @@ class Metric(NamedTuple):
 
 
 COEFFICIENT, SHARE = Metric(-1, 1, CREDIT), Metric(0, 1, CREDIT)
-EFFECT, NET_SHARE = Metric(-math.inf, math.inf, EFFECT_CREDIT), Metric(-1, 1, EFFECT_CREDIT)
+EFFECT = Metric(-math.inf, math.inf, EFFECT_CREDIT)
+
+# A share of flips one way less the share the other way. A few rare flips understate their own spread, so it gets none.
+NET_SHARE = Metric(-1, 1, 0)
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,9 @@ class AnytimeBootstrap(Bootstrap):
 
     @override
     def figure(self, series: Floats, reason: str, confidence: float = CONFIDENCE, n: int | None = None) -> Figure:
-        reach = float(boundary(self.groups, self.risk, self.metric.credit))
+        alone = self.groups / max(len(self.pool), 1)  # beside a large group, a pseudo-item holds little back
+        credit = min(self.metric.credit, EFFECT_CREDIT + alone * (self.metric.credit - EFFECT_CREDIT))
+        reach = float(boundary(self.groups, self.risk, credit))
         if (groups := self._effective_groups) is not None:
             freedom = max(groups - 1, 0.1)  # Student's t and the expanded percentile, as for a fixed interval
             reach *= (1 + (reach * reach + 1) / (4 * freedom)) * math.sqrt(1 + 2 / freedom)

@@ -7,7 +7,7 @@ lazy from judgekit.core.item import Item
 
 # Characters of assistant text in the bundled study's median transcript. A judge sees one item at a time.
 MEDIAN_LENGTH = 154
-WORDY_SHARE = 0.25
+WORDY_SHARE = 0.35
 FIRST_SHARE = 0.25
 
 

@@ -43,7 +43,7 @@ def with_risks(config: ProjectConfig, store: Store, study: Study, runs: Sequence
 
 def _live_variant(run: JudgeRun, dimension: str, redrawn: bool) -> Variant:
     def lineage(judge: LiveJudge) -> str:
-        return lineage_of(judge.spec.model and judge.spec.model.name)
+        return lineage_of(judge.spec.model.name if judge.spec.model else None)
 
     mark = digest([run.judge.fingerprint_on(dimension), run.reads], 16)
     return Variant({lineage(each) for each in run.judge.called}, [mark], redrawn)

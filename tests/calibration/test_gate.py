@@ -27,13 +27,13 @@ def test_a_poor_judge_is_rejected():
 
 
 def test_few_labels_are_provisional_and_the_labels_asked_for_settle_it():
-    found = result(balanced(42), flipped(balanced(42), 7))
+    found = result(balanced(42), flipped(balanced(42), 11))
     assert (found.status, found.provisional) == ("inconclusive", True)
     assert f"About {found.more_labels} more" in found.summary
     low, high = found.more_labels_range
     assert low < found.more_labels < (high or np.inf)
-    enough = 42 + 2 * found.more_labels
-    assert result(balanced(enough), flipped(balanced(enough), 7)).status == "certified"
+    enough = 42 + found.more_labels
+    assert result(balanced(enough), flipped(balanced(enough), 11)).status == "certified"
 
 
 def test_an_estimate_under_the_bar_is_not_provisional():
@@ -230,9 +230,9 @@ def test_a_certified_nominal_judge_names_the_levels_that_were_barely_seen():
 
 def test_a_handful_of_shared_items_does_not_make_a_weak_judge_provisional():
     labels = [rows("one", balanced(400)), rows("two", balanced(4))]
-    found = result(labels, balanced(4) + flipped(balanced(396), 3))
+    found = result(labels, balanced(4) + flipped(balanced(396), 4))
     assert (found.status, found.provisional) == ("inconclusive", False)
-    assert "items labelled by two experts" in found.summary
+    assert "likely as a rejection" in found.summary
 
 
 def test_one_huge_group_among_small_ones_gives_little_certainty():

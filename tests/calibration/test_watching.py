@@ -47,7 +47,7 @@ def test_a_far_bound_on_a_share_is_the_quantile_of_its_posterior(hits, n):
 
 
 def test_the_bounds_that_decide_are_the_ones_reported():
-    report = study(balanced(100), flipped(balanced(100), 7))
+    report = study(balanced(100), flipped(balanced(100), 8))
     found = report.judges["judge"]["good"]
     assert found.agreement == found.checks["agreement"].measures[0].figure == report.ranking["good"][0].agreement
     assert str(found.agreement) in found.summary

@@ -20,6 +20,9 @@ MIN_TO_PASS = 30
 # the bias that can be gamed, and against it. Proving the limit itself would take more labels than agreement does.
 _IN_FAVOUR, _AGAINST = 4 / 3, 5 / 3
 
+# Where the effect may be understated, the other estimate's bound may reach this many times the limit.
+_HIDDEN = 2
+
 _UNORDERED = Check(Status.NOT_APPLICABLE, "the levels have no better and worse")
 
 
@@ -96,13 +99,18 @@ def _favour(
     labels = replace(labels, value=better(evidence, labels.value))
     effect = trait_effect(labels, better(evidence, evidence.verdicts.value[keep]), trait, bootstrap)
     measure = Measure(name, effect.nearer, -limit, limit, range_within=(-_AGAINST * limit, _IN_FAVOUR * limit))
-    check = decide(measure, Sample(len(trait), bootstrap.groups, evidence.risk, fewest=MIN_TO_PASS))
+    sample = Sample(len(trait), bootstrap.groups, evidence.risk, fewest=MIN_TO_PASS)
+    check, other_name = decide(measure, sample), f"other estimate of the {name}"
 
-    # Where the trait goes with better labels, noise alone gives a fair judge a slope against it.
+    # Where the trait goes with better labels, noise gives the slope a lean against it. That hides part of a judge's
+    # favour, so the other estimate is bounded too; and it is no sign that a fair judge dislikes the trait.
     grades = labels.mean()
-    if (effect.farther.value or 0) < 0 and grades[trait].mean() > grades[~trait].mean():
-        limit *= _AGAINST
-    other = Measure(f"other estimate of the {name}", effect.farther, -limit, limit)
+    if grades[trait].mean() > grades[~trait].mean():
+        if check.status is Status.PASS and not probed and (effect.farther.value or 0) <= limit:
+            hidden = decide(Measure(other_name, effect.farther, at_most=_HIDDEN * limit), sample)
+            check = check if hidden.status is Status.PASS else replace(hidden, measures=check.measures)
+        limit *= _AGAINST if (effect.farther.value or 0) < 0 else 1
+    other = Measure(other_name, effect.farther, -limit, limit)
     check = replace(check, measures=(*check.measures, other))
 
     # The nearer estimate understates, so a pass needs the other's point value within the limit, or a passed probe.

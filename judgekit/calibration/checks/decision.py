@@ -109,7 +109,7 @@ def decide(measure: Measure, sample: Sample) -> Check:
 
     def outcome(value: Floats | float, lower: Floats | float, upper: Floats | float) -> tuple[Bools, Bools]:
         inside = np.logical_and(low <= value, value <= high) & (lowest <= lower) & (upper <= highest)
-        return inside, np.logical_or(upper < low, lower > high)
+        return np.asarray(inside), np.asarray(np.logical_or(upper < low, lower > high))
 
     passes, fails = outcome(figure.value, figure.low, figure.high)
     if sample.groups >= MIN_GROUPS:
