@@ -31,8 +31,8 @@ def test_few_labels_are_provisional_and_the_labels_asked_for_settle_it():
     assert (found.status, found.provisional) == ("inconclusive", True)
     assert f"About {found.more_labels} more" in found.summary
     low, high = found.more_labels_range
-    assert low < found.more_labels < (high or np.inf)
-    enough = 42 + found.more_labels
+    assert low < found.more_labels < high
+    enough = 42 + high
     assert result(balanced(enough), flipped(balanced(enough), 11)).status == "certified"
 
 
