@@ -62,7 +62,7 @@ def placed(
 
 def _live_variant(run: Graded, dimension: str, redrawn: bool) -> Variant:
     def lineage(judge: LiveJudge) -> str:
-        return lineage_of(judge.spec.model and judge.spec.model.name)
+        return lineage_of(judge.spec.model.name if judge.spec.model else None)
 
     mark = digest([run.judge.fingerprint_on(dimension), run.reads], 16)
     return Variant({lineage(each) for each in run.judge.called}, [mark], redrawn)
