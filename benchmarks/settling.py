@@ -67,7 +67,7 @@ def each_label(made, watch, measure):
             task = tab.tasks.pop(0)
             tab.answer(task, "pass" if int(task["item"].id) % 2 else "fail")
             found.append(measure(tab))
-    time.sleep(1)  # for the watcher to finish
+    time.sleep(2)  # for the watcher to finish
     return found
 
 
@@ -103,8 +103,10 @@ def key_presses():
     """Print the time from a key press to the next item in Chromium, as `benchmarks.labeling` takes it."""
     print("\n| Judges | First item | Median | 95th percentile | Items |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name, chromium() as browser:
-        for title, kinds in {"None": (0, False), "Three recorded and a function": (3, True)}.items():
-            with App(project(Path(name, title), *kinds).folder) as app:
+        judges = {"None": (0, False), "Three recorded and a function": (3, True)}
+        folders = {title: project(Path(name, title), *kinds).folder for title, kinds in judges.items()}
+        for title in 2 * list(judges):
+            with App(folders[title]) as app:
                 labeling.measure(browser, title, app.invite("e1"))
 
 

@@ -71,6 +71,8 @@ class LabelingService:
                     events.add(store, [named := events.ProjectNamed(secrets.token_hex(16))])
             self._name, self._board = named.name, AssignmentIndex(self._config, store)
             self._board.catch_up(store)
+        if self._watcher:
+            self._watcher.wake()  # the first look is the slowest, and is best over before anyone arrives
 
     @property
     def config(self) -> ProjectConfig:

@@ -9,9 +9,9 @@ from judgekit.core.errors import JudgekitError
 from judgekit.labeling.settling import Settling
 
 # The thread shares the interpreter with the requests. So it lets the one that woke it finish, and after each look it
-# rests for several times as long as that took.
+# rests for a second and several times as long as that took.
 _DELAY_SECONDS = 0.05
-_REST = 4
+_REST_SECONDS, _REST = 1, 4
 
 
 class Watcher:
@@ -49,7 +49,7 @@ class Watcher:
                 began, self._wanted = monotonic(), False
                 with suppress(JudgekitError):  # the lead's page shows the cause
                     self.now()
-                sleep(_REST * (monotonic() - began))
+                sleep(_REST_SECONDS + _REST * (monotonic() - began))
         except BaseException:
             self._running = False
             raise
