@@ -17,6 +17,7 @@ from judgekit.core.scale import Kind
 
 KINDS = (Kind.BINARY, Kind.ORDINAL, Kind.PAIRWISE)
 VARIANTS = 10
+LONG_LOOKS = np.concatenate([LOOKS, np.geomspace(620, 5200, 45).astype(int)])
 
 
 def fair_cells():
@@ -41,28 +42,26 @@ def fair(trials):
 
 
 def forecast_trial(kind, rng):
-    """Whether a range held the labels until a decision; None if there was no range, or the study ended inside it."""
-    evidence, turn = sample(World(kind), Judge(slips=rng.uniform(0, 0.6)), LABELS, rng), np.arange(LABELS)
-    start = rng.choice([30, 60, 100])
+    """Whether the forecast's range held the labels until a decision, or None if there was no range."""
+    turn = np.arange(LONG_LOOKS[-1])
+    evidence, start = sample(World(kind), Judge(slips=rng.uniform(0, 0.6)), len(turn), rng), rng.choice([30, 60, 100])
     found = gate(among(evidence, turn < start))
     if found.status is not Outcome.INCONCLUSIVE or found.more_labels_range is None:
         return None
     low, high = found.more_labels_range
-    for labels in LOOKS[start < LOOKS]:
-        if labels - start - 5 >= (high or np.inf):
-            return False
+    last = start + (high or low)
+    for labels in [*LONG_LOOKS[(start < LONG_LOOKS) & (last > LONG_LOOKS)], *[last] * (high is not None)]:
         if gate(among(evidence, turn < labels)).status is not Outcome.INCONCLUSIVE:
             return labels - start >= low
-    return None if (high or np.inf) <= LABELS - start else np.nan
+    return high is None
 
 
 def forecast(trials):
-    print("| Forecast | Ranges | Held | Missed | Still open at 600, inside the range |\n|---|---|---|---|---|")
+    print("| Forecast | Ranges | Held the true number |\n|---|---|---|")
     rng = np.random.default_rng(0)
     for kind in KINDS:
-        held = np.array([each for _ in range(trials) if (each := forecast_trial(kind, rng)) is not None], float)
-        shares = " | ".join(f"{np.mean(each):.0%}" for each in (held == 1, held == 0, np.isnan(held)))
-        print(f"| {kind} | {len(held)} | {shares} |", flush=True)
+        held = [each for _ in range(trials) if (each := forecast_trial(kind, rng)) is not None]
+        print(f"| {kind} | {len(held)} | {np.mean(held):.0%} |", flush=True)
 
 
 def variants(trials):
