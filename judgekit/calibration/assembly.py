@@ -15,6 +15,7 @@ from judgekit.core.answers import folded, number
 from judgekit.core.errors import InputError, counted, listed, quoted
 from judgekit.core.item import Item
 from judgekit.core.rubric import Rubric
+from judgekit.core.selection import PICKED, Selection
 
 
 def assemble(
@@ -57,6 +58,9 @@ def assemble(
         )
     labels = _without_copies(labels[[*LABEL_COLUMNS][1:]].assign(item=places[1]), notices)
     verdicts = verdicts[[*VERDICT_COLUMNS][1:]].assign(item=places[2])
+    if (picked := np.fromiter((PICKED in item.tags for item in known), bool)).any():
+        labels["selection"] = labels["selection"].mask(picked[labels["item"]], Selection.HAND)
+        verdicts = verdicts[(labelled | ~picked)[verdicts["item"]]].reset_index(drop=True)
     return Study(rubric, known, group_numbers(groups), labels, verdicts, notices, split=split, pooled=pooled)
 
 

@@ -20,9 +20,13 @@ def text_key(item: Item) -> Hashable:
     """
     if not item.gradable:
         return None
-    pair = sorted((item.output_a or "", item.output_b or "")) if item.is_pair else ()
+    pair = sorted(((item.output_a or "").strip(), (item.output_b or "").strip())) if item.is_pair else ()
     rest = as_json([item.messages, item.state]) if item.messages or item.state is not None else ""
-    return item.input, item.output, item.reference, item.context, rest, *pair
+    return _trimmed(item.input), _trimmed(item.output), item.reference, item.context, rest, *pair
+
+
+def _trimmed(text: str | None) -> str | None:
+    return text and text.strip()
 
 
 def group_names(items: Sequence[Item]) -> tuple[list[str], int]:

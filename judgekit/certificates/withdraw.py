@@ -67,6 +67,19 @@ def withdraw_outdated(config: ProjectConfig, store: Store) -> list[str]:
     return notices
 
 
+def reject_twins(config: ProjectConfig, certificate: Certificate) -> None:
+    """Where a judge is rejected, end the certificates that it has under other names."""
+    rejected = {name: each for name, each in certificate.dimensions.items() if each.status is Status.REJECTED}
+    for same in certificates_of(config) if rejected and certificate.fingerprint else ():
+        ended = {
+            name: status.ended(Status.REJECTED, f"Rejected as {certificate.name}. {rejected[name].summary}")
+            for name, status in same.dimensions.items()
+            if same.fingerprint == certificate.fingerprint and name in rejected and status.vouches
+        }
+        if ended:
+            write_certificate(same.model_copy(update={"dimensions": same.dimensions | ended}), config.folder)
+
+
 def certificates_of(config: ProjectConfig) -> Iterator[Certificate]:
     """Yield a project's certificates, less any that vouch for nothing because they cannot be read."""
     for path in sorted((config.folder / FOLDER).glob("*.json")):

@@ -12,7 +12,7 @@ from judgekit.calibration.study import JudgeFacts, Study
 from judgekit.certificates.certificate import Certificate
 from judgekit.certificates.files import write_certificate
 from judgekit.certificates.issue import certify
-from judgekit.certificates.withdraw import withdraw_outdated
+from judgekit.certificates.withdraw import reject_twins, withdraw_outdated
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, listed
 from judgekit.core.progress import Progress
@@ -62,6 +62,7 @@ class Calibration:
             write_alignments(config.alignments, config.folder)  # which takes the items' text out of aligned.json
         for certificate in found.certificates:
             write_certificate(certificate, config.folder)
+            reject_twins(config, certificate)
         found.results.notices.extend(withdraw_outdated(config, store))  # experts may have revised labels meanwhile
         with store.writing():
             for judge, by_dimension in found.results.judges.items():

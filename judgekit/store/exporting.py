@@ -16,6 +16,7 @@ from judgekit.store.current import Labels, Versions, items_named, recorded_now
 from judgekit.store.database import Store
 from judgekit.store.grades import RecordedVerdict
 from judgekit.store.judges import chosen_judges
+from judgekit.store.selection import Sampling, tagged
 lazy from judgekit.judging.verdict import VOTED_TOGETHER, Verdict, verdicts_from, verdicts_on
 lazy from judgekit.store.study import stored_samples
 
@@ -35,9 +36,14 @@ class Export(NamedTuple):
 
 def item_table(store: Store, *, with_columns: bool = True) -> Export:
     """Return the items. Finding their columns takes a pass of its own, which JSONL can do without."""
-    used = {name: None for item in items.every(store) for name in item.row()} if with_columns else {}
+    picked = Sampling(store).picked
+
+    def records() -> Iterator[Record]:
+        return ((tagged(item) if item.id in picked else item).row() for item in items.every(store))
+
+    used = {name: None for record in records() for name in record} if with_columns else {}
     own = [field.name for field in fields(Item) if field.name in used]
-    return Export(list(dict.fromkeys(["id", *own, *used])), map(Item.row, items.every(store)))
+    return Export(list(dict.fromkeys(["id", *own, *used])), records())
 
 
 def label_table(config: ProjectConfig, store: Store, *, history: bool = False) -> Export:

@@ -3,10 +3,11 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from judgekit.core.item import Item
-from judgekit.core.selection import Selection
+from judgekit.core.selection import PICKED, Selection
 from judgekit.sampling.split import Split, text_digest
 from judgekit.sampling.strata import DOUBTFUL, UNPLANNED
 from judgekit.store import events, items
@@ -62,8 +63,13 @@ def pick(store: Store, picked: list[Item]) -> int:
         known = {item.id for item in items.named(store, [item.id for item in picked])}
         events.add_once(store, events.Picked, (events.Picked(item.id) for item in picked))
         events.add_once(store, events.Queued, (events.Queued(item.id) for item in picked))
-        items.add(store, (item for item in picked if item.id not in known))
+        items.add(store, (tagged(item) for item in picked if item.id not in known))
     return len(picked) - len(known)
+
+
+def tagged(item: Item) -> Item:
+    """Return the item with the tag that says it was picked."""
+    return item if PICKED in item.tags else replace(item, tags=(*item.tags, PICKED))
 
 
 def split_of(store: Store, among: Iterable[Item]) -> Split:

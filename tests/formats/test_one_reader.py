@@ -152,3 +152,26 @@ def test_each_metric_has_one_name_and_one_value(shop):
     gated, plain = result["agreement"]["value"], result["kappa"]["value"]
     assert f"{gated:.2f}" != f"{plain:.2f}"
     assert f"kappa with ties counted {gated:.2f}" in out and f"kappa {gated:.2f}" not in out
+
+
+def test_spaces_around_a_text_do_not_make_it_another(shop):
+    pasted = pd.concat([table(8).assign(answer=lambda rows, n=n: rows["answer"] + " " * n) for n in range(10)])
+    report = judgekit.calibrate(pasted.assign(id=range(80)), human="human", judge="judge")
+    assert "and there are 8" in report.judges["judge"]["label"].summary
+
+
+@pytest.mark.parametrize("origin", ["LLM", "gpt-4", "ai", "synthetic"])
+def test_an_origin_that_may_mean_a_model_is_asked_about(origin):
+    with pytest.raises(judgekit.InputError, match="Write human, constructed or model; or rename"):
+        judgekit.calibrate(table(origin=origin), human="human", judge="judge")
+
+
+def test_a_dataframe_gives_the_items_that_its_file_does(shop):
+    call = {"id": "c", "type": "function", "function": {"name": "book", "arguments": "{}"}}
+    messages = [{"role": "assistant", "content": "On it.", "tool_calls": [call]}]
+    item = {"id": "a", "messages": messages, "context": ["p1", "p2"], "state": {"ledger": [1], "ok": True}}
+    pd.DataFrame([item]).to_parquet("items.parquet")
+    project = judgekit.Project()
+    project.import_items("items.parquet")
+    for same in (pd.read_parquet("items.parquet"), [item]):
+        assert project.import_items(same).to_dict()["unchanged"] == 1

@@ -290,3 +290,31 @@ def test_a_judge_of_items_and_claims_needs_of_each_what_each_had(shop):
     assert judge.grade_claims(sums(4)[3])[0][1]["true"].passed
     with pytest.raises(judgekit.InputError, match="each item's state"):
         judge.grade(sums(4)[3])
+
+
+def test_verdicts_on_dev_that_come_after_it_was_shown_are_no_evidence(shop):
+    shop.study(200)
+    shop.add("verdicts", verdicts(10) + verdicts(200, right=lambda n: n % 3, judge="other")), shop.ok("calibrate")
+    shop.add("verdicts", verdicts(200))
+    assert (shop.result()["n"], shop.result(judge="other")["n"]) == (200 - len(dev(shop)), 200)
+
+
+def test_a_rejection_holds_for_the_same_judge_under_another_name(shop, server):
+    shop.study(), shop.judges(j=server.judge(), twin=server.judge())
+    server.answer = fair
+    shop.ok("calibrate")
+    server.answer = lambda _: {"correct": "pass"}
+    assert (shop.result("twin", "--fresh", judge="twin")["status"], in_the_file()) == ("rejected", "rejected")
+
+
+def test_runs_sent_for_review_are_no_sample_after_an_export_either(shop):
+    shop.study(), shop.write("rules.py", RULE), shop.judges(j={"function": "rules:grade"})
+    Path("out").mkdir()
+    shop.jsonl([{"run": run, "case": None, "failure": "wrong"} for run in sums(400)[200::2]], "out/failures.jsonl")
+    shop.ok("review", "out"), shop.ok("run")
+    files = {what: f"{what}.csv" for what in ("items", "labels", "verdicts")}
+    again = judgekit.Project.create("again", "rubric.yaml")
+    for what, name in files.items():
+        shop.ok("export", what, name), again.import_files(name, what=what)
+    for found in (again.estimate(), judgekit.estimate(rubric="rubric.yaml", **files)):
+        assert (found.estimates["correct"].items, found.estimates["correct"].value) == (80, pytest.approx(0.5))

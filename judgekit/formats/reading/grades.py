@@ -47,9 +47,8 @@ class Grades:
         texts = self.table.text(self.layout.fields[name])[self.cells("row")]
         values = mapped(texts, lambda text: read(folded(text)))
         if (unread := np.flatnonzero(np.equal(values, np.array(None)))).size:
-            self.table.refuse(
-                self.cells("row")[unread[0]], f"{quoted(texts[unread[0]])} is no {name}. Write {expected}."
-            )
+            way_out = f"Write {expected}; or rename the column, if it means something else."
+            self.table.refuse(self.cells("row")[unread[0]], f"{quoted(texts[unread[0]])} is no {name}. {way_out}")
         self.add(name, values.astype(dtype))
 
     def refuse_first(self, faulty: Bools, cause: Callable[[Any], str]) -> None:

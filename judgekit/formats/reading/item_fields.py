@@ -18,7 +18,7 @@ from judgekit.core.rubric import name_key
 from judgekit.core.transcript import as_text
 from judgekit.formats.logs.messages import as_messages
 from judgekit.formats.reading.spellings import FIELDS
-from judgekit.formats.tables.cells import cell_text, is_blank
+from judgekit.formats.tables.cells import cell_text, is_blank, without_numpy
 
 
 def as_item(given: Item | Mapping[str, Any]) -> Item:
@@ -34,7 +34,7 @@ def as_item(given: Item | Mapping[str, Any]) -> Item:
     try:
         for field, key in keys.items():
             if not is_blank(given[key]):
-                setattr(item, field, read_field(field, given[key]))
+                setattr(item, field, read_field(field, without_numpy(given[key])))
         complete_outputs(item, keys)
     except ValueError as error:
         raise InputError(f"The item cannot be read: {error}.") from None

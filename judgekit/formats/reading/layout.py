@@ -33,6 +33,7 @@ _BOOKKEEPING = re.compile(
     r"\b(confidence|difficulty|time|date|seconds|duration|latency|cost|tokens|version|row|index|unnamed)\b|^(no?)?$"
 )
 _MIN_PROSE = 15
+_MADE = re.compile(r"\b(ai|llm|model|machine|auto|automatic|synthetic|generated|judge)\b")
 _DIGEST = re.compile(r"[0-9a-f]{16}|earlier( \d+)?")
 _COMMENT_KEYS = {*FIELDS["labels"]["note"], *FIELDS["verdicts"]["explanation"]}
 
@@ -125,7 +126,10 @@ def _means_something_else(table: Table, column: str, role: Role, named: int, dim
     if field == role.rater:
         return name_key(column) in EITHER_RATER or named > dimensions or not all(table.text(column))
     if field in WORDS:
-        return not any(text and folded(text) in WORDS[field] for text in set(table.text(column)))
+        words = set(map(folded, set(table.text(column)))) - {""}
+        if field == "origin" and any(_MADE.search(word) or is_model(word) for word in words):
+            return False
+        return not words <= WORDS[field].keys() if field == "selection" else words.isdisjoint(WORDS[field])
     return field == "weight" and not any(map(number, set(table.text(column))))
 
 

@@ -1,8 +1,9 @@
 """A table from wherever it is kept."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,13 @@ import pandas as pd
 from judgekit.formats.logs import recognition
 from judgekit.formats.logs.findings import Findings
 from judgekit.formats.tables import workbook
-from judgekit.formats.tables.cells import cell_text
+from judgekit.formats.tables.cells import cell_text, without_numpy
 from judgekit.formats.tables.delimited import read_delimited
 from judgekit.formats.tables.records import joined, tables_of
-from judgekit.formats.tables.table import HeaderScore, Table
+from judgekit.formats.tables.table import HeaderScore, Table, objects
 
 Source = str | PathLike[str] | pd.DataFrame
-Sources = Source | Sequence[Source] | None
+Sources = Source | Sequence[Source] | Sequence[Mapping[str, Any]] | None
 
 SUFFIXES = (".csv", ".tsv", *workbook.SUFFIXES, *recognition.SUFFIXES)
 
@@ -43,8 +44,13 @@ def read_parts(
 
 
 def each_source(sources: Sources) -> list[Source]:
-    """Return one source, several or none as a list."""
-    return [] if sources is None else [sources] if isinstance(sources, str | PathLike | pd.DataFrame) else list(sources)
+    """Return one source, several or none as a list. A list of mappings is one table."""
+    if sources is None or isinstance(sources, str | PathLike | pd.DataFrame):
+        return [] if sources is None else [sources]
+    if isinstance(sources, pd.Series):
+        return [sources.to_frame()]
+    given: list[Any] = list(sources)
+    return [pd.DataFrame(given, dtype=object)] if given and isinstance(given[0], Mapping) else given
 
 
 def files_in[Given: Source](source: Given) -> list[Given | str]:
@@ -61,7 +67,10 @@ def _grid(source: Source, role: str, score: HeaderScore) -> Table:
         frame = (
             source.reset_index() if any(name not in (None, *source.columns) for name in source.index.names) else source
         )
-        columns = [column.to_numpy(object) for _, column in frame.items()]
+        columns = [
+            objects(map(without_numpy, column)) if column.dtype == object else column.to_numpy(object)
+            for _, column in frame.items()
+        ]
         return Table(
             f"the {role} DataFrame", [*map(cell_text, frame.columns)], columns, np.arange(len(frame)), "position"
         )

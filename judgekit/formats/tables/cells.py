@@ -22,3 +22,12 @@ def cell_text(cell: Any) -> str:
 def is_blank(cell: Any) -> bool:
     """Return whether a cell is missing or an empty string. An empty list or mapping is not blank."""
     return not cell if isinstance(cell, str) else not isinstance(cell, list | dict) and not cell_text(cell)
+
+
+def without_numpy(cell: Any) -> Any:
+    """Return a DataFrame's cell with Python's lists and numbers in place of numpy's, at any depth."""
+    if isinstance(cell, np.ndarray | np.number | np.bool_):
+        cell = cell.tolist()
+    if isinstance(cell, dict):
+        return {key: without_numpy(inner) for key, inner in cell.items()}
+    return list(map(without_numpy, cell)) if isinstance(cell, list) else cell

@@ -8,9 +8,10 @@ from judgekit.core.errors import InputError, counted, listed
 from judgekit.core.item import Item
 from judgekit.core.remedies import Option
 from judgekit.core.rendering import version
+from judgekit.core.selection import PICKED
 from judgekit.formats.reading.items import refuse_duplicate
 from judgekit.formats.tables.table import Table
-from judgekit.store import items
+from judgekit.store import events, items
 from judgekit.store.database import Store
 from judgekit.store.importing.common import Imported
 
@@ -50,6 +51,7 @@ class ItemImport:
                 self._result.changed += 1
                 self._result.added -= 1
         items.add(self._store, new.values())
+        events.add(self._store, (events.Picked(item.id) for item in new.values() if PICKED in item.tags))
         self._result.added += len(new)
         for item in new.values():
             self._extra |= dict.fromkeys(item.extra or ())

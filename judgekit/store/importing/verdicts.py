@@ -9,7 +9,7 @@ from judgekit.core.rubric import Rubric
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.formats.reading.grades import Grades
 from judgekit.formats.tables.cells import cell_text
-from judgekit.store import grades
+from judgekit.store import events, grades
 from judgekit.store.current import Versions, recorded_now
 from judgekit.store.database import Store
 from judgekit.store.grades import RecordedVerdict
@@ -21,12 +21,14 @@ def import_verdicts(config: ProjectConfig, store: Store, read: Grades, replace: 
     """Store a file's verdicts, and return the counts.
 
     A changed verdict means a changed judge, whose verdicts must not be mixed with the earlier ones. So with `replace`,
-    the file takes the place of all that the judge said on the dimensions that the file holds.
+    the file takes the place of all that the judge said on the dimensions that the file holds. Verdicts that
+    come for dev items after those were shown start a new edition too, since the judge may have been tuned meanwhile.
     """
     rubric = config.rubric
     with store.writing():
         versions, editions = versions_for(store, rubric, read), grades.editions(store)
         result, spelt = Imported(notices=read.notices), {name.casefold(): name for name in editions}
+        shown = {event.item for event in events.places(store, events.InDev)}
         for written, rows in read.rows.groupby("judge", sort=False):
             name = spelt.get(str(written).casefold(), str(written))
             if name in config.judges:
@@ -43,27 +45,24 @@ def import_verdicts(config: ProjectConfig, store: Store, read: Grades, replace: 
                     f"project, such as on item {quoted(changed[0].item)}.",
                     t"Give this judge another name, or add {Option('replace')}.",
                 )
-            held = set(rows["dimension"])
-            others = [each for each in old.values() if each.dimension not in held]
-            replaced = [each for each in old.values() if each.dimension in held]
-            if (
-                replace
-                and replaced
-                and (new or changed or len(given) < len(replaced) or any(map(versions.stale, replaced)))
-            ):
-                result.changed += len(given) - len(new)
-                said = {(each.place, each.value) for each in given}
-                altered = {
-                    each.dimension for each in replaced if versions.stale(each) or (each.place, each.value) not in said
-                }
-                untouched = {each.dimension for each in old.values()}.intersection(
-                    untuned_on(config, store, name)
-                ) - altered
-                grades.add_recorded(store, rubric, (each._replace(edition=edition + 1) for each in others + given))
-                note_untuned(store, name, sorted(untouched))
+            held, untuned = set(rows["dimension"]), set(untuned_on(config, store, name) if old else ())
+            said = {(each.place, each.value) for each in given}
+            gone = [
+                each
+                for each in old.values()
+                if replace and each.dimension in held and (versions.stale(each) or (each.place, each.value) not in said)
+            ]
+            late = [each for each in new if each.item in shown and each.dimension in untuned]
+            if gone or late:
+                kept = old.values() if not gone else [each for each in old.values() if each.dimension not in held]
+                edition_now = (each._replace(edition=edition + 1) for each in [*kept, *(given if gone else new)])
+                grades.add_recorded(store, rubric, edition_now)
+                untouched = untuned.intersection(each.dimension for each in old.values())
+                note_untuned(store, name, sorted(untouched - {each.dimension for each in gone + late}))
             else:
-                result.unchanged += len(given) - len(new)
                 grades.add_recorded(store, rubric, new)
+            result.changed += (len(given) - len(new)) * bool(gone)
+            result.unchanged += (len(given) - len(new)) * (not gone)
             result.added += len(new)
     return result
 
