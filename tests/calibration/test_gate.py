@@ -27,11 +27,13 @@ def test_a_poor_judge_is_rejected():
 
 
 def test_few_labels_are_provisional_and_the_labels_asked_for_settle_it():
-    found = result(balanced(42), flipped(balanced(42), 7))
+    found = result(balanced(42), flipped(balanced(42), 11))
     assert (found.status, found.provisional) == ("inconclusive", True)
     assert f"About {found.more_labels} more" in found.summary
-    enough = 42 + found.more_labels
-    assert result(balanced(enough), flipped(balanced(enough), 7)).status == "certified"
+    low, high = found.more_labels_range
+    assert low < found.more_labels < high
+    enough = 42 + high
+    assert result(balanced(enough), flipped(balanced(enough), 11)).status == "certified"
 
 
 def test_an_estimate_under_the_bar_is_not_provisional():
@@ -214,7 +216,7 @@ def test_a_judge_that_dodges_even_a_few_rare_failures_is_not_certified():
 
 
 def test_a_judge_that_passes_half_the_failures_is_not_saved_by_kappa():
-    labels = ([1, 2] + [3, 4, 5] * 6) * 300
+    labels = ([1, 2] + [3, 4, 5] * 6) * 1500
     found = result(labels, [3 if label == 2 else label for label in labels], dimension=FIVE | {"pass_at": 3})
     assert found.checks["agreement"].measures[1].figure.low > 0.6
     assert (found.status, "failures caught" in found.summary) == ("rejected", True)
@@ -230,7 +232,7 @@ def test_a_handful_of_shared_items_does_not_make_a_weak_judge_provisional():
     labels = [rows("one", balanced(400)), rows("two", balanced(4))]
     found = result(labels, balanced(4) + flipped(balanced(396), 4))
     assert (found.status, found.provisional) == ("inconclusive", False)
-    assert "items labelled by two experts" in found.summary
+    assert "likely as a rejection" in found.summary
 
 
 def test_one_huge_group_among_small_ones_gives_little_certainty():
