@@ -59,7 +59,7 @@ class AnytimeBootstrap(Bootstrap):
     @classmethod
     def of(cls, plain: Bootstrap, risk: float, metric: Metric) -> AnytimeBootstrap:
         """Return the same draws, for anytime bounds."""
-        return cls(plain.pool, plain.weight, plain.draws, plain.groups, plain.seed, risk, metric)
+        return cls(plain.pool, plain.weight, plain.draws, plain.groups, plain.seed, plain.repeats, risk, metric)
 
     @override
     def figure(self, series: Floats, reason: str, confidence: float = CONFIDENCE, n: int | None = None) -> Figure:

@@ -35,6 +35,8 @@ class Bootstrap:
     draws: Floats
     groups: int
     seed: int = 0
+    repeats: float = 1
+    """How many times over a typical item is there. Copies must not outweigh the pseudo-items."""
 
     @classmethod
     def over(cls, groups: Ints, weights: Floats | None = None, *, draws: int = DRAWS, seed: int = 0) -> Bootstrap:
@@ -114,7 +116,7 @@ class Bootstrap:
         # Where some items stand for many, so does a case that the sample happened to miss.
         typical = float(np.mean(self.weight**2)) if len(self.weight) else 1.0
         shape = PSEUDO_ITEMS / cells if each is None else each
-        return typical * _pseudo_draws(shape, cells, self.draws.shape[1], self.seed, stream)
+        return typical * self.repeats * _pseudo_draws(shape, cells, self.draws.shape[1], self.seed, stream)
 
     def shares(self, category: Ints, hit: Bools, categories: int, confidence: float = CONFIDENCE) -> list[Figure]:
         """Return the proportion of hits in each category. Its interval adds a pseudo-hit and a pseudo-miss."""

@@ -50,10 +50,12 @@ def assemble(
         notices += _unmatched(ids, labelled | graded, "labels or verdicts", listed_, "items")
 
     known += [Item(id_) for id_ in ids[len(known) :].tolist()]
-    groups, repeats = group_names(known)
-    if repeats:
+    (groups, copies), original = group_names(known), None
+    if copies:
+        original = np.arange(len(known))
+        original[[*copies]] = [*copies.values()]
         notices.append(
-            f"Items with the same text count as one, and {repeats:,} repeat another. "
+            f"Items with the same text count as one, and {len(copies):,} repeat another. "
             "If a column tells them apart, name it as the input or the context."
         )
     labels = _without_copies(labels[[*LABEL_COLUMNS][1:]].assign(item=places[1]), notices)
@@ -61,7 +63,9 @@ def assemble(
     if (picked := np.fromiter((PICKED in item.tags for item in known), bool)).any():
         labels["selection"] = labels["selection"].mask(picked[labels["item"]], Selection.HAND)
         verdicts = verdicts[(labelled | ~picked)[verdicts["item"]]].reset_index(drop=True)
-    return Study(rubric, known, group_numbers(groups), labels, verdicts, notices, split=split, pooled=pooled)
+    return Study(
+        rubric, known, group_numbers(groups), labels, verdicts, notices, split=split, pooled=pooled, original=original
+    )
 
 
 def _without_copies(labels: pd.DataFrame, notices: list[str]) -> pd.DataFrame:

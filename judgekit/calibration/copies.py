@@ -29,8 +29,8 @@ def _trimmed(text: str | None) -> str | None:
     return text and text.strip()
 
 
-def group_names(items: Sequence[Item]) -> tuple[list[str], int]:
-    """Return each item's group, and how many items repeat the text of another.
+def group_names(items: Sequence[Item]) -> tuple[list[str], dict[int, int]]:
+    """Return each item's group, and for each item that repeats an earlier one's text, the position of that one.
 
     Groups that share a text are one, under the first of their names in alphabetical order.
     """
@@ -44,14 +44,14 @@ def group_names(items: Sequence[Item]) -> tuple[list[str], int]:
             name = joined[name]
         return name
 
-    repeats = 0
+    copies = {}
     for at, key in enumerate(map(text_key, items)):
         if key is not None and (original := first.setdefault(key, at)) != at:
+            copies[at] = original
             one, other = sorted((root(names[original]), root(names[at])))
             if one != other:
                 joined[other] = one
-                repeats += 1
-    return (list(map(root, names)) if joined else names), repeats
+    return (list(map(root, names)) if joined else names), copies
 
 
 def group_numbers(names: Sequence[str]) -> Ints:

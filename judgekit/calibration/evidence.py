@@ -1,6 +1,6 @@
 """What the gate decides on, as arrays with one entry an item."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -54,6 +54,8 @@ class Facts:
     families: list[str] = field(default_factory=list)
     wrote: Ints | None = None
     """3 × items: which of `families` wrote the output, output a and output b; −1 where it is not known."""
+    original: Ints | None = None
+    """The first item with the same text. None where no two are the same."""
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,19 @@ class Experts:
     """What the gate holds a judge to: the reference, or each of the labels that tie."""
     opinions: Ratings
     """An item's adjudicated label, else all its labels."""
+    original: Ints | None = None
+    """As in `Facts`."""
 
     @classmethod
-    def of(cls, kind: Kind, ratings: Ratings, adjudicated: Ratings, group: Ints, weight: Floats) -> Experts:
+    def of(
+        cls,
+        kind: Kind,
+        ratings: Ratings,
+        adjudicated: Ratings,
+        group: Ints,
+        weight: Floats,
+        original: Ints | None = None,
+    ) -> Experts:
         """The reference is the adjudicated label; else the lower median, the mean or the most frequent value.
 
         An adjudicated NaN (unknown or n/a) leaves no reference.
@@ -91,7 +103,7 @@ class Experts:
 
         standard, opinions = unless_adjudicated(item, value), unless_adjudicated(ratings.item, ratings.value)
         reference = np.where(standard.count == 1, standard.lowest(), np.nan)
-        return cls(coefficient_of(kind), group, weight, ratings, reference, standard, opinions)
+        return cls(coefficient_of(kind), group, weight, ratings, reference, standard, opinions, original)
 
     def cut_at(self, pass_value: float) -> Experts:
         """The same labels as fail (0) and pass (1)."""
@@ -101,7 +113,14 @@ class Experts:
 
         reference = np.where(self.referenced, self.reference >= pass_value, np.nan)
         return Experts(
-            KAPPA, self.group, self.weight, cut(self.ratings), reference, cut(self.standard), cut(self.opinions)
+            KAPPA,
+            self.group,
+            self.weight,
+            cut(self.ratings),
+            reference,
+            cut(self.standard),
+            cut(self.opinions),
+            self.original,
         )
 
     @cached_property
@@ -118,7 +137,11 @@ class Experts:
         return self.ratings.count >= 2
 
     def bootstrap(self, keep: Bools | Ints) -> Bootstrap:
-        return Bootstrap.over(self.group[keep], self.weight[keep])
+        """Return draws over the kept items, in which copies are no surer than one of them."""
+        draws = Bootstrap.over(self.group[keep], self.weight[keep])
+        if self.original is None or not len(kept := self.original[keep]):
+            return draws
+        return replace(draws, repeats=float(np.bincount(kept)[kept].mean()))
 
     @cached_property
     def alpha(self) -> Figure:

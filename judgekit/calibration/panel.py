@@ -125,7 +125,9 @@ def _experts(dimension: Dimension, labels: pd.DataFrame, facts: Facts) -> Expert
     weight[weighted["item"]] = weighted["weight"]
     adjudicated = labels[labels["adjudicated"]]
     adjudicated = adjudicated.sort_values("selection", key=lambda how: how != Selection.HAND).drop_duplicates("item")
-    return Experts.of(dimension.kind, ratings(_independent(labels)), ratings(adjudicated), facts.group, weight)
+    return Experts.of(
+        dimension.kind, ratings(_independent(labels)), ratings(adjudicated), facts.group, weight, facts.original
+    )
 
 
 def _summary(alpha: Figure, disagree: bool, bars: Thresholds) -> str:

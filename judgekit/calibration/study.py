@@ -76,6 +76,8 @@ class Study:
     """Holdout disagreements stay hidden, even if no label is in dev."""
     pooled: bool = False
     """The experts' own agreement is taken on dev and holdout together."""
+    original: Ints | None = None
+    """For each item, the first with the same text. None where no two are the same."""
 
     @cached_property
     def facts(self) -> Facts:
@@ -95,6 +97,7 @@ class Study:
             tags={tag: np.array(tags[tag]) for tag in sorted(tags)},
             families=list(families),
             wrote=np.append(of_system, -1)[system].reshape(3, -1),
+            original=self.original,
         )
 
     def labels_on(self, ids: Collection[str]) -> Bools:

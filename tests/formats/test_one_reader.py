@@ -175,3 +175,15 @@ def test_a_dataframe_gives_the_items_that_its_file_does(shop):
     project.import_items("items.parquet")
     for same in (pd.read_parquet("items.parquet"), [item]):
         assert project.import_items(same).to_dict()["unchanged"] == 1
+
+
+@pytest.mark.parametrize("count", [20, 26, 40])
+def test_pasting_rows_under_new_ids_makes_no_judge_surer(count):
+    once, pasted = (
+        judgekit.calibrate(
+            pd.concat([table(count)] * times).assign(id=range(count * times)), human="human", judge="judge"
+        ).judges["judge"]["label"]
+        for times in (1, 10)
+    )
+    assert pasted.agreement.low <= once.agreement.low + 0.02
+    assert pasted.status != "certified" or once.status == "certified"

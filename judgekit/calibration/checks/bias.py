@@ -99,7 +99,7 @@ def _favour(
     labels = replace(labels, value=better(evidence, labels.value))
     effect = trait_effect(labels, better(evidence, evidence.verdicts.value[keep]), trait, bootstrap)
     measure = Measure(name, effect.nearer, -limit, limit, range_within=(-_AGAINST * limit, _IN_FAVOUR * limit))
-    sample = Sample(len(trait), bootstrap.groups, evidence.risk, fewest=MIN_TO_PASS)
+    sample = Sample(len(trait), bootstrap.groups, evidence.risk, fewest=round(MIN_TO_PASS * bootstrap.repeats))
     check, other_name = decide(measure, sample), f"other estimate of the {name}"
 
     # Where the trait goes with better labels, noise gives the slope a lean against it. That hides part of a judge's
