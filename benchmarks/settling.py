@@ -111,9 +111,7 @@ def key_presses():
 
 
 def main():
-    print(
-        "| Judges | `status`, and brief | A label: median (95th percentile) | A request, unwatched | A request, watched |"
-    )
+    print("| Judges | `status`, and `--brief` | The status after a label | A request, unwatched | Watched |")
     print("|---|---|---|---|---|")
     judges = {"One recorded": (1, False), "One function": (0, True), "Three recorded and a function": (3, True)}
     with tempfile.TemporaryDirectory() as name:
