@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from judgekit.agreement.anytime import boundary
+from judgekit.agreement.anytime import EFFECT_CREDIT, boundary
 from judgekit.core.thresholds import Thresholds
 
 _STUDIES = 400
 _LOOKS = np.unique(np.round(np.geomspace(20, 20_000, 140) / 5).astype(np.int64) * 5)
 
-# Even a faultless judge takes about this many labels to clear the checks of length and coverage.
-_FEWEST = 40
+# Even a very good judge takes about this many labels to clear the checks of length and coverage.
+_FEWEST = 50
 
 
 def labels_needed(kappa: float, failure_rate: float, *, threshold: float = Thresholds().min_agreement) -> int | None:
     """Return the median number of labels at which a judge is first certified, or None if it is over 20,000.
 
     It simulates binary labels on unrelated items, drawn at random, and a judge that fails as many items as the
-    experts do. The gate's bound on kappa is approximated by the delta method, on the scale √(1 − kappa).
+    experts do. The gate's bound on kappa is approximated by the delta method, on the scale √(1 − kappa). It takes
+    the stricter boundary of an effect, which stands for the wait on the other checks.
 
     Args:
         kappa: The judge's true agreement with the experts.
@@ -35,6 +36,6 @@ def labels_needed(kappa: float, failure_rate: float, *, threshold: float = Thres
     by_cell = np.array([2 - experts - judge, 1 - judge + experts, 1 - experts + judge, experts + judge])
     influence = (np.array([0, 1, 1, 0])[:, None, None] - shortfall * (by_cell - chance)) / chance
     error = np.sqrt((cells * influence**2).sum(0) / (_LOOKS + 3) / (4 * shortfall))
-    passes = (np.sqrt(shortfall) + boundary(_LOOKS.astype(float)) * error) ** 2 <= 1 - threshold
+    passes = (np.sqrt(shortfall) + boundary(_LOOKS.astype(float), credit=EFFECT_CREDIT) * error) ** 2 <= 1 - threshold
     typical = np.logical_or.accumulate(passes & (_LOOKS >= _FEWEST), axis=1).mean(0) >= 0.5
     return int(_LOOKS[typical.argmax()]) if typical.any() else None

@@ -5,7 +5,7 @@ import json
 import pytest
 
 STATUSES = {
-    "nq301": {"gpt-4": "certified", "text-davinci-003": "certified"},
+    "nq301": {"gpt-4": "certified", "text-davinci-003": "inconclusive"},
     "llmbar": {"gpt-4-vanilla": "certified", "gpt-4-cot": "inconclusive"},
     "pandalm": {},
     "dialogues": {},
