@@ -11,7 +11,7 @@ test: .venv/.installed-dev .venv/.installed-promptfoo
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n auto
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 benchmark: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.intervals

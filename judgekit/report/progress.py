@@ -19,7 +19,7 @@ _LOG_SECONDS, _NOTEBOOK_SECONDS = 10, 0.5
 
 def shown_progress() -> AbstractContextManager[Progress]:
     """Return a context that gives a function to report progress to, in the form that suits where this runs."""
-    return _bar() if sys.stderr.isatty() else _lines(in_place="ipykernel" in sys.modules)
+    return _bar() if sys.stderr.isatty() else _lines(in_place=type(sys.stderr).__module__.startswith("ipykernel"))
 
 
 def _spent(cost: float | None) -> str:

@@ -1,5 +1,7 @@
 """Which labels are evidence, and what an item is measured against."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
@@ -119,7 +121,8 @@ def test_judges_are_ranked_with_a_paired_difference():
 def test_a_judges_result_does_not_depend_on_the_other_models_in_the_file():
     labels, verdicts = balanced(100), flipped(balanced(100), 7)
     one, other = rows("judge", verdicts, judge_model="m1"), rows("other", balanced(140), judge_model="m2")
-    assert result(labels, [one]) == result(labels, [one, other])
+    alone, beside = (replace(result(labels, some), review=None) for some in ([one], [one, other]))
+    assert alone == beside  # but for the order of review, which goes by where judges differ
 
 
 def test_claims_are_graded_as_items_in_their_parents_group():

@@ -19,7 +19,7 @@ def test_a_sample_keeps_each_share_has_the_rare_kinds_and_is_the_same_again(shop
 
 
 def test_a_large_file_is_not_held_in_memory_and_a_late_fault_undoes_it_all(shop, stored, monkeypatch):
-    monkeypatch.setattr("judgekit.formats.text._HEAD", 2**16)
+    monkeypatch.setattr("judgekit.formats.text._BLOCK", 2**16)
     monkeypatch.setattr("judgekit.formats.tables.records._PART_BYTES", 2**18)
     rows = [{"id": f"i{n}", "input": "é", "output": f"{n} " * 2500} for n in range(2000)]
     assert "line 2001: conflicting duplicate" in shop("import", shop.jsonl([*rows, rows[0] | {"input": "x"}])).err

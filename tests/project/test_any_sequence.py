@@ -160,7 +160,7 @@ class AnyProject(RuleBasedStateMachine):
         self.same_as_a_sheet(results["recorded"])
 
     def same_as_a_sheet(self, imported):
-        if (current := self.current()) and "in the dev split" not in imported.exclusions:
+        if (current := self.current()) and imported.graded and "in the dev split" not in imported.exclusions:
             experts = {name: lambda n, name=name: current.get((n, name)) for _, name in current}
             columns = {"input": str, "output": self.texts.get, "group": self.groups.get, "said": self.verdicts.get}
             sheet = self.frame(self.texts, **columns, **experts)
