@@ -11,6 +11,7 @@ test: .venv/.installed-dev .venv/.installed-promptfoo
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m compileall -q judgekit labeling_app  # the tests start the command hundreds of times
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 benchmark: .venv/.installed-dev

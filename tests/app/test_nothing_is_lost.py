@@ -73,7 +73,7 @@ def test_a_thousand_labels_outlive_a_slow_server_reloads_two_tabs_a_lost_connect
             label(tab, 20)
         one.page.reload()
 
-    settled(two)
+    settled(two), one.ready()
     one.page.context.set_offline(True)
     label(two, 20, wait=False)
     expect(two[".notice"]).to_contain_text("kept in this browser")

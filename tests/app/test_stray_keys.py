@@ -215,7 +215,9 @@ def test_an_answer_is_not_taken_while_back_is_still_fetching(shop, begin):
     waiting = []
     expert.page.route("**/api/mine", lambda route: waiting.append(route))
     expert.press("ArrowLeft", "1")
-    expert.page.wait_for_timeout(200)
+    for _ in range(100):
+        if not waiting:
+            expert.page.wait_for_timeout(100)
     waiting[0].continue_()
     expect(expert[".item"]).to_contain_text(f"{first[1:]} + 7")
     assert history(shop, expert) == ["pass"]

@@ -62,8 +62,13 @@ class AnyProject(RuleBasedStateMachine):
 
     def facts(self, judge):
         labelled = {n for n, _ in self.current()}
-        about = {(n, self.texts[n], self.groups.get(n), judge == "recorded" and self.verdicts[n]) for n in labelled}
-        return {*self.current().items(), *about}
+        about = {(n, self.texts[n], self.groups.get(n)) for n in labelled}
+        said = {(n, self.said(n)) for n in labelled if judge == "recorded" and self.said(n)}
+        return {*self.current().items(), *about, *said}
+
+    def said(self, n):
+        """The recorded verdict, if it was given to today's text under today's wording."""
+        return self.verdicts[n] if self.graded[n] == (self.wording, self.texts[n]) else None
 
     def note(self, numbers, annotator, value):
         for n in numbers:
@@ -104,6 +109,7 @@ class AnyProject(RuleBasedStateMachine):
     @rule(numbers=some)
     def replace_verdicts(self, numbers):
         self.verdicts |= {n: right(n + (self.verdicts[n] == right(n))) for n in numbers}
+        self.graded = {n: (self.wording, text) for n, text in self.texts.items()}
         self.project.import_verdicts(
             self.frame(self.verdicts, correct=self.verdicts.get), name="recorded", replace=True
         )
@@ -162,7 +168,7 @@ class AnyProject(RuleBasedStateMachine):
     def same_as_a_sheet(self, imported):
         if (current := self.current()) and imported.graded and "in the dev split" not in imported.exclusions:
             experts = {name: lambda n, name=name: current.get((n, name)) for _, name in current}
-            columns = {"input": str, "output": self.texts.get, "group": self.groups.get, "said": self.verdicts.get}
+            columns = {"input": str, "output": self.texts.get, "group": self.groups.get, "said": self.said}
             sheet = self.frame(self.texts, **columns, **experts)
             report = judgekit.calibrate(sheet, human=[*experts], judge="said", rubric=self.project.rubric)
             alone = report.judges["said"]["correct"]

@@ -56,7 +56,7 @@ def test_an_async_agent_runs_inside_a_running_loop_and_nothing_is_written_unaske
     async def cell():
         return judgekit.evaluate(cases=SHOPPING, agent=shopper, trials=2)
 
-    monkeypatch.setitem(sys.modules, "ipykernel", None)
+    monkeypatch.setattr(type(sys.stderr), "__module__", "ipykernel.iostream")  # as in a notebook
     found = asyncio.run(cell())
     assert found.passed and found.to_dataframe()["tools"].tolist() == [["price"]] * 20
     assert "trials 1/20" in capsys.readouterr().err and not list(Path().iterdir())
