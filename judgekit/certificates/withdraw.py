@@ -1,5 +1,6 @@
 """Withdrawing a certificate when the evidence under it is changed or removed."""
 
+import operator
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -11,7 +12,7 @@ from judgekit.formats.config.project import ProjectConfig
 from judgekit.store import grades
 from judgekit.store.current import Labels, recorded_now
 from judgekit.store.database import Position, Store
-from judgekit.store.evidence import Evidence
+from judgekit.store.evidence import Evidence, only_added_to
 
 
 class Audit:
@@ -28,7 +29,8 @@ class Audit:
         """
         by_time = self._store.position(certificate.issued)
         then = Position(*certificate.position) if certificate.position else by_time
-        if certificate.project_bars is None or not self._now.labels or then == by_time == self._now:
+        same_rows = all(map(operator.le, then, by_time, strict=True))  # or else the database was restored or rebuilt
+        if certificate.project_bars is None or not self._now.labels or (same_rows and only_added_to(self._store, then)):
             return certificate
         dimensions, name, rubric = dict(certificate.dimensions), certificate.name, self._config.rubric
         defined = {dimension.name: dimension.definition for dimension in rubric.dimensions}

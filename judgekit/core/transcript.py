@@ -68,6 +68,8 @@ def is_marked_failed(message: Mapping[str, Any]) -> bool:
     That is `is_error` (Anthropic), `isError` (MCP), `status` (Bedrock, LangChain, OpenAI's Responses), `outcome`
     (pydantic-ai), or an `error` beside the content.
     """
+    if message.keys() <= {"role", "content", "tool_call_id", "name"}:  # as nearly all are
+        return False
     states = (str(message.get(key)).casefold() for key in ("status", "outcome"))
     return _has_error_mark(message) or _reports_error(message) or any(s in _NOT_DONE or _ERROR.match(s) for s in states)
 

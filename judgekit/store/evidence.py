@@ -8,6 +8,7 @@ from judgekit.core.digest import digest
 from judgekit.core.errors import counted
 from judgekit.core.item import Item
 from judgekit.store.current import Labels, is_evidence
+from judgekit.store.database import Position, Store
 from judgekit.store.grades import Label, RecordedVerdict
 
 type Fact = tuple[str, ...]
@@ -45,6 +46,21 @@ class Evidence:
         lost |= self._verdicts[judge, dimension] - later._verdicts[judge, dimension]
         counts = Counter(kind for kind, _ in {fact[:2] for fact in lost})
         return ", ".join(f"the {kind} of {counted(count, 'item')}" for kind, count in sorted(counts.items()))
+
+
+def only_added_to(store: Store, since: Position) -> bool:
+    """Return whether no row after this position could revise one before it. It reads only the later rows."""
+    items = """SELECT 1 FROM items new WHERE seq > ?1 AND (
+        EXISTS (SELECT 1 FROM items WHERE id = new.id AND seq <= ?1)
+        OR EXISTS (SELECT 1 FROM labels WHERE item >= new.id AND item < new.id || '$' AND seq <= ?2))"""
+    labels = """SELECT DISTINCT old.annotator, new.annotator, old.adjudicated OR new.adjudicated
+        FROM labels new JOIN labels old USING (item, dimension) WHERE new.seq > ?1 AND old.seq <= ?1"""
+    pairs = store.rows(labels, since.labels).fetchall()
+    return not (
+        any(settles or one.casefold() == other.casefold() for one, other, settles in pairs)
+        or store.value(items, since.items, since.labels)
+        or store.value("SELECT 1 FROM verdicts WHERE seq > ? AND edition > 1", since.verdicts)
+    )
 
 
 def _about(item: Item, text: str) -> Iterator[Fact]:

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from contextvars import copy_context
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from traceback import extract_tb
 from typing import Any, Self
@@ -58,7 +59,9 @@ class FunctionProvider:
 
     def _call(self, item: Item) -> Any:
         try:
-            return self._function(deepcopy(item))
+            return self._function(
+                replace(item, messages=_own(item.messages), state=_own(item.state), claims=_own(item.claims))
+            )
         except StopIteration as error:  # a future cannot carry it
             raise RuntimeError("StopIteration") from error
 
@@ -66,6 +69,15 @@ class FunctionProvider:
         self._threads.shutdown(wait=False, cancel_futures=True)
         if self._modules:
             self._modules.close()
+
+
+def _own(data: Any) -> Any:
+    """Return a copy for the function to keep or change. `deepcopy` would wake the audit hook for every string."""
+    if type(data) is dict:
+        return {key: _own(inner) for key, inner in data.items()}
+    if type(data) is list:
+        return list(map(_own, data))
+    return data if data is None or isinstance(data, str | int | float) else deepcopy(data)
 
 
 def as_reply(answers: Any) -> Reply:
