@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from judgekit.core.arguments import Names, PathName, several
 from judgekit.core.errors import InputError, listed, quoted, suggestion
 from judgekit.core.item import Item
 from judgekit.core.remedies import Option
@@ -34,8 +35,6 @@ lazy from judgekit.project import Project
 lazy from judgekit.report import Report
 lazy from judgekit.report.progress import shown_progress
 
-type PathName = str | PathLike[str]
-type Names = str | Sequence[str]
 type Function = Callable[[Item], Any]
 
 _THREE = t"{Option('rubric', '')}, {Option('labels', '')} and {Option('verdicts', '')}"
@@ -92,9 +91,9 @@ def calibrate(
     """
     judges = [judge] if isinstance(judge, str) or callable(judge) else judge
     functions, named = [each for each in judges if callable(each)], [each for each in judges if isinstance(each, str)]
-    overrides, builder = overrides_from(gate, _several(waive)), StudyBuilder(_rubric(rubric) if rubric else None)
+    overrides, builder = overrides_from(gate, several(waive)), StudyBuilder(_rubric(rubric) if rubric else None)
     headers = Headers({**(columns or {}), **({"output": text} if text else {})})
-    options = Options("", headers, _several(human), named, levels=levels)
+    options = Options("", headers, several(human), named, levels=levels)
     if levels and rubric is not None:
         raise InputError(t"Give the scale with {Option('levels', '')} or in the rubric, not both.")
     if sheet is not None:
@@ -193,11 +192,7 @@ def check(path: PathName, dimensions: Names | None = None) -> Checked:
     Returns:
         Its `status`, which is "certified" or else the reason why not, and a `refusal` with the cause and the remedy.
     """
-    return checked(Path(path), None if dimensions is None else _several(dimensions))
-
-
-def _several(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+    return checked(Path(path), None if dimensions is None else several(dimensions))
 
 
 def _rubric(given: Rubric | PathName) -> Rubric:

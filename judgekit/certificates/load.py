@@ -1,19 +1,17 @@
 """`judgekit.load`, and its plainly named way round."""
 
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 
 from judgekit.certificates.certificate import Certificate, ModelCall, Status
 from judgekit.certificates.check import home_of, insist_current, insist_on_source, refusal, statuses
 from judgekit.certificates.files import read_certificate, read_private_spec
 from judgekit.certificates.judge import Judge
+from judgekit.core.arguments import PathName
 from judgekit.core.errors import NotCertified
 from judgekit.core.remedies import Command
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.spec import JudgeSpec
-
-PathName = str | PathLike[str]
 
 
 def load(

@@ -12,7 +12,7 @@ from deepeval.metrics import BaseConversationalMetric, BaseMetric
 from deepeval.test_case import ConversationalTestCase, LLMTestCase, Turn
 from pydantic_core import to_jsonable_python
 
-from judgekit.certificates.load import PathName
+from judgekit.core.arguments import PathName
 from judgekit.core.errors import InputError, listed
 from judgekit.core.rendering import version
 from judgekit.formats.logs.findings import side_fields

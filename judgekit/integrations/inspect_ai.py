@@ -9,7 +9,7 @@ from inspect_ai.log import transcript
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, mean, metric, scorer, stderr
 from inspect_ai.solver import TaskState
 
-from judgekit.certificates.load import PathName
+from judgekit.core.arguments import PathName
 from judgekit.core.rubric import Dimension
 from judgekit.formats.logs.findings import side_fields
 from judgekit.formats.logs.inspect_ai import messages_of, reference_of

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from statistics import fmean
 from typing import Any
 
-from judgekit.certificates.load import PathName
+from judgekit.core.arguments import PathName
 from judgekit.formats.logs.gen_ai import Span
 from judgekit.formats.logs.promptfoo import fields_of, messages_of
 from judgekit.formats.logs.trace_builder import transcript

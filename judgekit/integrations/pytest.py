@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from judgekit.certificates.judge import Gradable
-from judgekit.certificates.load import PathName
+from judgekit.core.arguments import PathName
 from judgekit.integrations import pytest_plugin
 from judgekit.integrations.scorer import CaseScorer, Names, Scores, insist_on_a_pass_mark, objections, summary
 

@@ -9,8 +9,9 @@ from statistics import fmean
 from typing import Any
 
 from judgekit.certificates.judge import Gradable
-from judgekit.certificates.load import PathName, load
+from judgekit.certificates.load import load
 from judgekit.core.answers import Answer
+from judgekit.core.arguments import PathName
 from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.item import Item
 from judgekit.formats.logs.messages import Message

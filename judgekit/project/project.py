@@ -1,13 +1,13 @@
 """`judgekit.Project`: all that can be done with a project. The command line and the app only call this."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 lazy import pandas as pd
 
+from judgekit.core.arguments import Names, PathName, several
 from judgekit.core.errors import InputError, listed
 from judgekit.core.progress import Progress
 from judgekit.core.remedies import Command, Option
@@ -45,9 +45,6 @@ lazy from judgekit.store.current import Labels
 lazy from judgekit.store.judges import judge_names
 lazy from judgekit.store.planning import Plan, plan
 lazy from judgekit.store.study import stored_study, study_of
-
-type PathName = str | PathLike[str]
-type Names = str | Sequence[str]
 
 
 class Project:
@@ -164,12 +161,12 @@ class Project:
             raise InputError(f"There is no file to import{f' in {listed(given)}' if given else ''}.")
         with self._open() as (config, store), self._showing() as progress:
             masks = redact or redact_pattern
-            redactor = importing.redactor_for(self.folder, store, _several(redact_pattern)) if masks else None
+            redactor = importing.redactor_for(self.folder, store, several(redact_pattern)) if masks else None
             options = Options(
                 what,
                 Headers(columns or {}),
-                _several(human),
-                _several(judge),
+                several(human),
+                several(judge),
                 name,
                 rename or {},
                 (),
@@ -271,7 +268,7 @@ class Project:
             out: Where the report goes, if not to reports/.
         """
         with self._open() as opened, self._showing() as progress:
-            calibration = Calibration(*opened, overrides_from(gate, _several(waive)), Budget(max_cost), progress)
+            calibration = Calibration(*opened, overrides_from(gate, several(waive)), Budget(max_cost), progress)
             report = Report(**vars(calibration.certify(judge, fresh=fresh, reveal=reveal)))
         report.save(out or self.folder / REPORTS)
         return report
@@ -296,7 +293,7 @@ class Project:
 
     def check(self, judge: str, dimensions: Names | None = None) -> Checked:
         """Check a judge's certificate, as `judgekit.check` does."""
-        return checked(certificate_path(self.folder, judge), None if dimensions is None else _several(dimensions))
+        return checked(certificate_path(self.folder, judge), None if dimensions is None else several(dimensions))
 
     def load(self, judge: str, *, dimensions: Names | None = None, provisional: bool = False) -> Judge:
         """Return a certified judge, as `judgekit.load` does. It is refused too if the project has changed it since."""
@@ -370,7 +367,7 @@ class Project:
     def review(self, results: PathName, runs: Names = ()) -> int:
         """Queue the failed runs of an evaluation's folder, or some of them, for experts. Return how many are new."""
         with self._open() as (_, store):
-            return followup.review(Path(results), store, _several(runs))
+            return followup.review(Path(results), store, several(runs))
 
     @contextmanager
     def _open(self) -> Iterator[tuple[ProjectConfig, Store]]:
@@ -380,7 +377,3 @@ class Project:
 
     def _showing(self) -> AbstractContextManager[Progress]:
         return nullcontext(self._progress) if self._progress else shown_progress()
-
-
-def _several(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)

@@ -5,14 +5,13 @@ from datetime import UTC, datetime, timedelta
 
 from judgekit.core.item import Item
 from judgekit.formats.config.project import ProjectConfig
-from judgekit.judging.blending import blended
 from judgekit.judging.live import LiveJudge, SampleRow
-from judgekit.judging.sample_sets import Job, SampleSet
 from judgekit.judging.source import file_digests
 from judgekit.store.cache import SampleCache
 from judgekit.store.caller import rows_of
 from judgekit.store.database import Store
 from judgekit.store.judges import files_read
+from judgekit.store.study import finished_samples
 
 
 class StoredVerdicts:
@@ -42,13 +41,5 @@ class StoredVerdicts:
             cache.store = store
         for item in items:
             if item.id not in self._rows:
-                self._rows[item.id] = rows_of(self.judge, [(item, self._finished(Job(item, self.judge.spec)))])
+                self._rows[item.id] = rows_of(self.judge, [(item, finished_samples(self.judge, self._caches, item))])
         return [] if self.outdated else [row for item in items for row in self._rows[item.id]]
-
-    def _finished(self, job: Job) -> list[SampleSet]:
-        judge = self.judge
-        if not judge.members:
-            return self._caches[judge.name].finished(job)
-        drawn = {name: self._caches[name].finished(own) for name, own in job.of_members().items()}
-        fitting = (each.name for each in judge.members if any(one.shape == job.item.shape for one in each.spec.prompts))
-        return blended(judge.spec, job.item, drawn) if all(drawn[name] for name in fitting) else []

@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from judgekit.core.arguments import PathName
 from judgekit.core.errors import InputError
 from judgekit.core.remedies import FrontEnd, Option, in_python
 from judgekit.formats.config.reader import read_settings, validated
@@ -18,8 +19,6 @@ from judgekit.release.rules import FILE, Release
 from judgekit.release.runs import RUNS_FILE, RunSource, read_runs
 from judgekit.release.trials import Trials
 from judgekit.report.progress import shown_progress
-
-PathName = str | PathLike[str]
 
 
 def evaluate(

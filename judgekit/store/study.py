@@ -1,7 +1,7 @@
 """A project's labels and verdicts as a study."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from judgekit.core.answers import Answer
@@ -88,16 +88,18 @@ def stored_samples(
 ) -> Iterator[tuple[Item, list[SampleSet]]]:
     """Yield each item, or each of `only` these, for which all the samples of a verdict are stored."""
     caches = {each.name: SampleCache(store, each) for each in judge.called}
-
-    def finished(job: Job) -> list[SampleSet]:
-        if not judge.members:
-            return caches[judge.name].finished(job)
-        drawn = {name: caches[name].finished(own) for name, own in job.of_members().items()}
-        fitting = (each.name for each in judge.members if any(one.shape == job.item.shape for one in each.spec.prompts))
-        return blended(judge.spec, job.item, drawn) if all(drawn[name] for name in fitting) else []
-
     every = with_claims(judge.spec.rubric, items.every(store)) if only is None else only
-    return ((item, drawn) for item in every if (drawn := finished(Job(item, judge.spec))))
+    return ((item, drawn) for item in every if (drawn := finished_samples(judge, caches, item)))
+
+
+def finished_samples(judge: LiveJudge, caches: Mapping[str, SampleCache], item: Item) -> list[SampleSet]:
+    """Return a judge's stored samples on an item, or none if one that its verdict needs was never drawn."""
+    job = Job(item, judge.spec)
+    if not judge.members:
+        return caches[judge.name].finished(job)
+    drawn = {name: caches[name].finished(own) for name, own in job.of_members().items()}
+    fitting = (each.name for each in judge.members if any(one.shape == item.shape for one in each.spec.prompts))
+    return blended(judge.spec, item, drawn) if all(drawn[name] for name in fitting) else []
 
 
 def _and_parent(id_: str) -> tuple[str, str]:
