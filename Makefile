@@ -37,6 +37,7 @@ benchmark: .venv/.installed-dev
 
 .venv/.installed-dev: .venv/.installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt gepa  # see `rewrite` in pyproject.toml
 	touch $@
 
 # promptfoo runs on Node.js 26. Its optional packages come to gigabytes. The one that it needs, SQLite's binding, is found in the folder above.
