@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from judgekit.agreement.estimate import Bools
 from judgekit.calibration.copies import copied_annotators, group_names, group_numbers
-from judgekit.calibration.study import LABEL_COLUMNS, VERDICT_COLUMNS, Study
-from judgekit.core.answers import folded, number
+from judgekit.calibration.study import LABEL_COLUMNS, SCORE_COLUMNS, VERDICT_COLUMNS, Study, table_of
+from judgekit.core.answers import Answer, folded, number
 from judgekit.core.errors import InputError, counted, listed, quoted
 from judgekit.core.item import Item
 from judgekit.core.rubric import Rubric
+from judgekit.core.scale import RAW_SCORE
 from judgekit.core.selection import PICKED, Selection
 
 
@@ -63,9 +64,22 @@ def assemble(
     if (picked := np.fromiter((PICKED in item.tags for item in known), bool)).any():
         labels["selection"] = labels["selection"].mask(picked[labels["item"]], Selection.HAND)
         verdicts = verdicts[(labelled | ~picked)[verdicts["item"]]].reset_index(drop=True)
-    return Study(
-        rubric, known, group_numbers(groups), labels, verdicts, notices, split=split, pooled=pooled, original=original
-    )
+    verdicts, scores = _scores_apart(verdicts)
+    tables = group_numbers(groups), labels, verdicts
+    return Study(rubric, known, *tables, notices, split=split, pooled=pooled, original=original, scores=scores)
+
+
+def _scores_apart(verdicts: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the verdicts on the scale, and all the samples of each judge on a dimension where it gives raw scores."""
+    unread = verdicts["text"][verdicts["answer"] == Answer.ERROR]
+    marked = {text: number(text.removeprefix(RAW_SCORE)) for text in unread.unique() if text.startswith(RAW_SCORE)}
+    if not (numbers := {text: score for text, score in marked.items() if score is not None}):
+        return verdicts, table_of([], SCORE_COLUMNS)
+    score = verdicts["text"].map(numbers).astype(float)
+    apart = score.notna().groupby([verdicts["dimension"], verdicts["judge"]]).transform("any")
+    answer = verdicts["answer"].mask(score.notna(), Answer.VALUE)
+    scores = verdicts.assign(score=score.fillna(verdicts["value"]), answer=answer)[[*SCORE_COLUMNS]]
+    return verdicts[~apart].reset_index(drop=True), scores[apart].reset_index(drop=True)
 
 
 def _without_copies(labels: pd.DataFrame, notices: list[str]) -> pd.DataFrame:

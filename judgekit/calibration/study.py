@@ -40,6 +40,11 @@ VERDICT_COLUMNS = {
     "answer": np.int64,
     "value": float,
 }
+SCORE_COLUMNS = {
+    "item": np.int64,
+    **{name: kind for name, kind in VERDICT_COLUMNS.items() if name not in ("item_id", "value")},
+    "score": float,
+}
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,11 @@ class Study:
     """The experts' own agreement is taken on dev and holdout together."""
     original: Ints | None = None
     """For each item, the first with the same text. None where no two are the same."""
+    scores: pd.DataFrame = field(default_factory=lambda: table_of([], SCORE_COLUMNS))
+    """The samples of each judge that gives numbers on a dimension with two levels. None of them is in `verdicts`.
+
+    It has `SCORE_COLUMNS`. `score` is the number as given, on any range, and NaN where the judge gave none.
+    """
 
     @cached_property
     def facts(self) -> Facts:

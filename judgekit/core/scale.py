@@ -28,6 +28,9 @@ A, B, TIE = 0, 1, 2
 
 OTHER_SIDE = {"a": "b", "b": "a"}
 
+RAW_SCORE = "score "
+"""Begins a judge's number on a two-level dimension, as in "score 0.87". No scale reads that: it needs a threshold."""
+
 _SPELLINGS: dict[Kind, dict[str, Set[str]]] = {
     Kind.BINARY: {"fail": NO | {"failed", "incorrect"}, "pass": YES | {"passed", "correct"}},
     Kind.PAIRWISE: {

@@ -21,7 +21,8 @@ def sheet(mine, gpt, options=None, **columns):
     [
         (["Yes", "no", "NA"], ["PASS", "fail", "pass"], "binary (fail, pass)"),
         ([True, False], [1, 0], "binary (fail, pass)"),
-        ([1, 0], [0.9, 0.2], "score (0 to 1)"),
+        ([1, 0], [0.9, 0.2], "binary (fail, pass)"),
+        ([1, 0.5], [0.9, 0.2], "score (0 to 1)"),
         ([2, 3, 4], [1, 3, 9], "ordinal (1, 2, 3, 4)"),
         ([1.0, 9.0, None], ["2", "10", "x"], "ordinal (1, 2, 3, 4, 5, 6, 7, 8, 9, 10)"),
         (["3,5", "4"], [3, 4], "score (1 to 5)"),

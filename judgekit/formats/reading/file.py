@@ -176,7 +176,7 @@ class FileReader:
             names, texts = ("item_id", role.rater), (role.comment, "text")
             for column in (*names, *texts):
                 grades.add(column, mapped(grades.cells(column), redactor.name if column in names else redactor.text))
-        grades = as_labels(grades, self.rubric) if role.name == LABELS.name else as_verdicts(grades)
+        grades = as_labels(grades, self.rubric) if role.name == LABELS.name else as_verdicts(grades, self.rubric)
         if self._given is None and role.name == VERDICTS.name:
             refuse_other_words(grades.rows, self.rubric, grades.table.source)
         self._into.add_grades(grades)

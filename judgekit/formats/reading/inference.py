@@ -11,7 +11,7 @@ from judgekit.core.answers import NOT_APPLICABLE_SPELLINGS, RESERVED, Answer, fo
 from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.remedies import Option
 from judgekit.core.rubric import Dimension, Rubric, name_key
-from judgekit.core.scale import Kind
+from judgekit.core.scale import RAW_SCORE, Kind
 from judgekit.formats.config.reader import validated
 from judgekit.formats.tables.table import Table, mapped
 
@@ -56,7 +56,8 @@ def refuse_other_words(verdicts: pd.DataFrame, rubric: Rubric, place: str) -> No
     """Refuse a judge with no value on an inferred scale. It more likely uses other words than fails every item."""
     for column, rows in verdicts.groupby("column"):
         words = [text for text in rows["text"].unique() if folded(text) not in RESERVED]
-        if words and not (rows["answer"] == Answer.VALUE).any():
+        scores = any(text.startswith(RAW_SCORE) for text in words)
+        if words and not scores and not (rows["answer"] == Answer.VALUE).any():
             scale = rubric.by_name[rows["dimension"].iloc[0]].scale.choices()
             cause = f"the column {quoted(column)} has {listed(words, 4)}, but the experts use {scale}"
             raise InputError(f"{place}: {cause}.", "Use the same words in both.")
@@ -113,13 +114,13 @@ def _numeric(labels: Counter[float], verdicts: Counter[float]) -> dict[str, Any]
     """Return the experts' range, widened to the judges' values as far as a usual scale (to 1, 5, 10 or 100) reaches."""
     top = next((end for end in (1, 5, 10, 100) if max(labels) <= end), max(labels))
     bottom = min(0 if top in (1, 100) else 1, *labels)
+    if labels.keys() <= {0, 1}:
+        return {"kind": Kind.BINARY}
     verdicts = Counter({value: count for value, count in verdicts.items() if bottom <= value <= top})
     fractions = sum(count for value, count in verdicts.items() if value % 1)
     if all(value % 1 == 0 for value in labels) and fractions <= 0.05 * verdicts.total():
         seen = [*labels, *(value for value in verdicts if value % 1 == 0)]
         low, high = int(min(seen)), int(max(seen))
-        if (bottom, top) == (0, 1):
-            return {"kind": Kind.BINARY}
         if high - low <= 10:
             return {"kind": Kind.ORDINAL, "levels": list(range(min(low, high - 1), high + 1))}
     return {"kind": Kind.SCORE, "range": (min(bottom, top - 1), top)}
