@@ -5,13 +5,14 @@ A message is a template string whose options and commands are objects:
     t"Give new items new ids, or add {Option('replace')}."
 
 A terminal shows that option as `--replace`, Python as `replace=True`, and the app as the name of its checkbox.
+An error takes the template itself. A notice or a reason, which is a string, is made with `Advice`.
 """
 
 import json
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from string.templatelib import Interpolation, Template, convert
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 
 class Option(NamedTuple):
@@ -47,21 +48,39 @@ _CALLS = {
 }
 
 
-def worded(text: Text, front_end: FrontEnd) -> str:
-    """Return the text with its options and commands in a front end's own words."""
+class Advice(str):
+    """A string that reads as in a terminal, and keeps its options and commands for `worded` to word otherwise.
+
+    An f-string or `str.join` keeps only the terminal's words. To build on it, use `Advice(t"…")` or `joined`.
+    """
+
+    parts: tuple[str | Option | Command, ...]
+
+    def __new__(cls, text: Text) -> Self:
+        advice = super().__new__(cls, worded(text, in_terminal))
+        advice.parts = tuple(parts_of(text))
+        return advice
+
+
+def parts_of(text: Text) -> Iterator[str | Option | Command]:
+    """Yield a text's plain stretches, options and commands, in order."""
     if isinstance(text, str):
-        return text
-    parts = []
+        yield from text.parts if isinstance(text, Advice) else [text]
+        return
     for part in text:
         if isinstance(part, str):
-            parts.append(part)
+            yield part
         elif isinstance(part.value, Option | Command):
-            parts.append(front_end(part.value))
-        elif isinstance(part.value, Template):
-            parts.append(worded(part.value, front_end))
+            yield part.value
+        elif isinstance(part.value, Template | Advice):
+            yield from parts_of(part.value)
         else:
-            parts.append(format(convert(part.value, part.conversion), part.format_spec))
-    return "".join(parts)
+            yield format(convert(part.value, part.conversion), part.format_spec)
+
+
+def worded(text: Text, front_end: FrontEnd) -> str:
+    """Return the text with its options and commands in a front end's own words."""
+    return "".join(part if isinstance(part, str) else front_end(part) for part in parts_of(text))
 
 
 def joined(separator: str, parts: Iterable[Option | Command | Text]) -> Template:
