@@ -76,6 +76,12 @@ def typed_events(db: Database) -> None:
             _forbid(db, "labels", "update")
 
 
+@migrations()
+def sample_details(db: Database) -> None:
+    """Samples say how long they took, and hold their token probabilities where the judge asks for them."""
+    db.table("samples").add_column("seconds", float).add_column("tokens", str)
+
+
 def _journal(db: Database, name: str, columns: dict[str, Any], index: list[str]) -> None:
     """Create a table whose rows say who added them and when, and stay as they are."""
     db.table(name).create({"seq": int, **columns, "who": str, "at": str}, pk="seq").create_index(index)
