@@ -91,6 +91,8 @@ def joined(separator: str, parts: Iterable[Option | Command | Text]) -> Template
 def in_terminal(step: Option | Command) -> str:
     """Return an option or a command as it is typed in a shell."""
     if isinstance(step, Command):
+        if step.name == "load":  # only Python can do that
+            return f"judgekit.load(…, {in_python(step.option)})" if step.option else "judgekit.load"
         words = ["judgekit", step.name, step.argument and shlex.quote(step.argument)]
         return " ".join(filter(None, [*words, step.option and in_terminal(step.option)]))
     flag = f"--{_FLAGS.get(step.name, step.name).replace('_', '-')}"
