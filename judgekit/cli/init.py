@@ -17,7 +17,10 @@ def init(
     folder: Annotated[
         Path, Argument(metavar="[DIR]", help="[default: the current folder]", show_default=False)
     ] = Path(),
-    rubric: Annotated[str | None, Option(metavar="NAME|FILE", help="A ready-made rubric, or a file to copy.")] = None,
+    rubric: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE", help="A ready-made rubric, a file to copy, or none to start from items alone."),
+    ] = None,
     model: Annotated[str | None, Option(metavar="PROVIDER:NAME", help="Add a judge on this model.")] = None,
     prompt: Annotated[Path | None, Option(metavar="FILE", help="That judge's prompt, if you have one.")] = None,
     as_json: AsJson = False,
@@ -27,12 +30,18 @@ def init(
     there = "" if folder.resolve() == Path.cwd() else f"cd {folder}, "
     meant = meanings(open_text(prompt).read()) if prompt else {}
     filled = ", ".join(f"{{{name}}} is the {field}" for name, field in meant.items() if name != field)
+    if project.rubric.is_first_reading:
+        asked = "It has no rubric yet: experts mark each item good or bad, and write what went wrong."
+        step = "judgekit import FILE, then: judgekit label"
+    else:
+        asked = f"Its rubric.yaml has: {listed(project.rubric.by_name)}."
+        step = "make rubric.yaml say what you mean, then: judgekit import FILE"
     say(
         [
-            f"Started a project in {folder.resolve()}. Its rubric.yaml has: {listed(project.rubric.by_name)}.",
+            f"Started a project in {folder.resolve()}. {asked}",
             *(f"Its judgekit.yaml has the judge {name}." for name in project.judges),
             *([f"In its prompt, {filled}."] if filled else []),
-            f"Next: {there}make rubric.yaml say what you mean, then: judgekit import FILE",
+            f"Next: {there}{step}",
         ],
         {"folder": folder.resolve(), "dimensions": [*project.rubric.by_name], "judges": project.judges}
         if as_json

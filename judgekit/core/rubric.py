@@ -189,6 +189,11 @@ class Rubric(Settings):
         """Whether any dimension is asked of each claim."""
         return any(dimension.shape == "claim" for dimension in self.dimensions)
 
+    @property
+    def is_first_reading(self) -> bool:
+        """Whether this stands in for the rubric of a project that has none yet."""
+        return self.dimensions == FIRST_READING.dimensions
+
     def bars(self, dimension: str, overall: Thresholds) -> Thresholds:
         """Return a dimension's thresholds. Its own override `overall`, which override the rubric's."""
         return self.gate.overridden_by(overall).overridden_by(self.by_name[dimension].gate)
@@ -221,3 +226,23 @@ class Rubric(Settings):
 def name_key(name: str) -> str:
     """Return a name normalised for comparison, so that `Item ID`, `item_id` and `itemId` are equal."""
     return "".join(letter for letter in folded(name) if letter.isalnum() or letter in "+#")
+
+
+NO_RUBRIC = "none"
+"""In place of a rubric's name or file, for a project that starts from items alone."""
+
+# Labels under this wording keep their items in dev, in users' databases too. Changing it takes a migration.
+OVERALL = Dimension(
+    name="overall",
+    kind=Kind.ORDINAL,
+    question="All in all, is this good or bad?",
+    levels={"bad": "Something went wrong. Say what in the note.", "good": "Fine as it is."},
+    pass_at="good",
+)
+
+FIRST_READING = Rubric(
+    name="First reading",
+    instructions="There is no rubric yet. Where something went wrong, write what, in your own words.",
+    dimensions=(OVERALL,),
+)
+"""What experts are asked while a project has no rubric."""

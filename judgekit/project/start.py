@@ -5,31 +5,32 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-lazy import yaml
-
 from judgekit.core.drafts import replacing, write_text
 from judgekit.core.errors import InputError
 from judgekit.core.remedies import Command, Option
-from judgekit.core.rubric import Rubric
+from judgekit.core.rubric import NO_RUBRIC, Rubric
 from judgekit.formats.config.judge_edit import with_judge
 from judgekit.formats.config.private import PRIVATE
 from judgekit.formats.config.project import DATABASE, REPORTS, RUBRIC, SETTINGS, ProjectConfig, ProjectSettings
 from judgekit.formats.config.reader import MAX_BYTES, validated
-from judgekit.formats.config.rubric import read_rubric, rubric_path
+from judgekit.formats.config.rubric import rubric_file
 from judgekit.formats.text import open_text, read_bytes
 from judgekit.judging.build import build_spec
 from judgekit.judging.settings import JudgeSettings
 from judgekit.judging.template import in_our_words, placeholders
 
-_SETTINGS = f"""\
-rubric: {RUBRIC}
+_NO_RUBRIC_YET = f"""\
+# With "{NO_RUBRIC}", experts mark each item good or bad and write what went wrong. Later this names {RUBRIC}.
+rubric: {NO_RUBRIC}
+"""
 
+_JUDGES = """
 # The judges that judgekit runs. For verdicts that you already have: judgekit import verdicts FILE
 judges:
-  # luna:  {{model: "openai:gpt-6-luna", samples: 5}}
-  # local: {{model: "openai:smollm2", base_url: "http://127.0.0.1:8089/v1", concurrency: 2}}
-  # mine:  {{model: "anthropic:claude-haiku-5-5", prompt: my_grader.txt}}
-  # rules: {{function: "checks:grade", depends_on: [words.txt]}}
+  # luna:  {model: "openai:gpt-6-luna", samples: 5}
+  # local: {model: "openai:smollm2", base_url: "http://127.0.0.1:8089/v1", concurrency: 2}
+  # mine:  {model: "anthropic:claude-haiku-5-5", prompt: my_grader.txt}
+  # rules: {function: "checks:grade", depends_on: [words.txt]}
 """
 
 _RUBRIC = """\
@@ -56,19 +57,39 @@ def start(folder: Path, rubric: Rubric | Path | str | None, model: str | None, p
     if prompt and not model:
         way_out = t"Add {Option('model', 'openai:NAME')}, or anthropic:NAME."
         raise InputError(t"{Option('prompt', '')} goes with the model that it is for.", way_out)
-    copies = {RUBRIC: _rubric_file(rubric or (folder / RUBRIC if (folder / RUBRIC).exists() else None))}
+    if rubric == NO_RUBRIC:
+        settings, copies = _NO_RUBRIC_YET + _JUDGES, {}
+    else:
+        given = rubric or (folder / RUBRIC if (folder / RUBRIC).exists() else None)
+        settings, copies = f"rubric: {RUBRIC}\n{_JUDGES}", {RUBRIC: rubric_file(given) if given else _RUBRIC.encode()}
     copies |= {prompt.name: read_bytes(prompt, MAX_BYTES)} if prompt else {}
     for name, content in copies.items():
         if (folder / name).exists() and read_bytes(folder / name) != content:
             raise InputError(
                 f"{folder / name} is there already, and is another file.", "Use that one, or move it away."
             )
-    settings = with_judge(_SETTINGS, *_first_judge(model, prompt)) if model else _SETTINGS
+    settings = with_judge(settings, *_first_judge(model, prompt)) if model else settings
     ignore_private_files(folder)
     for name, content in (copies | {SETTINGS: settings.encode()}).items():
         if not (folder / name).exists():
             with replacing(folder / name) as draft:
                 draft.write_bytes(content)
+
+
+def start_unless_there(folder: Path) -> bool:
+    """Start a project from no rubric, or from the folder's rubric.yaml, unless it has one. Return whether it is new.
+
+    Raises:
+        InputError: There is a project just above or below, which is more likely to be the one that was meant.
+    """
+    if (folder / SETTINGS).exists():
+        return False
+    above = (parent / SETTINGS for parent in folder.resolve().parents)
+    if near := next(filter(Path.is_file, [*sorted(folder.glob(f"*/{SETTINGS}")), *above]), None):
+        way_out = t"Go there, or start another here with: {Command('init', option=Option('rubric', NO_RUBRIC))}"
+        raise InputError(f"There is no project in {folder.resolve()}, but one in {near.parent.resolve()}.", way_out)
+    start(folder, None if (folder / RUBRIC).exists() else NO_RUBRIC, None, None)
+    return True
 
 
 def ignore_private_files(folder: Path) -> None:
@@ -100,16 +121,6 @@ def _function_name(function: Callable[..., Any], folder: Path) -> str:
             f'Put it in {folder / "checks.py"}, and give function="checks:NAME".',
         )
     return f"{'.'.join(file.relative_to(folder.resolve()).with_suffix('').parts)}:{function.__qualname__}"
-
-
-def _rubric_file(rubric: Rubric | Path | str | None) -> bytes:
-    if isinstance(rubric, Rubric):
-        written = rubric.model_dump(mode="json", exclude_defaults=True)
-        return yaml.safe_dump(written, sort_keys=False, allow_unicode=True).encode()
-    if rubric is None:
-        return _RUBRIC.encode()
-    read_rubric(rubric)
-    return read_bytes(rubric_path(rubric))
 
 
 def _first_judge(model: str, prompt: Path | None) -> tuple[str, dict[str, Any]]:

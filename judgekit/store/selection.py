@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from judgekit.core.item import Item
+from judgekit.core.rubric import OVERALL
 from judgekit.core.selection import PICKED, Doubt, Selection
 from judgekit.sampling.split import Split, text_digest
 from judgekit.sampling.strata import DOUBTFUL, UNPLANNED, doubt_in
@@ -95,7 +96,15 @@ def split_of(store: Store, among: Iterable[Item]) -> Split:
     """Return the split of these items. They should include all that have labels, which may tie groups together."""
     dev, holdout = events.places(store, events.InDev), events.places(store, events.InHoldout)
     texts = {event.text for event in dev} - {""}
-    return Split(among, {event.item for event in dev}, texts, {event.item for event in holdout})
+    in_dev = {event.item for event in dev} | read_without_a_rubric(store)
+    return Split(among, in_dev, texts, {event.item for event in holdout})
+
+
+def read_without_a_rubric(store: Store) -> set[str]:
+    """Return the items that were marked good or bad before there was a rubric. All are dev, since it rests on them."""
+    if not store.value("SELECT 1 FROM wordings WHERE version = ?", OVERALL.version):
+        return set()
+    return {item for (item,) in store.rows("SELECT item FROM labels WHERE wording = ?", OVERALL.version)}
 
 
 def put_in_dev(store: Store, chosen: Iterable[Item]) -> None:

@@ -12,7 +12,7 @@ from pydantic import Field, field_validator
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, quoted, suggestion
 from judgekit.core.remedies import Command
-from judgekit.core.rubric import Rubric
+from judgekit.core.rubric import NO_RUBRIC, Rubric
 from judgekit.core.settings import FieldError, Settings
 from judgekit.core.thresholds import Share, Thresholds
 from judgekit.formats.config.aligned import Alignments, read_alignments
@@ -76,9 +76,12 @@ class ProjectConfig:
                 f"There is no {SETTINGS} in {folder.resolve()}.", t"Start a project with: {Command('init')}"
             )
         settings = read_settings(folder / SETTINGS, ProjectSettings)
-        own = folder / settings.rubric
-        ready_made = not own.exists() and not Path(settings.rubric).suffix
-        return cls(folder, settings, read_rubric(settings.rubric if ready_made else own), read_alignments(folder))
+        return cls(folder, settings, read_rubric(_rubric_source(folder, settings)), read_alignments(folder))
+
+    @property
+    def rubric_source(self) -> Path | str:
+        """The project's own rubric file; or else the name of a ready-made rubric, or "none"."""
+        return _rubric_source(self.folder, self.settings)
 
     @property
     def database(self) -> Path:
@@ -137,3 +140,8 @@ class ProjectConfig:
             return LiveJudge(name, build_spec(settings, rubric, self.folder, template), settings.running)
         except InputError as error:
             raise error.amended(f"{self.folder / SETTINGS}, judge {written_as}: ") from None
+
+
+def _rubric_source(folder: Path, settings: ProjectSettings) -> Path | str:
+    own = folder / settings.rubric
+    return settings.rubric if settings.rubric == NO_RUBRIC or not (own.exists() or own.suffix) else own

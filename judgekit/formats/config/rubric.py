@@ -3,10 +3,13 @@
 from os import PathLike
 from pathlib import Path
 
+lazy import yaml
+
 from judgekit.core.bundled import RUBRICS
 from judgekit.core.errors import InputError, listed
-from judgekit.core.rubric import Rubric
+from judgekit.core.rubric import FIRST_READING, NO_RUBRIC, Rubric
 from judgekit.formats.config.reader import read_settings
+from judgekit.formats.text import read_bytes
 
 
 def ready_made() -> dict[str, Path]:
@@ -25,5 +28,17 @@ def rubric_path(name_or_path: str | PathLike[str]) -> Path:
 
 
 def read_rubric(name_or_path: str | PathLike[str]) -> Rubric:
-    """Read a rubric from its YAML file, or a ready-made one by name. Raise `InputError` if it is not valid."""
-    return read_settings(rubric_path(name_or_path), Rubric)
+    """Read a rubric from its YAML file, or a ready-made one by name. Raise `InputError` if it is not valid.
+
+    The name "none" gives what experts are asked while there is no rubric.
+    """
+    return FIRST_READING if name_or_path == NO_RUBRIC else read_settings(rubric_path(name_or_path), Rubric)
+
+
+def rubric_file(rubric: Rubric | str | PathLike[str]) -> bytes:
+    """Return the content of a rubric.yaml for a rubric, or for the file or ready-made one of this name."""
+    if isinstance(rubric, Rubric):
+        written = rubric.model_dump(mode="json", exclude_defaults=True)
+        return yaml.safe_dump(written, sort_keys=False, allow_unicode=True, width=120).encode()
+    read_rubric(rubric)
+    return read_bytes(rubric_path(rubric))

@@ -1,8 +1,8 @@
-"""Write one dimension's revised criteria and examples into rubric.yaml, changing only the edited lines."""
+"""Write new and revised dimensions into rubric.yaml, changing only the edited lines."""
 
 import codecs
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from difflib import SequenceMatcher
 from itertools import islice
 from pathlib import Path
@@ -12,8 +12,10 @@ from pydantic import AliasChoices
 
 from judgekit.core.drafts import replacing
 from judgekit.core.errors import InputError
-from judgekit.core.rubric import Dimension, Example
-from judgekit.formats.config.rubric import read_rubric
+from judgekit.core.rubric import NO_RUBRIC, Dimension, Example, Rubric
+from judgekit.formats.config.project import RUBRIC, SETTINGS, ProjectConfig
+from judgekit.formats.config.reader import validated
+from judgekit.formats.config.rubric import read_rubric, rubric_file
 from judgekit.formats.config.yaml_edit import Document, Entry, Keys
 from judgekit.formats.text import open_text, read_bytes
 
@@ -38,27 +40,70 @@ def rewrite(path: Path, revised: Dimension) -> None:
         InputError: The edited file would not read back as the revised rubric, as when another dimension shares the
             list through a YAML alias. The file is left alone.
     """
-    before, data = read_rubric(path), read_bytes(path)
-    found = open_text(path).encoding.replace("ascii", "utf-8")
-    encoding = next((codec for mark, codec in _BY_MARK.items() if data.startswith(mark)), found)
+    before = read_rubric(path)
     old, keys = before.named(revised.name), ("dimensions", list(before.by_name).index(revised.name))
-    document = Document(data.decode(encoding), encoding)
-    refusal = InputError(
-        f"{path}: {revised.name} cannot be edited from here without changing more than that, "
-        "as when a YAML alias shares its text.",
+    with _editing(path, before.having(revised), f"{revised.name} cannot be edited") as document:
+        _edit_list(document, keys, "criteria", old.criteria, revised.criteria)
+        _edit_list(document, keys, "examples", old.examples, revised.examples)
+
+
+def add_dimensions(config: ProjectConfig, dimensions: Sequence[Dimension]) -> None:
+    """Add dimensions at the end of a project's rubric, and leave the rest of its file as it is.
+
+    A project with no rubric gets a rubric.yaml of these alone. One that names a ready-made rubric gets a copy of it.
+
+    Raises:
+        InputError: The rubric has one of these names already, or its file cannot be edited safely.
+    """
+    source = config.rubric_source
+    path = source if isinstance(source, Path) else config.folder / RUBRIC
+    if path != source and path.exists():
+        way_out = f"Move it away, or write rubric: {RUBRIC} in {SETTINGS} to use it."
+        raise InputError(f"{path} is there already, but is not the project's rubric.", way_out)
+    before = Rubric(name="my-rubric", dimensions=(*dimensions,)) if source == NO_RUBRIC else config.rubric
+    added = () if source == NO_RUBRIC else dimensions
+    after = validated(Rubric, dict(before) | {"dimensions": (*before.dimensions, *added)}, lambda _: "The rubric")
+    if path != source:
+        with replacing(path) as draft:
+            draft.write_bytes(rubric_file(before if source == NO_RUBRIC else source))
+    with _editing(path, after, "a dimension cannot be added") as document:
+        for index, new in enumerate(added, len(before.dimensions)):
+            fields = new.model_dump(mode="json", exclude_defaults=True, exclude={"criteria", "examples"})
+            document.insert(["dimensions"], index, fields)
+            _edit_list(document, ("dimensions", index), "criteria", (), new.criteria)
+            _edit_list(document, ("dimensions", index), "examples", (), new.examples)
+    if path != source:
+        document, encoding = _opened(config.folder / SETTINGS)
+        document.replace(["rubric"], RUBRIC)
+        with replacing((config.folder / SETTINGS).resolve()) as draft:
+            draft.write_bytes(document.text.encode(encoding))
+
+
+@contextmanager
+def _editing(path: Path, expected: Rubric, refusal: str) -> Iterator[Document]:
+    """Yield a rubric's file to edit, and write it back only if it then reads as `expected`."""
+    document, encoding = _opened(path)
+    refused = InputError(
+        f"{path}: {refusal} from here without changing more than that, as when a YAML alias shares its text.",
         "Edit the file by hand.",
     )
     try:
-        _edit_list(document, keys, "criteria", old.criteria, revised.criteria)
-        _edit_list(document, keys, "examples", old.examples, revised.examples)
+        yield document
     except LookupError, yaml.YAMLError:
-        raise refusal from None
+        raise refused from None
     with replacing(path.resolve()) as draft:
         draft.write_bytes(document.text.encode(encoding))
         with suppress(InputError):
-            if read_rubric(draft).model_dump() == before.having(revised).model_dump():
+            if read_rubric(draft).model_dump() == expected.model_dump():
                 return
-        raise refusal
+        raise refused
+
+
+def _opened(path: Path) -> tuple[Document, str]:
+    """Return a YAML file's text to edit, and the codec that writes it back as it was."""
+    data, found = read_bytes(path), open_text(path).encoding.replace("ascii", "utf-8")
+    encoding = next((codec for mark, codec in _BY_MARK.items() if data.startswith(mark)), found)
+    return Document(data.decode(encoding), encoding), encoding
 
 
 def _edit_list(document: Document, dimension: Keys, key: str, old: Sequence[Value], new: Sequence[Value]) -> None:

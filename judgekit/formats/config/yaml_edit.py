@@ -1,5 +1,6 @@
 """Edit YAML in place by splicing its text, so that layout and comments stay as they were typed."""
 
+import json
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,7 +11,7 @@ from yaml import CollectionNode, MappingNode, Node, ScalarNode, SequenceNode
 
 from judgekit.core.settings import setting_key
 
-type Entry = str | Mapping[str, str]
+type Entry = str | Mapping[str, Any]
 type Keys = Sequence[str | int]
 
 _COMMENT = re.compile(r"#[^\r\n]*")
@@ -168,7 +169,10 @@ class Document:
     def _written(self, entry: Entry, flow: bool, column: int, quotes: str | None = None) -> str:
         if isinstance(entry, str):
             return self._scalar(entry, flow, quotes)
-        pairs = [f"{key}: {self._scalar(value, flow)}" for key, value in entry.items()]
+        pairs = [
+            f"{key}: {self._scalar(value, flow) if isinstance(value, str) else json.dumps(value)}"
+            for key, value in entry.items()
+        ]
         return f"{{{', '.join(pairs)}}}" if flow else (self._newline + " " * column).join(pairs)
 
     def _scalar(self, value: str, flow: bool, quotes: str | None = None) -> str:
