@@ -12,8 +12,8 @@ lazy import pandas as pd
 from judgekit.calibration.results import Results
 from judgekit.core.drafts import write_text
 from judgekit.report.data import plain, rows_of
-from judgekit.report.html import to_html
 from judgekit.report.markdown import to_markdown
+from judgekit.report.page import to_html
 from judgekit.report.terminal import to_text
 
 
