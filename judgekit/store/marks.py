@@ -11,6 +11,8 @@ from judgekit.store.database import Store
 class MarkKind(StrEnum):
     FLAG = "flag"
     NOTE = "note"
+    PASSAGE = "passage"
+    """The part of the item that the same person's note is about, as they selected it on screen."""
     STEP = "step"
     """The first wrong step of a run, and its stage."""
     SKIP = "skip"
