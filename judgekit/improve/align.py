@@ -11,7 +11,7 @@ from judgekit.certificates.withdraw import withdraw_outdated
 from judgekit.core.item import Item
 from judgekit.core.progress import Progress
 from judgekit.core.rubric import Example
-from judgekit.formats.config.aligned import Alignments, Blend, Taught, write_alignments
+from judgekit.formats.config.aligned import Alignments, Blend, Tuned, write_alignments
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.formats.reading.options import Options
 from judgekit.improve.dev import graded_rows
@@ -80,7 +80,7 @@ def align_project(config: ProjectConfig, store: Store, budget: Budget, progress:
     return found
 
 
-def _lesson(judge: str, study: Study) -> tuple[Taught, set[str]]:
+def _lesson(judge: str, study: Study) -> tuple[Tuned, set[str]]:
     """Return a judge's worst misses on dev as examples, and their ids. It can no longer be measured on those."""
     results, used = calibrate_study(replace(study, judges={judge: JudgeFacts()}), study.rubric.gate), set()
 
@@ -94,4 +94,4 @@ def _lesson(judge: str, study: Study) -> tuple[Taught, set[str]]:
             yield Example(text=text, value=miss.reference, why=" ".join(miss.notes))
 
     found = {name: tuple(examples(name)) for name in study.rubric.by_name}
-    return Taught(of=judge, examples={name: each for name, each in found.items() if each}), used
+    return Tuned(of=judge, examples={name: each for name, each in found.items() if each}), used

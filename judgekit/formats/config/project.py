@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -15,14 +15,13 @@ from judgekit.core.remedies import Command
 from judgekit.core.rubric import NO_RUBRIC, Rubric
 from judgekit.core.settings import FieldError, Settings
 from judgekit.core.thresholds import Share, Thresholds
-from judgekit.formats.config.aligned import Alignments, read_alignments
+from judgekit.formats.config.aligned import Alignments, Tuned, read_alignments
 from judgekit.formats.config.reader import MAX_BYTES, read_settings, validated
 from judgekit.formats.config.rubric import read_rubric
 from judgekit.formats.text import open_text
-from judgekit.judging.build import blend_spec, build_spec
+from judgekit.judging.build import blend_spec
 from judgekit.judging.live import LiveJudge
 from judgekit.judging.settings import JudgeSettings, RunSettings
-from judgekit.judging.spec import JudgeSpec
 
 SETTINGS, DATABASE, RUBRIC, REPORTS = "judgekit.yaml", "judgekit.db", "rubric.yaml", "reports"
 VALID_DAYS = 90
@@ -97,49 +96,48 @@ class ProjectConfig:
     def judges(self) -> dict[str, str]:
         """What each judge that judgekit runs is. An aligned one lasts as long as its members and its dimensions."""
         found = {name: str(each.model or each.function) for name, each in self.settings.judges.items()}
-        for name, taught in self.alignments.taught.items():
-            if taught.of in self.settings.judges and self._unedited(
-                dict.fromkeys(taught.dimensions or taught.examples)
-            ):
-                found.setdefault(name, f"{taught.of} with worked examples")
+        unedited = partial(self.alignments.unedited, self.rubric)
+        for name, tuned in self.alignments.taught.items():
+            if tuned.of in self.settings.judges and unedited(dict.fromkeys(tuned.dimensions or tuned.examples)):
+                found.setdefault(name, str(tuned))
         for name, blend in self.alignments.blends.items():
-            if set(blend.members) <= found.keys() and self._unedited(blend.formulas):
-                found.setdefault(name, f"fitted on {', '.join(blend.members)}")
+            if blend.sources <= found.keys() and unedited(blend.formulas):
+                members = (str(blend.tuned.get(member, member)) for member in blend.members)
+                found.setdefault(name, f"fitted on {', '.join(members)}")
         return found
 
     def judge(self, name: str, *, public: bool = False) -> LiveJudge:
-        """Return a judge by its name. If `public`, it lacks the examples that were taken from items."""
+        """Return a judge by its name. If `public`, it lacks the examples and the prompt that were learnt from items."""
         if name not in self.judges:
             way_out = suggestion(name, self.judges) if self.judges else "Add it under judges."
             raise InputError(f"{self.folder / SETTINGS} has no judge {quoted(name)}. {way_out}")
         if name in self.settings.judges:
-            return self._built(name, name, self.rubric)
-        if taught := self.alignments.taught.get(name):
-            more = {} if public else self._unedited(taught.read(self.folder))
-            dimensions = [
-                each.model_copy(update={"examples": each.examples + more.get(each.name, ())})
-                for each in self.rubric.dimensions
-            ]
-            rubric = Rubric(**{**self.rubric.model_dump(), "dimensions": tuple(dimensions)})
-            judge = self._built(name, taught.of, rubric)
-            own = [each.model_dump()["examples"] for each in self.rubric.dimensions]
-            return judge._replace(spec=JudgeSpec(**judge.spec.plain(), examples=digest([taught.name, own], 16)))
+            return self.tuned(name, Tuned(of=name))
+        if tuned := self.alignments.taught.get(name):
+            return self.tuned(name, tuned, public=public)
         blend = self.alignments.blends[name]
-        members = tuple(self.judge(member, public=public) for member in blend.members)
-        spec = blend_spec({each.name: each.spec for each in members}, self._unedited(blend.formulas), self.rubric)
+        members = tuple(
+            self.tuned(each, own, public=public) if (own := blend.tuned.get(each)) else self.judge(each, public=public)
+            for each in blend.members
+        )
+        formulas = self.alignments.unedited(self.rubric, blend.formulas)
+        spec = blend_spec({each.name: each.spec for each in members}, formulas, self.rubric)
         return LiveJudge(name, spec, RunSettings(), members)
 
-    def _unedited[Part](self, by_dimension: dict[str, Part]) -> dict[str, Part]:
-        now = {each.name for each in self.rubric.dimensions if self.alignments.wordings.get(each.name) == each.version}
-        return {name: part for name, part in by_dimension.items() if name in now}
+    def prompt_of(self, name: str) -> str | None:
+        """Return the text of the own prompt of a judge in judgekit.yaml, or None if it has none."""
+        file = self.settings.judges[name].prompt
+        return open_text(self.folder / file, MAX_BYTES).read() if file else None
 
-    def _built(self, name: str, written_as: str, rubric: Rubric) -> LiveJudge:
-        settings = self.settings.judges[written_as]
+    def tuned(self, name: str, tuned: Tuned, *, public: bool = False) -> LiveJudge:
+        """Return a judge of judgekit.yaml with these changes, under this name."""
+        settings = self.settings.judges[tuned.of]
         try:
-            template = open_text(self.folder / settings.prompt, MAX_BYTES).read() if settings.prompt else None
-            return LiveJudge(name, build_spec(settings, rubric, self.folder, template), settings.running)
+            template = self.prompt_of(tuned.of)
+            spec = self.alignments.spec(tuned, settings, self.rubric, self.folder, template, public=public)
+            return LiveJudge(name, spec, settings.running)
         except InputError as error:
-            raise error.amended(f"{self.folder / SETTINGS}, judge {written_as}: ") from None
+            raise error.amended(f"{self.folder / SETTINGS}, judge {tuned.of}: ") from None
 
 
 def _rubric_source(folder: Path, settings: ProjectSettings) -> Path | str:
