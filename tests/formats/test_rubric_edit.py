@@ -154,3 +154,8 @@ def test_any_edit_of_any_layout_keeps_every_other_line_and_every_comment(write, 
         comments = [sorted(re.findall(r"# (?!x)[\w ]+", text)) for text in (before, after)]
         assert comments[0] == comments[1], (before, after)
         assert after.count("\n") == after.count(newline)
+
+
+def test_a_question_is_reworded_in_place(tmp_path):
+    (path := tmp_path / "rubric.yaml").write_text(TOP + NEXT)
+    assert revise(path, "e", question="Kind, or: warm?").decode() == TOP + NEXT.replace("Kind?", "Kind, or: warm?")

@@ -32,7 +32,7 @@ _BY_MARK = {
 
 
 def rewrite(path: Path, revised: Dimension) -> None:
-    """Write a dimension's criteria and examples into a rubric file, in place of those of the same name.
+    """Write a dimension's question, criteria and examples into a rubric file, in place of those of the same name.
 
     Every comment stays, and so do the encoding, the line endings and the entries that did not change.
 
@@ -43,6 +43,8 @@ def rewrite(path: Path, revised: Dimension) -> None:
     before = read_rubric(path)
     old, keys = before.named(revised.name), ("dimensions", list(before.by_name).index(revised.name))
     with _editing(path, before.having(revised), f"{revised.name} cannot be edited") as document:
+        if revised.question != old.question:
+            document.replace((*keys, "question"), revised.question)
         _edit_list(document, keys, "criteria", old.criteria, revised.criteria)
         _edit_list(document, keys, "examples", old.examples, revised.examples)
 
