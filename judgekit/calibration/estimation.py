@@ -13,8 +13,8 @@ from judgekit.agreement.estimate import Bools, Estimate, Figure, Floats, Undefin
 from judgekit.agreement.ratings import Ratings
 from judgekit.calibration.figures import pass_fail_rates
 from judgekit.calibration.panel import Panel
+from judgekit.calibration.parts import evidence_of
 from judgekit.calibration.results import Exclusion
-from judgekit.calibration.run import evidence_of
 from judgekit.calibration.study import Study
 from judgekit.core.answers import Answer, number
 from judgekit.core.errors import InputError, listed

@@ -12,8 +12,10 @@ from judgekit.calibration.checks.order import check_order
 from judgekit.calibration.checks.probes import check_injection
 from judgekit.calibration.checks.slices import check_slices
 from judgekit.calibration.evidence import Evidence
+from judgekit.calibration.scores import ScoreResult
 from judgekit.core.answers import Answer
 from judgekit.core.errors import listed
+from judgekit.core.remedies import Advice, Command
 from judgekit.core.thresholds import CheckName
 
 
@@ -60,10 +62,14 @@ _FAULTS = {
 }
 
 
-def gate(evidence: Evidence, *, model_labelled: bool = False) -> Decision:
-    """Rejected if a check fails, else inconclusive if one is, else certified."""
+def gate(evidence: Evidence, *, model_labelled: bool = False, score: ScoreResult | None = None) -> Decision:
+    """Rejected if a check fails, else inconclusive if one is, else certified.
+
+    Args:
+        score: What the judge gives in place of verdicts. Until it has a threshold, it cannot be certified.
+    """
     checks = {name: check(evidence) for name, check in _CHECKS.items()}
-    if lack := _lack_of_evidence(evidence, model_labelled):
+    if lack := _lack_of_evidence(evidence, model_labelled, score):
         checks[CheckName.AGREEMENT] = replace(lack, measures=checks[CheckName.AGREEMENT].measures)
     for name, check in checks.items():
         if name in evidence.bars.waive and check.status is not Status.NOT_APPLICABLE:
@@ -91,7 +97,7 @@ def gate(evidence: Evidence, *, model_labelled: bool = False) -> Decision:
     if open_ := having(Status.INCONCLUSIVE):
         deciding = agreement if lack or unsound else all_of(*(checks[name] for name in open_))
         others = [] if lack or unsound else [name for name in open_ if checks[name].summary != deciding.summary]
-        summary = f"{_opening(deciding)}{_also('open', others)}. {deciding.remedy}"
+        summary = Advice(t"{_opening(deciding)}{_also('open', others)}. {deciding.remedy}")
         return decided(Outcome.INCONCLUSIVE, summary, deciding)
     waived = having(Status.WAIVED)
     rest = f"waived: {', '.join(waived)}" if waived else "no other check objects"
@@ -100,13 +106,15 @@ def gate(evidence: Evidence, *, model_labelled: bool = False) -> Decision:
     return decided(Outcome.CERTIFIED, f"Agrees with the experts: {agreement.summary}; {rest}.")
 
 
-def _lack_of_evidence(evidence: Evidence, model_labelled: bool) -> Check | None:
+def _lack_of_evidence(evidence: Evidence, model_labelled: bool, score: ScoreResult | None) -> Check | None:
     if model_labelled:
         remedy = f"Have experts label {MIN_GROUPS} items or more."
         return missing("the labels were made by a model, and those never certify", remedy, more_labels=MIN_GROUPS)
     if not evidence.experts.standard.count.any():
         remedy = f"Have experts label {MIN_GROUPS} items or more."
         return missing("no item has a label to measure the judge against", remedy, more_labels=MIN_GROUPS)
+    if score:
+        return missing(score.summary, Advice(t"To fit the threshold, and test it on other rows: {Command('align')}"))
     if (evidence.verdicts.answer == Answer.MISSING).all():
         return missing("the judge has no verdict on this dimension", "Run it on the labelled items.")
     if not evidence.compared.any():

@@ -7,6 +7,7 @@ from judgekit.agreement.classes import ClassRates
 from judgekit.agreement.estimate import Estimate, Figure
 from judgekit.calibration.gate import Decision
 from judgekit.calibration.review import ReviewCurve
+from judgekit.calibration.scores import ScoreResult
 from judgekit.core.rendering import Section
 from judgekit.core.scale import Kind
 from judgekit.core.thresholds import Thresholds
@@ -126,6 +127,8 @@ class JudgeResult(Decision):
     disagreements: list[Disagreement]
     review: ReviewCurve | None = None
     """Its agreement if experts review part of its work."""
+    score: ScoreResult | None = None
+    """Where it gives a score and the experts one of two labels."""
 
 
 @dataclass(frozen=True)

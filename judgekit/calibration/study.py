@@ -58,6 +58,8 @@ class JudgeFacts:
     probes: dict[str, Probes] = field(default_factory=dict)
     risks: dict[str, float] | None = None
     """By dimension, the risk that its place among the attempts leaves it. None counts this study's judges alone."""
+    recent: dict[str, frozenset[str]] = field(default_factory=dict)
+    """For each dimension where it failed on changed traffic, the ids of the items since. No others are evidence."""
 
 
 @dataclass(frozen=True)
@@ -110,10 +112,13 @@ class Study:
             original=self.original,
         )
 
+    def among(self, ids: Collection[str]) -> Bools:
+        """Return which of the items are these, or their claims."""
+        return np.array([item.whole_id in ids for item in self.items], bool)
+
     def labels_on(self, ids: Collection[str]) -> Bools:
         """Return which of the labels are on these items, or on their claims."""
-        chosen = np.array([item.whole_id in ids for item in self.items], bool)
-        result: Bools = chosen[self.labels["item"].to_numpy()]
+        result: Bools = self.among(ids)[self.labels["item"].to_numpy()]
         return result
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from judgekit.calibration.attempts import Tried, Variant, lineage_of, place, recorded_variant
-from judgekit.calibration.run import measurable
+from judgekit.calibration.parts import measurable
 from judgekit.calibration.study import Study
 from judgekit.certificates.withdraw import certificates_of
 from judgekit.core.digest import digest

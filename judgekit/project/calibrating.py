@@ -9,7 +9,7 @@ from judgekit.calibration.gate import Outcome
 from judgekit.calibration.probes import LOOKS
 from judgekit.calibration.results import JudgeResult, Results
 from judgekit.calibration.run import calibrate_study
-from judgekit.calibration.study import JudgeFacts, Study
+from judgekit.calibration.study import Study
 from judgekit.certificates.certificate import Certificate
 from judgekit.certificates.files import write_certificate
 from judgekit.certificates.issue import certify
@@ -23,7 +23,6 @@ from judgekit.core.thresholds import Thresholds
 from judgekit.formats.config.aligned import write_alignments
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.costs import Budget, CapReached
-from judgekit.judging.live import LiveJudge
 from judgekit.project.attempts import with_risks
 from judgekit.project.judge_run import JudgeRun
 from judgekit.store import events, items, judges
@@ -32,7 +31,7 @@ from judgekit.store.current import Labels, is_evidence, recorded_now, with_claim
 from judgekit.store.database import Store
 from judgekit.store.evidence import Evidence
 from judgekit.store.selection import put_in_dev
-from judgekit.store.study import study_of
+from judgekit.store.study import judge_facts, study_of
 
 # For each item that a later look of a probe takes, it may grade this many unlabelled ones to find the judge's failures.
 SPARE_PER_ITEM = 3
@@ -101,7 +100,7 @@ class Calibration:
             rows = (row for run in runs for row in rows_of(run.judge, run.graded))
             study = self._with_facts(study_of(store, rubric, labels, recorded, rows), names, runs)
             study = with_risks(config, store, study, runs, fresh=fresh)
-            results = self._probed_until_settled(study, [*names, *live], runs)
+            results = self._probed_until_settled(study, runs)
 
         self._note(results, labels, names, runs)
         remedy = " ".join(filter(None, (run.remedy for run in runs)))
@@ -127,21 +126,13 @@ class Calibration:
     def overall(self) -> Thresholds:
         return self.config.settings.gate.overridden_by(self.overrides)
 
-    def since_traffic_changed(self, study: Study, judge: LiveJudge | str) -> Study:
-        """Return the study less the items from before the traffic changed on a judge, which must not certify it."""
-        for dimension, after in judges.traffic_changes(self.config, self.store, judge).items():
-            keep = study.labels_on(items.added_after(self.store, after)) | (study.labels["dimension"] != dimension)
-            study = replace(study, labels=study.labels[keep])
-        return study
-
     def _with_facts(self, study: Study, recorded: list[str], runs: list[JudgeRun]) -> Study:
         config, store = self.config, self.store
         judges.note_judges(config, store)
-        facts = {name: JudgeFacts(judges.untuned_on(config, store, name)) for name in recorded}
+        facts = {name: judge_facts(config, store, name) for name in recorded}
         notices = [notice for run in runs for notice in run.notices]
         for run in runs:
-            untuned = judges.untuned_on(config, store, run.judge)
-            facts[run.judge.name] = JudgeFacts(untuned, run.judge.spec.always_drawn, run.probes)
+            facts[run.judge.name] = replace(judge_facts(config, store, run.judge), probes=run.probes)
         graded = {run.judge.name: run.judge.spec.rubric.by_name for run in runs}
         later = [
             f"{name} on {listed(tuned)}" if own.untuned else name
@@ -150,22 +141,13 @@ class Calibration:
         ]
         if later:
             notices.append(f"Gated on the holdout alone, since dev may have been used to tune them: {listed(later)}.")
+        for name in (name for name, own in facts.items() if own.recent):
+            notices.append(f"Where its traffic changed, {name} is gated on the items since then alone.")
         return replace(study, notices=notices + study.notices, judges=facts)
 
-    def _gated(self, study: Study, every: list[LiveJudge | str]) -> Results:
-        results = calibrate_study(study, self.overall)
-        for judge in every:
-            if (recent := self.since_traffic_changed(study, judge)) is not study:
-                own, name = calibrate_study(recent, self.overall), judge if isinstance(judge, str) else judge.name
-                results.judges[name] = own.judges[name]
-                results.items.update(own.items)
-                notice = f"Where its traffic changed, {name} is gated on the items since then alone."
-                results = replace(results, notices=[*results.notices, notice])
-        return results
-
-    def _probed_until_settled(self, study: Study, every: list[LiveJudge | str], runs: list[JudgeRun]) -> Results:
+    def _probed_until_settled(self, study: Study, runs: list[JudgeRun]) -> Results:
         """Gate, and probe further while nothing else stands between a judge and its certificate, within the cap."""
-        results = self._gated(study, every)
+        results = calibrate_study(study, self.overall)
         for size in LOOKS[1:]:
             open_ = [
                 (run, {name: results.dimensions[name].bars for name in names})
@@ -183,13 +165,13 @@ class Calibration:
                 for run, thresholds in open_:
                     run.probe(thresholds, size, self._spare(run, thresholds, SPARE_PER_ITEM * size))
             except CapReached:
-                results = self._gated(study, every)
+                results = calibrate_study(study, self.overall)
                 notice = (
                     "A probe that is still open stopped at the cost cap. Calibrate again, and it goes on from there."
                 )
                 return replace(results, notices=[*results.notices, notice])
             if _probed_items(runs) != before:
-                results = self._gated(study, every)
+                results = calibrate_study(study, self.overall)
         return results
 
     def _spare(self, run: JudgeRun, dimensions: Iterable[str], count: int) -> list[Item]:
@@ -208,7 +190,8 @@ class Calibration:
         }
         tried = (each for name, each in attempts.items() if any(result.n for result in results.judges[name].values()))
         events.add_once(self.store, events.Attempt, tried)
-        if any(result.disagreements for by_dimension in results.judges.values() for result in by_dimension.values()):
+        every = (result for by_dimension in results.judges.values() for result in by_dimension.values())
+        if any(result.disagreements or (result.score and result.score.bands) for result in every):
             judges.note_shown(self.config, self.store, labels)
 
 

@@ -84,7 +84,7 @@ def recheck(
     calibration = Calibration(config, store, _overall_thresholds(old), budget, progress)
     found = calibration.measure(old.name, fresh=True)
     [new], [run] = found.certificates, found.runs
-    drifts = _drifts(calibration, calibration.since_traffic_changed(found.study, run.judge), old, recent)
+    drifts = _drifts(calibration, _since_traffic_changed(found.study, old.name), old, recent)
     if why := _reasons_to_revoke(old, new, drifts):
         _revoke(config, store, old, run, why, drifts)
         status, summary = Outcome.REVOKED, " ".join(f"On {each}, {cause}" for each, cause in why.items())
@@ -105,6 +105,13 @@ def _overall_thresholds(certificate: Certificate) -> Thresholds:
     common = {name: value for name, value in first.items() if all(other[name] == value for other in others)}
     waived = [check for check in first["waive"] if all(check in other["waive"] for other in others)]
     return Thresholds.model_validate(common | {"waive": waived})
+
+
+def _since_traffic_changed(study: Study, judge: str) -> Study:
+    """Return the study less the labels that are from before the traffic changed on a judge."""
+    for dimension, recent in study.judges[judge].recent.items():
+        study = replace(study, labels=study.labels[study.labels_on(recent) | (study.labels["dimension"] != dimension)])
+    return study
 
 
 def _drifts(calibration: Calibration, study: Study, old: Certificate, recent: set[str]) -> list[Drift]:

@@ -8,13 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from judgekit.calibration.panel import Panel
-from judgekit.calibration.run import evidence_of, measurable
-from judgekit.calibration.study import JudgeFacts, Study
+from judgekit.calibration.parts import DimensionPart, by_dimension, measurable
+from judgekit.calibration.study import Study
 from judgekit.core.answers import Answer
 from judgekit.core.errors import CouldNotFinish, InputError
-from judgekit.core.remedies import in_terminal
-from judgekit.core.rubric import Dimension
+from judgekit.core.remedies import Advice, Command, in_terminal
 from judgekit.core.scale import Kind
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.live import LiveJudge, SampleRow
@@ -22,15 +20,15 @@ from judgekit.labeling.settling import Closeness, Settling
 from judgekit.project.attempts import placed, with_risks
 from judgekit.project.closeness import closeness, overall_summary
 from judgekit.project.stored_verdicts import StoredVerdicts
-from judgekit.store import events, grades, items, judges, samples
+from judgekit.store import events, grades, samples
 from judgekit.store.current import Labels, Versions, recorded_now
 from judgekit.store.database import Store, open_store
 from judgekit.store.selection import Sampling
-from judgekit.store.study import study_of
+from judgekit.store.study import judge_facts, study_of
 
-_GET_LIVE = "To get them: judgekit run"
-_GET_AFRESH = "Its samples are out of date. To draw them afresh: judgekit calibrate"
-_GET_RECORDED = "To add them: judgekit import verdicts FILE"
+_GET_LIVE = Advice(t"To get them: {Command('run')}")
+_GET_AFRESH = Advice(t"Its samples are out of date. To draw them afresh: {Command('calibrate')}")
+_GET_RECORDED = Advice(t"To add them: {Command('import verdicts', 'FILE')}")
 
 
 class Watch:
@@ -80,16 +78,10 @@ class _Sources:
         names = [name for name in grades.editions(store) if name not in config.judges]
         self._recorded = recorded_now(store, config.rubric, names)
         every: dict[str, LiveJudge | str] = {name: name for name in names} | {judge.name: judge for judge in live}
-        self._facts = {name: JudgeFacts(judges.untuned_on(config, store, judge)) for name, judge in every.items()}
-        self._since = {
-            (name, dimension): items.added_after(store, after)
-            for name, judge in every.items()
-            for dimension, after in judges.traffic_changes(config, store, judge).items()
-        }
+        self._facts = {name: replace(judge_facts(config, store, judge), risks={}) for name, judge in every.items()}
         self._grades = {(each.judge, each.dimension) for each in self._recorded}
         self._grades |= {(judge.name, name) for judge in live for name in judge.spec.rubric.by_name}
         self._sampling = Sampling(store)
-        self._risks: dict[tuple[str, str], float] = {}
         self._groups: dict[str, int] = {}
         self._versions: Versions | None = None
 
@@ -100,9 +92,9 @@ class _Sources:
         study = study_of(store, rubric, labels, self._bearing_on(labels), rows)
         self._count_attempts(store, labels, study, rows)
         found: dict[str, dict[str, Closeness]] = {name: {} for name in sorted(self._facts)}
-        for dimension in rubric.dimensions:
-            for judge, each in self._on(dimension, study).items():
-                found[judge][dimension.name] = each
+        for part in by_dimension(replace(study, judges=self._facts), self._config.settings.gate):
+            for judge, each in self._on(part).items():
+                found[judge][part.dimension.name] = each
         every = [each for by_dimension in found.values() for each in by_dimension.values()]
         settled = bool(every) and all(each.settled for each in every) and not notices
         waiting = self._waiting({item.whole_id for item in labels.items})
@@ -128,11 +120,12 @@ class _Sources:
 
     def _count_attempts(self, store: Store, labels: Labels, study: Study, rows: list[SampleRow]) -> None:
         """Give each judge that is newly measurable its risk. Verdicts on dev alone do not try a tuned judge."""
-        if self._groups and self._grades <= self._risks.keys():
+        placed_already = {(judge, name) for judge, facts in self._facts.items() for name in facts.risks or ()}
+        if self._groups and self._grades <= placed_already:
             return
         if not self._groups:
             self._groups = dict(zip((item.id for item in study.items), study.groups.tolist(), strict=True))
-        elif any((judge, name) not in self._risks for name, own in measurable(study).items() for judge in own):
+        elif any((judge, name) not in placed_already for name, own in measurable(study).items() for judge in own):
             study = study_of(store, self._config.rubric, labels, self._recorded, rows)
         else:
             return
@@ -146,34 +139,19 @@ class _Sources:
         if new:  # a project that cannot be written still has a status, and can get no certificate either
             with suppress(CouldNotFinish), open_store(self._config.database, store.who) as writable:
                 tried = with_risks(self._config, writable, study, runs, fresh=False)
-        self._risks = {
-            (judge, name): risk for judge, facts in tried.judges.items() for name, risk in (facts.risks or {}).items()
-        }
+        self._facts = tried.judges
 
-    def _on(self, dimension: Dimension, study: Study) -> dict[str, Closeness]:
-        name, found, panels = dimension.name, {}, dict[object, Panel]()
-        labels, verdicts = (table[table["dimension"] == name] for table in (study.labels, study.verdicts))
-        thresholds = study.rubric.bars(name, self._config.settings.gate)
-        fits = np.array([item.gradable and item.shape == dimension.shape for item in study.items], bool)
-        for judge in (judge for judge in self._facts if (judge, name) in self._grades):
-            with_dev, since = name in self._facts[judge].untuned, self._since.get((judge, name))
-            if (kind := with_dev if since is None else judge) not in panels:
-                own = labels if since is None else labels[study.labels_on(since)[labels.index]]
-                panels[kind] = Panel.of(dimension, own, study.facts, split=True, with_dev=with_dev)
-            panel = panels[kind]
-            evidence = evidence_of(panel, thresholds, study.facts, judge, verdicts[verdicts["judge"] == judge], None)
-            evidence = replace(evidence, risk=self._risks.get((judge, name), evidence.risk))
-            ungraded, way_out = 0, _GET_RECORDED
+    def _on(self, part: DimensionPart) -> dict[str, Closeness]:
+        dimension, found = part.dimension, {}
+        fits = np.array([item.gradable and item.shape == dimension.shape for item in part.study.items], bool)
+        for judge in (judge for judge in self._facts if (judge, dimension.name) in self._grades):
+            judged, ungraded, way_out = part.judged_by(judge), 0, _GET_RECORDED
             if stored := self.live.get(judge):
-                lacking = fits & (panel.experts.standard.count > 0) & (evidence.verdicts.answer == Answer.MISSING)
-                ungraded, way_out = int(lacking.sum()), _GET_AFRESH if stored.outdated else _GET_LIVE
-            found[judge] = closeness(
-                evidence,
-                model_labelled=panel.model_labelled,
-                holdout_only=not with_dev,
-                ungraded=ungraded,
-                way_out=way_out,
-            )
+                labelled = fits & (judged.panel.experts.standard.count > 0)
+                ungraded = int((labelled & (judged.evidence.verdicts.answer == Answer.MISSING)).sum())
+                way_out = _GET_AFRESH if stored.outdated else _GET_LIVE
+            holdout_only = dimension.name not in self._facts[judge].untuned
+            found[judge] = closeness(judged, holdout_only=holdout_only, ungraded=ungraded, way_out=way_out)
         return found
 
     def _waiting(self, labelled: Collection[str]) -> str:

@@ -17,10 +17,10 @@ from judgekit.store.cache import SampleCache
 from judgekit.store.current import Labels, recorded_now, with_claims
 from judgekit.store.database import Store
 from judgekit.store.grades import RecordedVerdict
-from judgekit.store.judges import chosen_judges
+from judgekit.store.judges import chosen_judges, traffic_changes, untuned_on
 from judgekit.store.selection import Sampling
 lazy from judgekit.calibration.assembly import assemble
-lazy from judgekit.calibration.study import LABEL_COLUMNS, VERDICT_COLUMNS, Study, table_of
+lazy from judgekit.calibration.study import LABEL_COLUMNS, VERDICT_COLUMNS, JudgeFacts, Study, table_of
 
 
 def study_of(
@@ -62,6 +62,16 @@ def study_of(
         notices.append(f"Some labels on {listed(reworded)} are stale. {way_out}")
     tables = table_of(label_rows, LABEL_COLUMNS), table_of([*verdict_rows, *live], VERDICT_COLUMNS)
     return assemble(rubric, [*versions.items.values()], *tables, notices, split=True, pooled=True)
+
+
+def judge_facts(config: ProjectConfig, store: Store, judge: LiveJudge | str) -> JudgeFacts:
+    """Return what a project's record says of a live or a recorded judge, and so which labels are evidence for it."""
+    changes = traffic_changes(config, store, judge)
+    return JudgeFacts(
+        untuned_on(config, store, judge),
+        None if isinstance(judge, str) else judge.spec.always_drawn,
+        recent={dimension: frozenset(items.added_after(store, after)) for dimension, after in changes.items()},
+    )
 
 
 def stored_study(config: ProjectConfig, store: Store, only: str | None) -> Study:
