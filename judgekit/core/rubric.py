@@ -246,3 +246,6 @@ FIRST_READING = Rubric(
     dimensions=(OVERALL,),
 )
 """What experts are asked while a project has no rubric."""
+
+MODE_TAG = "failure mode: "
+"""Begins the tag of an item that shows a failure mode. Such items were chosen for failing, so no check rests on it."""
