@@ -2,6 +2,7 @@
 
 import json
 import threading
+from pathlib import Path
 from typing import Annotated
 lazy import webbrowser
 
@@ -11,6 +12,7 @@ from judgekit.cli.options import AsJson
 from judgekit.cli.output import say
 from judgekit.core.errors import counted
 lazy from judgekit.project import Project
+lazy from judgekit.project.start import start_unless_there
 lazy from labeling_app.server import serve
 
 Name = Annotated[str, Argument(help="As it will stand beside their labels.")]
@@ -24,11 +26,13 @@ def label(
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the link.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Serve the labeling app, and print the lead's link."""
+    """Serve the labeling app, and print the lead's link. In a folder with no project, start one."""
+    started = start_unless_there(Path())
 
     def announce(link: str) -> None:
-        step = "Next: invite experts on the Team page, or with judgekit invite NAME. Ctrl-C stops the app."
-        text = f"Your link, as the lead. Keep it to yourself:\n\n  {link}\n\n{step}"
+        new = f"Started a project in {Path.cwd()}.\n" * started
+        step = "import your items on the Import page" if started else "the Start page says what to do"
+        text = f"{new}Your link, as the lead. Keep it to yourself:\n\n  {link}\n\nNext: {step}. Ctrl-C stops the app."
         print(json.dumps({"link": link}) if as_json else text, flush=True)
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()

@@ -43,6 +43,7 @@ _CALLS = {
     "init": "judgekit.Project.create",
     "eval": "judgekit.evaluate",
     "check": "judgekit.check",
+    "load": "judgekit.load",
     "promote": "judgekit.promote",
     "import": "project.import_files",
 }
@@ -92,7 +93,7 @@ def in_terminal(step: Option | Command) -> str:
     """Return an option or a command as it is typed in a shell."""
     if isinstance(step, Command):
         if step.name == "load":  # only Python can do that
-            return f"judgekit.load(…, {in_python(step.option)})" if step.option else "judgekit.load"
+            return in_python(step._replace(argument=step.argument or "certificates/NAME.json"))
         words = ["judgekit", step.name, step.argument and shlex.quote(step.argument)]
         return " ".join(filter(None, [*words, step.option and in_terminal(step.option)]))
     flag = f"--{_FLAGS.get(step.name, step.name).replace('_', '-')}"

@@ -19,8 +19,8 @@ _HEADERS = {
     "Cache-Control": "no-store",
     # The report's own script runs, in an origin of its own from which it can fetch nothing.
     "Content-Security-Policy": (
-        "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
-        "img-src data:; font-src data:; base-uri 'none'; frame-ancestors 'self'"
+        "sandbox allow-scripts allow-downloads; default-src 'none'; script-src 'unsafe-inline'; "
+        "style-src 'unsafe-inline'; img-src data:; font-src data:; base-uri 'none'; frame-ancestors 'self'"
     ),
 }
 
