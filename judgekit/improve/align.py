@@ -41,7 +41,7 @@ def align_project(config: ProjectConfig, store: Store, budget: Budget, progress:
     taken, dev = {*config.judges, *recorded}, labels.dev_items
 
     def graded(home: ProjectConfig, name: str, items: list[Item]) -> list[SampleRow]:
-        return graded_rows(home, store, name, items, budget, progress, every_sample=True)
+        return graded_rows(home, store, home.judge(name), items, budget, progress, every_sample=True)
 
     rows = {judge.name: graded(config, judge.name, dev) for judge in live}
     wordings, taught = {each.name: each.version for each in rubric.dimensions}, {}

@@ -13,7 +13,7 @@ from judgekit.core.item import Item
 from judgekit.core.progress import Progress
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.costs import Budget
-from judgekit.judging.live import SampleRow
+from judgekit.judging.live import LiveJudge, SampleRow
 from judgekit.judging.sample_sets import Job
 from judgekit.store.caller import measured, open_runners, rows_of
 from judgekit.store.current import Labels, recorded_now
@@ -47,7 +47,7 @@ def misses(
 def graded_rows(
     config: ProjectConfig,
     store: Store,
-    name: str,
+    judge: LiveJudge,
     items: list[Item],
     budget: Budget,
     progress: Progress,
@@ -55,7 +55,6 @@ def graded_rows(
     every_sample: bool = False,
 ) -> list[SampleRow]:
     """Grade some dev items, and return the samples as the gate would count them."""
-    judge = config.judge(name)
     with open_runners(config, store, [judge], budget, progress, for_the_gate=True) as [runner]:
         drawn = measured(runner, [Job(item, judge.spec, every_sample) for item in items], "grading dev")
     return rows_of(judge, zip(items, drawn, strict=True))
