@@ -6,8 +6,8 @@ from typing import NamedTuple
 from judgekit.calibration.disagreements import worst_disagreements
 from judgekit.calibration.evidence import Evidence
 from judgekit.calibration.panel import Panel
+from judgekit.calibration.parts import evidence_of
 from judgekit.calibration.results import Disagreement
-from judgekit.calibration.run import evidence_of
 from judgekit.calibration.study import Study
 from judgekit.core.item import Item
 from judgekit.core.progress import Progress
