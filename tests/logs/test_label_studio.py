@@ -40,7 +40,7 @@ def test_annotations_are_labels_and_no_prediction_is_a_persons(shop):
         ["user 4", "correct", "pass", "model", ""],
     ]
     assert [(row["judge"], row["value"]) for row in shop.exported("verdicts")] == [("v1", "pass")]
-    for skipped in ("annotator cancelled", "later replaced", "several choices", "--map 'mood=DIMENSION'"):
+    for skipped in ("annotator cancelled", "later replaced", "several choices", "--map mood=DIMENSION"):
         assert skipped in said
 
 

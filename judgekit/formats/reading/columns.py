@@ -9,7 +9,7 @@ import numpy as np
 from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.item import SHOWN, Item
 from judgekit.core.naming import likely_field
-from judgekit.core.remedies import Option, joined
+from judgekit.core.remedies import Advice, Command, Option, joined
 from judgekit.core.rubric import Rubric, name_key
 from judgekit.formats.reading.headers import column_named, no_column
 from judgekit.formats.reading.items import content_ids, id_column, read_items
@@ -60,7 +60,9 @@ class Columns:
 
     def guess(self, sheet: Table) -> None:
         """Find, for each field that a sheet lacks, the one column whose name means it; and one that looks like ids."""
-        known, sheet = self.of_items(sheet), sheet.without(self.named(sheet))
+        known, sheet = self.of_items(sheet), sheet.without([*self.named(sheet), *self._options.headers.fixed])
+        if self._options.what and known.keys() & {*_GRADED, *_WHOLE}:
+            return
         row_for_each_grade = not {LABELS.rater, VERDICTS.rater, "dimension"}.isdisjoint(map(name_key, sheet.header))
         if row_for_each_grade and not self._is_sheet:
             return
@@ -74,7 +76,8 @@ class Columns:
         spare = sheet.without([*(known | self._guessed).values()])
         if "id" not in known and not row_for_each_grade and (ids := id_column(spare)):
             self._guessed["id"] = ids
-        self._find_the_text(sheet, known | self._guessed)
+        if self._shown is not None or not self._options.what:
+            self._find_the_text(sheet, known | self._guessed)
         if taken := ", ".join(f"{quoted(name)} for the {field}" for field, name in self._guessed.items()):
             self._notices.append(f"Took the column {taken}.")
 
@@ -96,14 +99,14 @@ class Columns:
     def split(self, table: Table, *, graded: bool, some_ids: bool) -> Part:
         """Return each row's item. Where the other columns are `graded`, the item does not keep them.
 
-        A table that is said to hold items has ids. A sheet need not, and a log of replies may have only `some_ids`.
+        A table has an id in every row or in none. A sheet, or a log of replies, may have only `some_ids`.
         """
         columns = self.of_items(table)
         given = groups = ids = table.text(columns.get("id"))
         if "id" not in columns or ((some_ids or self._is_sheet) and not all(ids)):
             groups = ids = np.where(given == "", self._made_ids(table, columns), given)
         if self._is_sheet:
-            ids, keep, notices = told_apart(table, columns, self.named(table), ids)
+            ids, keep, notices = told_apart(table, columns, self.named(table), ids, self._options.headers)
             table, ids, groups, given = table.where(keep), ids[keep], groups[keep], given[keep]
             self._notices += notices
             if self._shown is None and not all(given):  # a reader finds a row sooner than a digest
@@ -123,14 +126,13 @@ class Columns:
         spare = table.without([*self.of_items(table).values()]).header
         named_once = (name for name in spare if spare.count(name) == 1)
         if graded := [name for name in named_once if holds_grades(table, name, name, rubric, 0.7)]:
-            self._notices.append(
-                f"These columns look like grades: {listed(graded)}. To take them: "
-                "judgekit import FILE --human COLUMN (your experts') or --judge COLUMN"
-            )
+            human = Command("import", "FILE", Option("human", "COLUMN"))
+            ways = t"{human} (your experts') or {Option('judge', 'COLUMN')}"
+            self._notices.append(Advice(t"These columns look like grades: {listed(graded)}. To take them: {ways}"))
 
     def _made_ids(self, table: Table, columns: dict[str, str]) -> Cells:
-        if self._options.what and "messages" not in columns:
-            raise no_column(table, "id").amended(after="To have ids made, do not say that the file holds items.")
+        if self._options.what and self._shown is None and not columns.keys() & _GRADED:
+            raise no_column(table, "id")
         if self._shown is None and not columns.keys() & _GRADED:
             return _row_names(table)
         ids = content_ids(table.without(self.named(table)), columns)
@@ -163,7 +165,7 @@ class Columns:
             )
 
 
-_NO_TEXT = "Text: no column found. Name it with --text."
+_NO_TEXT = Advice(t"Text: no column found. Name it with {Option('text', '')}.")
 
 
 def _row_names(table: Table) -> Cells:

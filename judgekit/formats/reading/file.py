@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from judgekit.core import remedies
 from judgekit.core.errors import InputError, counted, listed
-from judgekit.core.remedies import Command, Option
+from judgekit.core.remedies import Advice, Command, Option
 from judgekit.core.rubric import Rubric
 from judgekit.formats.logs import chat
 from judgekit.formats.logs.findings import Findings
@@ -42,7 +43,7 @@ class FileReader:
         self._columns = Columns(options, into.shown, into.notices)
 
     def read(self) -> set[str]:
-        """Read the file, and return the names of the scores and labels in it if it is a log."""
+        """Read the file, and return the names of the scores and labels in it that can be given a dimension."""
         what, found, columns = self._options.what, self._found, self._columns
         parts = self._parts(found, "importing")
         first = next(parts)
@@ -52,7 +53,7 @@ class FileReader:
                 first, notices = without_totals(first, named)
                 self._into.notices += notices
         self.rubric = self._given or self._inferred(first)
-        if not what and not found.format:
+        if what in ("", "items") and not found.format:
             columns.guess(first)
         if found.format:
             roles = columns.roles(first) if named else []
@@ -71,7 +72,7 @@ class FileReader:
                 t"Say which: {ways[0]}, {ways[1]} or {ways[2]}. "
                 t"For a text to grade, add {Option('columns', 'NAME', 'output')}.",
             )
-        return {grade.name for grade in found.grades}
+        return {*named, *(grade.name for grade in found.grades)}
 
     def _inferred(self, sheet: Table) -> Rubric:
         options, named = self._options, self._columns.named(sheet)
@@ -111,13 +112,16 @@ class FileReader:
         notices += [f"Read {first.source} as {found.format}."] if found.format else []
         told = len(notices)
         notices += found.notices
+        nothing = InputError(" ".join([f"{first.source}: it has nothing to grade.", *notices[told:]]))
+        if found.format and all_empty and not (roles or found.grades):
+            raise nothing
         self._into.end_items(first.source)
         if roles:
             self._table_grades(joined(beside), roles)
         elif found.format in ("", chat.FORMAT) and self._into.shown is not None:
             self._columns.point_out_grades(first, self.rubric)
         if found.format and not self._logged_grades(first.source, roles) and all_empty:
-            raise InputError(" ".join([f"{first.source}: it has nothing to grade.", *notices[told:]]))
+            raise nothing
 
     def _sample(self) -> set[int] | None:
         """Return the places of the rows to take, from a first pass over the file; None for all of them."""
@@ -144,7 +148,7 @@ class FileReader:
         for role in roles:
             own = table.without(named[VERDICTS if role is LABELS else LABELS])
             rated = role._replace(default_rater=options.name or role.default_rater)
-            grades = grades_in(own, rated, self.rubric, options.headers, options.columns_of(role))
+            grades = grades_in(own, rated, self.rubric, options.headers, options.columns_of(role), options.renamed)
             used |= grades.layout.columns
             self._add(grades)
         if unused := table.without(used).filled():
@@ -155,7 +159,8 @@ class FileReader:
         """Read a log's own scores and labels, and return whether any grades were taken from the file."""
         options, found, taken = self._options, self._found, bool(done)
         if options.what == "items":
-            more = f"It also has {counted(len(found.grades), 'grade')}. To take those too: judgekit import FILE"
+            count = counted(len(found.grades), "grade")
+            more = Advice(t"It also has {count}. To take those too: {Command('import', 'FILE')}")
             self._into.notices += [more] if found.grades and self._into.shown is not None else []
             return False
         for role in [_ROLES[options.what]] if options.what else _ROLES.values():
@@ -165,9 +170,8 @@ class FileReader:
                 self._add(grades_in(table, role, self.rubric))
                 taken = True
             elif options.what and not done:
-                raise InputError(
-                    " ".join([f"{source}: it has no {role.name} on this rubric.", *found.notices, *notices])
-                )
+                cause = f"{source}: it has no {role.name} on this rubric."
+                raise InputError(remedies.joined(" ", [cause, *found.notices, *notices]))
         return taken
 
     def _add(self, grades: Grades) -> None:

@@ -90,13 +90,18 @@ class Grades:
 
 
 def grades_in(
-    table: Table, role: Role, rubric: Rubric, headers: Headers | None = None, named: Sequence[str] = ()
+    table: Table,
+    role: Role,
+    rubric: Rubric,
+    headers: Headers | None = None,
+    named: Sequence[str] = (),
+    renamed: Mapping[str, str] = {},
 ) -> Grades:
-    """Return a table's labels or verdicts. `named` are the columns that the user says hold them.
+    """Return a table's labels or verdicts. `named` and `renamed` are as in `find_layout`.
 
     A blank cell is no grade. But a blank sample of a judge is a failed one, and in a history, a label taken back.
     """
-    layout = find_layout(table, role, rubric, headers or Headers(), named)
+    layout = find_layout(table, role, rubric, headers or Headers(), named, renamed)
     fields, size, ids = layout.fields, len(table), table.text(layout.fields["item_id"])
     dimensions, raters = table.text(fields.get("dimension")), table.text(fields.get(role.rater))
     parts = [

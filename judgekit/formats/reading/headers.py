@@ -14,10 +14,12 @@ from judgekit.formats.tables.table import HeaderScore, Table
 class Headers:
     """The user's own names for columns.
 
-    `own` maps a field, or `labels.field` for one file alone, to the user's name for its column.
+    `own` maps a field, or `labels.field` for one file alone, to the user's name for its column. The `fixed` columns
+    have been given a role, so their names say nothing.
     """
 
     own: Mapping[str, str] = field(default_factory=dict)
+    fixed: Collection[str] = ()
     _used: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
@@ -69,7 +71,8 @@ class Headers:
         for name, keys in FIELDS[role].items():
             if name in found or (only and name not in only):
                 continue
-            columns = [column for column, key in free.items() if key in keys and column not in found.values()]
+            spent = {*found.values(), *self.fixed}
+            columns = [column for column, key in free.items() if key in keys and column not in spent]
             columns = [column for column in columns if free[column] == keys[0]] or columns
             if len(columns) > 1 and name not in first:
                 raise InputError(

@@ -9,7 +9,7 @@ import pandas as pd
 from judgekit.agreement.estimate import Bools
 from judgekit.core.answers import NOT_APPLICABLE_SPELLINGS, RESERVED, Answer, folded, number
 from judgekit.core.errors import InputError, listed, quoted
-from judgekit.core.remedies import Option
+from judgekit.core.remedies import Advice, Option
 from judgekit.core.rubric import Dimension, Rubric, name_key
 from judgekit.core.scale import RAW_SCORE, Kind
 from judgekit.formats.config.reader import validated
@@ -48,8 +48,8 @@ def describe_scale(dimension: Dimension) -> str:
     """Return a notice of the scale that was taken."""
     scale = dimension.scale
     what = f"{scale.kind} ({listed(scale.levels) if scale.levels else f'{scale.low:g} to {scale.high:g}'})"
-    hint = " With no order, length bias cannot be checked: if there is one, give --levels."
-    return f"Scale of {dimension.name}: {what}.{hint * (scale.kind is Kind.NOMINAL)}"
+    hint = t" With no order, length bias cannot be checked: if there is one, give {Option('levels', '')}."
+    return Advice(t"Scale of {dimension.name}: {what}.{hint if scale.kind is Kind.NOMINAL else ''}")
 
 
 def refuse_other_words(verdicts: pd.DataFrame, rubric: Rubric, place: str) -> None:

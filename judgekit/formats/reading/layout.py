@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -67,8 +67,13 @@ class Layout(NamedTuple):
         return "wording" in self.fields
 
 
-def find_layout(table: Table, role: Role, rubric: Rubric, headers: Headers, named: Sequence[str]) -> Layout:
-    """Return where a table's grades are. `named` are the columns that the user says hold them."""
+def find_layout(
+    table: Table, role: Role, rubric: Rubric, headers: Headers, named: Sequence[str], renamed: Mapping[str, str] = {}
+) -> Layout:
+    """Return where a table's grades are.
+
+    `named` are the columns that the user says hold them, and `renamed` gives the dimension of some of those.
+    """
     named = list(dict.fromkeys(column_named(table, name) for name in named))
     dimensions = {name_key(dimension.name): dimension.name for dimension in rubric.dimensions}
     long = "dimension" in headers.match(table, role.name, taken=named, only=["dimension"])
@@ -84,7 +89,8 @@ def find_layout(table: Table, role: Role, rubric: Rubric, headers: Headers, name
     if "item_id" not in fields:
         raise no_column(table, "item_id")
     if named:
-        return Layout(fields, [named_column(table, column, role, rubric, fields) for column in named])
+        homes = {name_key(theirs): ours for theirs, ours in renamed.items()}
+        return Layout(fields, [_graded(table, each, role, rubric, fields, homes.get(name_key(each))) for each in named])
 
     rater = None if role.rater in fields else role.default_rater
     if "value" in fields and (not exact or name_key(fields["value"]) == "value"):
@@ -96,11 +102,11 @@ def find_layout(table: Table, role: Role, rubric: Rubric, headers: Headers, name
     grades, guessed = [], []
     spare = [column for column in table.header if column and column not in fields.values()]
     for column in spare:
-        dimension, rest = (None, column) if long else _split(column, rubric)
+        dimension, rest = (None, column) if long else split_name(column, rubric)
         if dimension and (not rest or name_key(rest) in FIELDS[role.name]["value"]):
             grades.append(GradeColumn(column, dimension, rater, _comment(table, role, fields, column, dimension)))
         elif rater and (dimension or long or len(dimensions) == 1) and holds_grades(table, column, rest, rubric):
-            guessed.append(named_column(table, column, role, rubric, fields))
+            guessed.append(_graded(table, column, role, rubric, fields))
     if not grades and not guessed:
         wide = f"A wide table has a column for each of: {listed(dimensions.values())}."
         raise no_column(table, "value").amended(after=wide)
@@ -133,17 +139,23 @@ def _means_something_else(table: Table, column: str, role: Role, named: int, dim
     return field == "weight" and not any(map(number, set(table.text(column))))
 
 
-def named_column(table: Table, column: str, role: Role, rubric: Rubric, fields: dict[str, str]) -> GradeColumn:
-    """Return one rater's column. Its dimension is in each row, or is the only one, or is part of its name."""
+def _graded(
+    table: Table, column: str, role: Role, rubric: Rubric, fields: dict[str, str], home: str | None = None
+) -> GradeColumn:
+    """Return one rater's column. Its dimension is `home`, or in each row, or the only one, or part of its name."""
     dimension, rater = None, column
-    if "dimension" not in fields:
-        dimension, rater = (
-            (rubric.dimensions[0].name, column) if len(rubric.dimensions) == 1 else _split(column, rubric)
-        )
+    if home:
+        dimension = rubric.named(home).name
+        rater = split_name(column, rubric)[1] if split_name(column, rubric)[0] == dimension else ""
+    elif "dimension" not in fields:
+        only = len(rubric.dimensions) == 1
+        dimension, rater = (rubric.dimensions[0].name, column) if only else split_name(column, rubric)
         if dimension is None:
-            names = listed(dimension.name for dimension in rubric.dimensions)
-            cause = f"nothing says which dimension the column {quoted(column)} grades"
-            raise InputError(f"{table.source}: {cause}. Put one of these in its name: {names}.")
+            raise InputError(
+                f"{table.source}: nothing says which dimension the column {quoted(column)} grades.",
+                t"Put one of these in its name: {listed(rubric.by_name)}. "
+                t"Or add {Option('rename', 'DIMENSION', column)}.",
+            )
     comment = _comment(table, role, fields, column, _without(column, FIELDS[role.name]["value"]))
     return GradeColumn(column, dimension, None if role.rater in fields else rater or role.default_rater, comment)
 
@@ -167,7 +179,7 @@ def _without(name: str, keys: Sequence[str]) -> str:
     return "".join(word for word in _words(name) if name_key(word) not in keys)
 
 
-def _split(column: str, rubric: Rubric) -> tuple[str | None, str]:
+def split_name(column: str, rubric: Rubric) -> tuple[str | None, str]:
     """Return the dimension whose name begins or ends a column's name, and the rest: `tone (gpt)`, `gpt_tone`."""
     for dimension in sorted(rubric.dimensions, key=lambda dimension: -len(dimension.name)):
         name = r"[\W_]*".join(map(re.escape, name_key(dimension.name)))

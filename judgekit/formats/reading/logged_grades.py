@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from judgekit.core.answers import Answer
 from judgekit.core.errors import InputError, counted, listed, quoted, suggestion
-from judgekit.core.remedies import Option
+from judgekit.core.remedies import Advice, Option
 from judgekit.core.rubric import Dimension, Rubric, name_key
 from judgekit.core.scale import Kind
 from judgekit.formats.logs.findings import Findings, Grade
@@ -33,9 +33,11 @@ def grades_table(
     if not placed and not renamed and not are_labels and len(only := rubric.dimensions) == 1:
         fitting = (each for each in grades if only[0].scale.read(_text(each, only[0]))[0] is Answer.VALUE)
         placed = {each.name: only[0] for each in fitting}
-    notices = [
-        f"Skipped {counted(count, noun)} named {quoted(each)}, which fits no dimension of the rubric "
-        f"({listed(rubric.by_name)}). If it should: --map '{each}=DIMENSION'"
+    notices: list[str] = [
+        Advice(
+            t"Skipped {counted(count, noun)} named {quoted(each)}, which fits no dimension of the rubric "
+            t"({listed(rubric.by_name)}). If it should: {Option('rename', 'DIMENSION', each)}"
+        )
         for each, count in counts.items()
         if each not in placed
     ]

@@ -9,6 +9,7 @@ import pandas as pd
 from judgekit.agreement.estimate import Bools
 from judgekit.core.item import SHOWN
 from judgekit.core.rubric import name_key
+from judgekit.formats.reading.headers import Headers
 from judgekit.formats.reading.spellings import FIELDS
 from judgekit.formats.tables.table import Cells, Table
 
@@ -30,7 +31,7 @@ class Rows(NamedTuple):
     notices: list[str]
 
 
-def told_apart(sheet: Table, columns: dict[str, str], named: list[str], ids: Cells) -> Rows:
+def told_apart(sheet: Table, columns: dict[str, str], named: list[str], ids: Cells, headers: Headers) -> Rows:
     """Return an id of its own for each item, and which rows are more than a repeat.
 
     A row with the id, text and grades of an earlier one is a repeat. Other rows that share an id are related items,
@@ -40,9 +41,10 @@ def told_apart(sheet: Table, columns: dict[str, str], named: list[str], ids: Cel
     if not shared.size:
         return Rows(ids, keep, [])
     others = sheet.without([*named, *columns.values()]).header
+    own = {name_key(name) for field, name in headers.own.items() if field.split(".")[-1] in _TELL_GRADES_APART}
     parts = (
         [columns[field] for field in (*SHOWN, "system") if field in columns],
-        [name for name in others if name_key(name) in _TELL_GRADES_APART],
+        [name for name in others if name_key(name) in (own if name in headers.fixed else own | _TELL_GRADES_APART)],
         named,
     )
     texts, seats, grades = (

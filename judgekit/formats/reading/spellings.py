@@ -1,6 +1,9 @@
 """The usual names of each field of items, labels and verdicts."""
 
+import re
+
 from judgekit.core.answers import NO, YES
+from judgekit.core.families import family, is_model
 from judgekit.core.rubric import name_key
 from judgekit.core.selection import Selection
 
@@ -76,3 +79,26 @@ WORDS: dict[str, dict[str, object]] = {
     "order": dict.fromkeys(["", "ab", "original"], "ab") | dict.fromkeys(["ba", "swapped"], "ba"),
 }
 """For each field that takes only some words, what each of them means."""
+
+_PEOPLE = "human humans person people manual expert experts sme crowd gold my mine our annotator rater reviewer labeler"
+_MACHINES = "machine auto automatic automated synthetic generated judge autorater bot"
+
+
+def words(name: str) -> list[str]:
+    """Return the lower-case words of a name in any script: `toneHuman 2` gives tone, human and 2."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def is_machine(name: str) -> bool:
+    """Return whether a name or cell stands for a model, as `LLM`, `auto` and `claude-3` do. Claude may be a person."""
+    versioned = family(name) != name.casefold().strip() and (any(map(str.isdigit, name)) or "-" in name)
+    return not _has(name, "human") and (versioned or is_model(" ".join(words(name))) or _has(name, _MACHINES))
+
+
+def is_person(name: str) -> bool:
+    """Return whether a name or a cell stands for a person, as `human`, `My label` and `rater2` do."""
+    return _has(name, _PEOPLE) and not is_machine(name)
+
+
+def _has(name: str, some: str) -> bool:
+    return any(word.rstrip("0123456789") in some.split() for word in words(name))

@@ -7,6 +7,7 @@ from typing import Any
 
 from judgekit.core.answers import Answer
 from judgekit.core.errors import InputError, counted, listed
+from judgekit.core.remedies import Advice, Command
 from judgekit.core.rubric import Rubric
 from judgekit.formats.reading.grades import Grades
 from judgekit.store import items
@@ -63,7 +64,7 @@ def versions_for(store: Store, rubric: Rubric, read: Grades, also: Iterable[str]
             raise InputError(
                 f"{read.table.source}: none of its {examples} is an item of the project ({listed(theirs, 5)})."
             )
-        read.notices.append(f"The project has no item yet for {examples}: judgekit import items FILE")
+        read.notices.append(Advice(t"The project has no item yet for {examples}: {Command('import items', 'FILE')}"))
     return Versions(rubric, known)
 
 

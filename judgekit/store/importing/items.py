@@ -58,20 +58,23 @@ class ItemImport:
             self._note("empty", item, not item.gradable and item.length is None)
 
     def finish(self, source: str) -> Imported:
-        """Return the counts, or refuse a file that would rewrite items unasked."""
+        """Return the counts, or refuse a file that would rewrite items unasked, or store one with nothing to grade."""
         if count := self._counts["rewritten"]:
             raise InputError(
                 f"{source}: the project has another text under {counted(count, 'id')} "
                 f"({listed(self._examples['rewritten'], 5)}).",
                 t"Give new items new ids; or add {Option('replace')}, which makes their labels and verdicts stale.",
             )
+        if count := self._counts["empty"]:
+            others = f" (there are: {listed(self._extra)})" * bool(self._extra)
+            raise InputError(
+                f"{source}: there is nothing to grade in {counted(count, 'item')} "
+                f"({listed(self._examples['empty'], 5)}).",
+                t"If it is in another column{others}, add {Option('columns', 'NAME', 'output')}. "
+                t"Otherwise fill those rows, or take them out.",
+            )
         if self._extra:
             self._result.notices.append(f"Kept, but not shown to experts or judges: {listed(self._extra)}.")
-        if count := self._counts["empty"]:
-            self._result.notices.append(
-                f"No output to grade in {counted(count, 'item')} ({listed(self._examples['empty'], 5)}). "
-                "If it is in another column, name that: --column output=NAME"
-            )
         return self._result
 
     def _note(self, what: str, item: Item, applies: bool) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from judgekit.core.errors import InputError, counted, quoted
-from judgekit.core.remedies import Option
+from judgekit.core.remedies import Advice, Option
 from judgekit.core.rubric import Rubric
 from judgekit.core.selection import Selection
 from judgekit.formats.reading.grades import Grades
@@ -62,10 +62,8 @@ def import_labels(rubric: Rubric, store: Store, read: Grades, replace: bool) -> 
         if "split" in read.layout.fields:
             result.notices += _take_split(store, Labels(store, rubric), read, {label.item for label in new})
     if outdated:
-        result.notices.append(
-            f"Passed over {counted(outdated, 'label')} that had been imported before, and since revised or made stale. "
-            "If they were given afresh, add --replace."
-        )
+        what = f"{counted(outdated, 'label')} that had been imported before, and since revised or made stale"
+        result.notices.append(Advice(t"Passed over {what}. If they were given afresh, add {Option('replace')}."))
     return result
 
 
