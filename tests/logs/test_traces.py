@@ -230,3 +230,15 @@ def test_two_spans_of_one_call_are_one_call(shown):
         return {"traceId": "t", "spanId": str(n), "name": "execute_tool pay", "attributes": attributes, **times}
 
     assert shown([span(1, arguments='{"n": 1}'), span(2, result="ok")]) == [PAID]
+
+
+def test_an_approval_among_a_spans_events_stays_in_its_place(shop):
+    def span(id_, name, start, end, **more):
+        times = {"startTimeUnixNano": f"17000000{start:02}000000000", "endTimeUnixNano": f"17000000{end:02}000000000"}
+        return {"traceId": "t", "spanId": id_, "name": name, **times, **more}
+
+    approved = {"name": "approval.granted", "timeUnixNano": "1700000002000000000", "attributes": {"by": "ana"}}
+    spans = [span("a", "run", 0, 9, events=[approved]), span("b", "execute_tool refund", 4, 5, parentSpanId="a")]
+    shop.ok("import", shop.jsonl(spans))
+    [item] = shop.exported("items")
+    assert 0 < item["messages"].index("approval.granted") < item["messages"].index("refund")

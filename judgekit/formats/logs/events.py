@@ -8,7 +8,7 @@ from functools import lru_cache
 from judgekit.core.naming import words_of
 from judgekit.core.transcript import is_marked_failed
 from judgekit.formats.logs.findings import Findings, Numbered, Record
-from judgekit.formats.logs.gen_ai import Span, named_tool
+from judgekit.formats.logs.gen_ai import Span, is_ruling, named_tool
 from judgekit.formats.logs.messages import first_of, said
 from judgekit.formats.logs.spans import attributes_of, seconds
 from judgekit.formats.logs.traces import ELAPSED, items_of
@@ -90,6 +90,9 @@ def _steps(events: list[Span]) -> list[Span]:
     spans = [Span("", "", "", "", 0, 0, {ELAPSED: elapsed})]
     known: dict[tuple[str, ...], list[_Step]] = {}
     for place, event in enumerate(sorted(events, key=lambda event: event.start) if timed else events):
+        if is_ruling(event.name):
+            spans.append(Span(event.trace, "", event.parent, event.name, place, place, event.attributes))
+            continue
         words = event.name.split() or [""]
         phase, is_tool = _PHASES.get(words[-1], ""), "tool" in words or bool(event.tool)
         if is_tool and not (phase or named_tool(event.attributes) or event.call_id):

@@ -25,6 +25,10 @@ _RESULT = (*_tool_keys("result", "output", "response"), "gcp.vertex.agent.tool_r
 _SPOKEN = ("gen_ai.prompt", "gen_ai.completion", "gen_ai.input", "gen_ai.output", "gen_ai.system_instructions")
 _BLOCK = {"type", "text", "toolUse", "toolResult"}
 _INDEXED = re.compile(r"gen_ai\.(prompt|completion)\.(\d+)\.(?:message\.)?(?:tool_calls\.(\d+)\.)?(?:function\.)?(.+)")
+_RULING = re.compile(r"(?:(?:gen.ai|agent|human|tool)[._ ])?(?:policy|approval)(?:[._ ]|$)", re.IGNORECASE)
+_BOOKKEEPING = re.compile(
+    r"(run|span|parent|parent_?span|trace)_?id|event(_?type)?|timestamp|ts|time|at", re.IGNORECASE
+)
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 
 
@@ -47,6 +51,8 @@ class Span:
     def tool(self) -> str | None:
         """The tool's name, if the span is a call of one."""
         operation = self.attributes.get("gen_ai.operation.name")
+        if not operation and is_ruling(self.name):
+            return None
         if operation == "execute_tool" or self.name.startswith("execute_tool"):
             return named_tool(self.attributes) or self.name.removeprefix("execute_tool").strip() or "unnamed"
         return None if operation else self.attributes.get("gen_ai.tool.name")
@@ -71,6 +77,13 @@ class Span:
     def failed(self) -> bool:
         return self.error is not None or bool(self.attributes.get("error.type"))
 
+    def ruling(self) -> Record | None:
+        """Return what a policy check or an approval says, or None if the span is neither."""
+        if self.tool is not None or not is_ruling(self.name):
+            return None
+        own = {key: value for key, value in self.attributes.items() if not _BOOKKEEPING.fullmatch(key)}
+        return {"event": self.name.replace(" ", ".")} | own
+
     def exchange(self) -> tuple[list[Message], list[Message]]:
         """Return the input messages and the output messages of a model or an agent."""
         known = {key: value for _, attributes in self.events for key, value in attributes.items()} | self.attributes
@@ -87,6 +100,11 @@ class Span:
             opening + (asked or [each for role, body in told for each in _event(role, body)]),
             given or indexed["completion"] or [each for body in chosen for each in _event("assistant", body)],
         )
+
+
+def is_ruling(name: str) -> bool:
+    """Return whether a span or an event is a policy check or an approval, such as `approval.requested`."""
+    return bool(_RULING.match(name))
 
 
 def named_tool(attributes: Record) -> str | None:

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from judgekit.formats.logs.findings import Findings, Numbered, Record
-from judgekit.formats.logs.gen_ai import Span
+from judgekit.formats.logs.gen_ai import Span, is_ruling
 from judgekit.formats.logs.messages import first_of
 from judgekit.formats.logs.traces import items_of
 
@@ -63,13 +63,24 @@ def _value(typed: Any) -> Any:
 def _spans(record: Record) -> Iterator[Span]:
     record = record["trace"] if isinstance(record.get("trace"), dict) else record
     if _is_printed(record):
-        yield _printed(record)
+        yield from _with_rulings(_printed(record), record)
     elif _is_bare(record):
-        yield _otlp(record)
-    for trace in _jaeger_traces(record):
-        yield from map(_jaeger, trace["spans"])
+        yield from _with_rulings(_otlp(record), record)
+    for span in (span for trace in _jaeger_traces(record) for span in trace["spans"]):
+        yield from _with_rulings(_jaeger(span), span)
     for resource in first_of(record, *_RESOURCES) or ():
-        yield from (_otlp(span) for scope in first_of(resource, *_SCOPES) or () for span in scope.get("spans") or ())
+        for span in (span for scope in first_of(resource, *_SCOPES) or () for span in scope.get("spans") or ()):
+            yield from _with_rulings(_otlp(span), span)
+
+
+def _with_rulings(span: Span, written: Record) -> Iterator[Span]:
+    """Yield a span, and each policy check or approval among its events as a span that takes no time."""
+    yield span
+    for (name, attributes), event in zip(span.events, first_of(written, "events", "logs") or (), strict=False):
+        if is_ruling(name):
+            time = first_of(event, "timeUnixNano", "time_unix_nano", "timestamp")
+            moment = seconds(time) if time else span.end
+            yield Span(span.trace, "", span.id, name, moment, moment, attributes)
 
 
 def _is_printed(record: Record) -> bool:

@@ -47,7 +47,9 @@ class TraceBuilder:
         exchanges = {id(span): span.exchange() for span in self._spans if span.tool is None}
         for span in self._spans:
             asked, given = exchanges.get(id(span), ([], []))
-            if asked or given or span.tool is not None:
+            if ruling := span.ruling():
+                moments.append(((span.end, 1, 0), span, [Turn("event", as_text(ruling))], None))
+            elif asked or given or span.tool is not None:
                 above = self._ancestors(span)
                 if span.tool is not None and _absorbed(span, above):
                     continue
@@ -58,6 +60,8 @@ class TraceBuilder:
         for _, span, told, ancestors in sorted(moments, key=lambda moment: moment[0]):
             if span.tool is not None:
                 (self._call if ancestors is None else self._result)(span)
+            elif span.ruling():
+                self._turns += told
             elif ancestors is None:
                 self._history(told)
             else:
