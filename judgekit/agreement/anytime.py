@@ -19,12 +19,12 @@ RISK = 0.05
 # Each stake suits a metric that clears its threshold by that many standard deviations of one group. The first is for
 # a judge of kappa 0.8 to 0.9. The others, ever smaller, let a large study settle a narrow margin.
 _STAKES = 0.28 / 2.0 ** np.arange(12)
-_WEIGHTS = 0.7 * 0.3 ** np.arange(12)
+_WEIGHTS = np.array([0.8, *(0.2 * 0.7 * 0.3 ** np.arange(11))])
 
 # Ville's inequality allows for looks between items, and knows nothing of the pseudo-items, which already hold a bound
 # back. This much of the sum, in standard deviations, is given back for both. Pseudo-items pull agreement and coverage
 # away from a pass, but only widen an effect, so that gets less. benchmarks/gate.py measures the result.
-CREDIT, EFFECT_CREDIT = 2.5, 0.5
+CREDIT, EFFECT_CREDIT = 2.75, 1.0
 
 _SIZES = np.geomspace(10, 1e8, 160)
 
