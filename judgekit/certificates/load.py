@@ -73,8 +73,8 @@ def _spec(certificate: Certificate, home: Path) -> JudgeSpec:
     if certificate.judge is None:
         raise NotCertified(
             f"{certificate.name} was measured on recorded verdicts, so there is no grader to load. Attach it in a "
-            'project\'s judgekit.yaml, as {model: "openai:MODEL", prompt: my_grader.txt} or {function: "MODULE:NAME"}, '
-            "then: judgekit calibrate",
+            'project\'s judgekit.yaml, as {model: "openai:MODEL", prompt: my_grader.txt} or {function: "MODULE:NAME"},',
+            t"then: {Command('calibrate')}",
             reason="recorded",
         )
     return (

@@ -9,7 +9,7 @@ from judgekit.certificates.files import FOLDER, certificate_path, read_certifica
 from judgekit.core.errors import JudgekitError, listed
 from judgekit.core.rubric import Rubric
 from judgekit.formats.config.project import ProjectConfig
-from judgekit.store import grades
+from judgekit.store import events, grades, undo
 from judgekit.store.current import Labels, recorded_now
 from judgekit.store.database import Position, Store
 from judgekit.store.evidence import Evidence, only_added_to
@@ -30,7 +30,11 @@ class Audit:
         by_time = self._store.position(certificate.issued)
         then = Position(*certificate.position) if certificate.position else by_time
         same_rows = all(map(operator.le, then, by_time, strict=True))  # or else the database was restored or rebuilt
-        if certificate.project_bars is None or not self._now.labels or (same_rows and only_added_to(self._store, then)):
+        if certificate.project_bars is None:
+            return certificate
+        if events.last(self._store, events.ImportUndone):  # rows are gone, so only the digests can tell
+            then = undo.surviving(self._store, then, certificate.issued)
+        elif not self._now.labels or (same_rows and only_added_to(self._store, then)):
             return certificate
         dimensions, name, rubric = dict(certificate.dimensions), certificate.name, self._config.rubric
         defined = {dimension.name: dimension.definition for dimension in rubric.dimensions}
@@ -42,7 +46,7 @@ class Audit:
                 before, now = self._evidence(rubric, then), self._evidence(rubric, self._now)
                 if (issued_on := status.evidence.get("digest")) in (None, before.digest(name, dimension.name)):
                     what = before.changed_in(now, name, dimension.name)
-                else:  # this database was restored, or rebuilt from files
+                else:  # this database was restored, rebuilt from files, or had an import undone
                     what = "the database" * (issued_on != now.digest(name, dimension.name))
                 if what:
                     summary = f"What it was measured on has changed since: {what}."

@@ -27,8 +27,13 @@ class JudgekitError(Exception):
 
     def message(self, front_end: FrontEnd) -> str:
         """Return the cause and the remedy in a front end's own words."""
-        cause, remedy = worded(self.cause, front_end), worded(self.remedy, front_end)
-        return f"{cause}{' ' * bool(remedy and not cause.endswith('\n'))}{remedy}"
+        return worded(self.text, front_end)
+
+    @property
+    def text(self) -> Text:
+        """The cause and the remedy, with their options and commands still as data."""
+        apart = worded(self.remedy, in_python) and not worded(self.cause, in_python).endswith("\n")
+        return t"{self.cause}{' ' * bool(apart)}{self.remedy}"
 
     def amended(self, before: str = "", after: str = "") -> Self:
         """Return this error, with text put before its cause and after its remedy."""

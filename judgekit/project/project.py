@@ -40,7 +40,7 @@ lazy from judgekit.project.watching import Watch
 lazy from judgekit.release import followup
 lazy from judgekit.report import Report
 lazy from judgekit.report.progress import shown_progress
-lazy from judgekit.store import carrying, exporting, importing
+lazy from judgekit.store import carrying, exporting, importing, undo
 lazy from judgekit.store.current import Labels
 lazy from judgekit.store.judges import judge_names
 lazy from judgekit.store.planning import Plan, plan
@@ -174,9 +174,29 @@ class Project:
                 redactor,
                 progress,
             )
-            receipt = importing.import_files(config, store, files, options, replace=replace)
+            with undo.recording(store, files):
+                receipt = importing.import_files(config, store, files, options, replace=replace)
             receipt.notices += withdraw_outdated(config, store)
         return receipt
+
+    def last_import(self) -> undo.Undo | None:
+        """Return the latest import, with what `undo_import` would remove; or None if there is none to undo."""
+        with self._open() as (_, store):
+            return undo.last_import(store)
+
+    def undo_import(self, number: int | None = None) -> undo.Undo:
+        """Remove what the latest import added, bring back what it replaced, and return the counts.
+
+        An item that someone has worked on since stays, with that work. A certificate that rested on what is removed
+        is withdrawn. Called again, this undoes the import before.
+
+        Args:
+            number: Refuse unless the latest import is still the one with this `number`.
+        """
+        with self._open() as (config, store):
+            undone = undo.undo_import(store, config.rubric, number)
+            withdraw_outdated(config, store)
+        return undone
 
     def export(
         self, what: str, file: PathName, *, history: bool = False, voted: bool = False, replace: bool = False

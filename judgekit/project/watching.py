@@ -12,7 +12,7 @@ from judgekit.calibration.parts import DimensionPart, by_dimension, measurable
 from judgekit.calibration.study import Study
 from judgekit.core.answers import Answer
 from judgekit.core.errors import CouldNotFinish, InputError
-from judgekit.core.remedies import Advice, Command, in_terminal
+from judgekit.core.remedies import Advice, Command
 from judgekit.core.scale import Kind
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.live import LiveJudge, SampleRow
@@ -51,12 +51,12 @@ class Watch:
 
     def look(self, config: ProjectConfig, store: Store) -> Settling:
         """Return where the judges of an open project stand now."""
-        live, notices = [], []
+        live, notices = [], list[str]()
         for name in config.judges:
             try:
                 live.append(config.judge(name))
             except InputError as error:
-                notices.append(f"{name} cannot be measured: {error.message(in_terminal)}")
+                notices.append(Advice(t"{name} cannot be measured: {error.text}"))
         position = store.position()
         stored = position.items, position.verdicts, samples.last_change(store), events.next_place(store)
         key = *stored, config.rubric, config.settings, [(each.name, each.spec.fingerprint) for each in live]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from judgekit.core.answers import Answer
 from judgekit.core.rubric import Dimension, Rubric
-from judgekit.store import grades
+from judgekit.store import events, grades
 from judgekit.store.current import Labels, Versions, items_named, recorded_now, seat
 from judgekit.store.database import Store
 
@@ -41,6 +41,7 @@ def carry_over(store: Store, rubric: Rubric, name: str, old_name: str | None = N
         same_text = [label for label in stale.values() if not labels.versions.stale(label)]
         fitting = [label for label in same_text if dimension.scale.read(label.value)[0] is not Answer.ERROR]
         grades.add_labels(store, rubric, fitting)
+        events.add(store, [events.LabelsCarried(dimension.name)] if fitting else [])
         verdicts = _rename_verdicts(store, rubric, dimension, old_name) if old_name else 0
     return Carried(len(fitting), verdicts, len(same_text) - len(fitting), len(stale) - len(same_text))
 

@@ -29,7 +29,7 @@ _CAUSES = {
 
 
 class Position(NamedTuple):
-    """How many rows of each kind of evidence a store had at some time. Rows are only ever added."""
+    """How many rows of each kind of evidence a store had at some time. Only an undo ever removes rows."""
 
     items: int
     labels: int

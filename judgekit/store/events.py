@@ -109,6 +109,41 @@ class AlignedVerdicts(NamedTuple):
     edition: int
 
 
+class Imported(NamedTuple):
+    """An import added the rows between two positions of the store. `sources` is a JSON list of names."""
+
+    sources: str
+    items_before: int
+    labels_before: int
+    verdicts_before: int
+    items: int
+    labels: int
+    verdicts: int
+    marks: int
+
+
+class ImportUndone(NamedTuple):
+    """The import at this place among the events was taken back, which left the store at this position."""
+
+    number: int
+    items: int
+    labels: int
+    verdicts: int
+
+
+class EditionUndone(NamedTuple):
+    """An undo removed verdicts of this edition. Whatever it holds from here on is another judge."""
+
+    judge: str
+    edition: int
+
+
+class LabelsCarried(NamedTuple):
+    """Stale labels were given again under a dimension's new wording."""
+
+    dimension: str
+
+
 class AgreementMeasured(NamedTuple):
     judge: str
     dimension: str
@@ -165,8 +200,8 @@ def next_place(store: Store) -> int:
 
 def last_queue_change(store: Store) -> int:
     """Return the place of the last event that reordered the queue. Reading back from the end finds it at once."""
-    sql = "SELECT seq FROM events WHERE +kind IN (?, ?) ORDER BY seq DESC LIMIT 1"
-    return int(store.value(sql, Queued.__name__, Planned.__name__) or 0)
+    sql = "SELECT seq FROM events WHERE +kind IN (?, ?, ?) ORDER BY seq DESC LIMIT 1"
+    return int(store.value(sql, Queued.__name__, Planned.__name__, ImportUndone.__name__) or 0)
 
 
 def _with[Kind: Event](store: Store, kind: type[Kind], column: str) -> list[tuple[Kind, Any]]:

@@ -34,7 +34,11 @@ def chosen_judges(config: ProjectConfig, store: Store, only: str | None) -> tupl
 
 def fingerprint_of(store: Store, judge: LiveJudge | str) -> str:
     """Return the fingerprint of a live judge, or of the newest edition of a recorded one."""
-    return digest([judge, grades.editions(store)[judge]], 16) if isinstance(judge, str) else judge.spec.fingerprint
+    if not isinstance(judge, str):
+        return judge.spec.fingerprint
+    edition = events.EditionUndone(judge, grades.editions(store)[judge])
+    undone_at = events.places(store, events.EditionUndone).get(edition)
+    return digest([*edition, undone_at] if undone_at else [*edition], 16)
 
 
 def untuned_on(config: ProjectConfig, store: Store, judge: LiveJudge | str) -> list[str]:

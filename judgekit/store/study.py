@@ -7,6 +7,7 @@ from functools import cache
 from judgekit.core.answers import Answer
 from judgekit.core.errors import counted, listed
 from judgekit.core.item import Item
+from judgekit.core.remedies import Advice, Command, Option
 from judgekit.core.rubric import Rubric
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.judging.blending import blended
@@ -53,13 +54,14 @@ def study_of(
         for each in given
     ]
     verdict_rows = [(*each[:8], *read(each.dimension, each.value)) for each in recorded if not versions.stale(each)]
-    notices = []
+    notices: list[str] = []
     if outdated := len(recorded) - len(verdict_rows):
-        way_out = "Grade them again, then: judgekit import verdicts FILE --replace"
-        notices.append(f"Left out {counted(outdated, 'recorded verdict')} of an earlier wording or text. {way_out}")
+        way_out = t"Grade them again, then: {Command('import verdicts', 'FILE', Option('replace'))}"
+        left_out = counted(outdated, "recorded verdict")
+        notices.append(Advice(t"Left out {left_out} of an earlier wording or text. {way_out}"))
     if reworded := dict.fromkeys(each.dimension for each in given if each.wording != versions.wording[each.dimension]):
-        way_out = f"If they still hold: judgekit carry-over {next(iter(reworded))}"
-        notices.append(f"Some labels on {listed(reworded)} are stale. {way_out}")
+        way_out = t"If they still hold: {Command('carry-over', next(iter(reworded)))}"
+        notices.append(Advice(t"Some labels on {listed(reworded)} are stale. {way_out}"))
     tables = table_of(label_rows, LABEL_COLUMNS), table_of([*verdict_rows, *live], VERDICT_COLUMNS)
     return assemble(rubric, [*versions.items.values()], *tables, notices, split=True, pooled=True)
 
@@ -89,7 +91,8 @@ def stored_study(config: ProjectConfig, store: Store, only: str | None) -> Study
     )
     graded = {study.items[at].whole_id for at in study.verdicts["item"].unique()}
     if ungraded := len(items.arrivals(store).keys() - graded - picked):
-        study.notices.append(f"Left out {counted(ungraded, 'item')} with no verdict. To grade them: judgekit run")
+        way_out = t"To grade them: {Command('run')}"
+        study.notices.append(Advice(t"Left out {counted(ungraded, 'item')} with no verdict. {way_out}"))
     return study
 
 

@@ -11,6 +11,7 @@ from judgekit.calibration.checks.coverage import upper_half
 from judgekit.calibration.checks.decision import Check, Measure, Sample, Status, all_of, decide, missing
 from judgekit.calibration.checks.probes import check_padding
 from judgekit.calibration.evidence import Evidence
+from judgekit.core.remedies import Advice, Option
 from judgekit.core.scale import TIE, Kind
 
 # Where longer outputs really are better, a judge that follows length often matches 20 labels without a miss.
@@ -42,7 +43,7 @@ def _length_effect(evidence: Evidence, *, probed: bool) -> Check:
     known = evidence.compared & ~np.isnan(_lengths(evidence))
     keep, long = long_items(evidence)
     if not known.any() or (not keep.any() and known.sum() < evidence.compared.sum()):
-        remedy = "Supply the items' text or length, or waive the check with --waive length."
+        remedy = Advice(t"Supply the items' text or length, or waive the check with {Option('waive', 'length')}.")
         return missing("the length of the outputs is not known", remedy)
     if not keep.any():
         return Check(Status.NOT_APPLICABLE, "the outputs are all equally long")
@@ -116,9 +117,9 @@ def _favour(
     # The nearer estimate understates, so a pass needs the other's point value within the limit, or a passed probe.
     if check.promising and not probed and effect.farther.value is not None and abs(effect.farther.value) > limit:
         summary = f"the {name} is between {effect.nearer.value:z.2f} and {effect.farther.value:z.2f}, {other.needs}"
-        remedy = (
-            "It depends on how noisy the labels are: add labels from a second expert, "
-            f"or read the disagreements and waive the check with --waive {check_name}."
+        remedy = Advice(
+            t"It depends on how noisy the labels are: add labels from a second expert, "
+            t"or read the disagreements and waive the check with {Option('waive', check_name)}."
         )
         return missing(summary, remedy, *check.measures, more_labels=check.more_labels)
     return check
