@@ -25,7 +25,8 @@ lazy from judgekit.certificates.load import load
 lazy from judgekit.certificates.withdraw import withdraw_outdated
 lazy from judgekit.formats.reading.headers import Headers
 lazy from judgekit.formats.reading.options import Options
-lazy from judgekit.formats.reading.sources import Sources, each_source, files_in
+lazy from judgekit.formats.reading.preview import Preview, preview, with_roles
+lazy from judgekit.formats.reading.sources import Source, Sources, each_source, files_in
 lazy from judgekit.improve.align import align_project
 lazy from judgekit.improve.revision import Revision
 lazy from judgekit.improve.search import Alignment
@@ -107,6 +108,10 @@ class Project:
         """Write a judge to judgekit.yaml, in place of any of that name. It takes any of a judge's settings there."""
         start.add_judge(self.config, name, settings)
 
+    def preview(self, source: Source) -> Preview:
+        """Return a file's first rows, and the likely role of each column, to correct and give to `import_files`."""
+        return preview(source, self.rubric)
+
     def import_items(self, sources: Sources, **options: Any) -> importing.Receipt:
         """Add items from DataFrames or files. The options are those of `import_files`."""
         return self.import_files(sources, what="items", **options)
@@ -128,6 +133,7 @@ class Project:
         judge: Names = (),
         name: str = "",
         columns: Mapping[str, str] | None = None,
+        roles: Mapping[str, str] | None = None,
         rename: Mapping[str, str] | None = None,
         sample: int | None = None,
         redact: bool = False,
@@ -143,7 +149,8 @@ class Project:
             human: The columns of a wide table that hold labels; and `judge`, those that hold verdicts.
             name: Whose labels or verdicts they are, if no column says.
             columns: Your own names for columns, by field: `{"output": "Reply"}`.
-            rename: The dimension for the name of each score or label in a log.
+            roles: The role of each column, as `preview` gives them: `{"Reply": "output", "Mine": "label"}`.
+            rename: The dimension for the name of a column of grades, or of a score or label in a log.
             sample: Take a stratified sample of this many items from each file.
             redact: Mask e-mail addresses, and phone and card numbers; and `redact_pattern`, these expressions too.
             replace: Take the file's word where the project differs.
@@ -174,6 +181,7 @@ class Project:
                 redactor,
                 progress,
             )
+            options = with_roles(options, roles) if roles else options
             with undo.recording(store, files):
                 receipt = importing.import_files(config, store, files, options, replace=replace)
             receipt.notices += withdraw_outdated(config, store)
