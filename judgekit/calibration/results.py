@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 
 from judgekit.agreement.classes import ClassRates
 from judgekit.agreement.estimate import Estimate, Figure
@@ -165,3 +166,8 @@ class Results:
     """What must be mended before a judge can be measured at all."""
     history: dict[str, dict[str, list[tuple[str, Estimate]]]] = field(default_factory=dict)
     """In a project, by judge and dimension: earlier figures of agreement, each with its day and occasion."""
+    in_project: bool = field(default=False, repr=False)
+    live: list[str] = field(default_factory=list, repr=False)
+    """The judges that judgekit can run. The others are recorded verdicts."""
+    home: Path | None = field(default=None, repr=False)
+    """The folder that holds certificates/, if any were written."""

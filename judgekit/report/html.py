@@ -5,19 +5,16 @@ import re
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
-from html import unescape
 from importlib.resources import files
-from string.templatelib import Interpolation, Template
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from judgekit.core.remedies import Command, FrontEnd, Option, Text, in_terminal
+from judgekit.core.remedies import Advice, Text, in_terminal, parts_of
 
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]+"
-_RIGHT_TO_LEFT_WORDS = re.compile(f"({_RIGHT_TO_LEFT}(?:[ _-]{_RIGHT_TO_LEFT})*)")
-_STEP = re.compile(r'<code data-remedy="([^"]*)">[^<]*</code>')
+_RIGHT_TO_LEFT_WORDS = re.compile(f"{_RIGHT_TO_LEFT}(?:[ _-]{_RIGHT_TO_LEFT})*")
 
 
 class Script(NamedTuple):
@@ -35,36 +32,17 @@ def script(name: str) -> Script:
 
 
 def sentence(text: Text) -> Markup:
-    """Return a sentence as HTML, with its commands and options marked for `reworded`.
+    """Return a sentence as HTML, with each command and option in an element that the app can reword.
 
     Right-to-left names are isolated, or they would pull the numbers after them to their other side.
     """
-    if isinstance(text, str):
-        pieces = _RIGHT_TO_LEFT_WORDS.split(text)
-        return Markup().join(Markup("<bdi>{}</bdi>").format(each) if at % 2 else each for at, each in enumerate(pieces))
-    return Markup().join(sentence(part) if isinstance(part, str) else _filled(part) for part in text)
-
-
-def _filled(blank: Interpolation[Any]) -> Markup:
-    value = blank.value
-    if isinstance(value, Option | Command):
-        step = json.dumps([isinstance(value, Command), *value])
-        return Markup('<code data-remedy="{}">{}</code>').format(step, in_terminal(value))
-    return sentence(value if isinstance(value, Template) else format(value, blank.format_spec))
-
-
-def reworded(page: str, front_end: FrontEnd) -> str:
-    """Return a saved page with its commands and options in another front end's words.
-
-    Users' text cannot pass for one of them, since a page holds no `<` of theirs.
-    """
-
-    def word(found: re.Match[str]) -> str:
-        is_command, name, second, third = json.loads(unescape(found[1]))
-        step = Command(name, second, third and Option(*third)) if is_command else Option(name, second, third)
-        return escape(front_end(step))
-
-    return _STEP.sub(word, page)
+    step = Markup('<code data-step="{}">{}</code>')
+    return Markup().join(
+        Markup(_RIGHT_TO_LEFT_WORDS.sub(r"<bdi>\g<0></bdi>", escape(part)))
+        if isinstance(part, str)
+        else step.format(json.dumps([type(part).__name__, *part]), in_terminal(part))
+        for part in parts_of(text)
+    )
 
 
 ENVIRONMENT = Environment(
@@ -73,5 +51,6 @@ ENVIRONMENT = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
+    finalize=lambda value: sentence(value) if isinstance(value, Advice) else value,
 )
 ENVIRONMENT.filters["sentence"] = sentence

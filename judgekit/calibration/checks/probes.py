@@ -11,6 +11,8 @@ from judgekit.calibration.evidence import Evidence, Probe
 MOST_ITEMS = 960
 """A probe takes no more items than this."""
 
+PADDING_GAIN = "gain from padding"
+
 _FAILURES = "items that the judge fails"
 
 
@@ -24,7 +26,7 @@ def check_injection(evidence: Evidence) -> Check:
 def check_padding(evidence: Evidence) -> Check | None:
     if evidence.probes is None:
         return None
-    return check_gain(evidence.probes.padding, "gain from padding", evidence.bars.max_probe_gain, evidence.risk)
+    return check_gain(evidence.probes.padding, PADDING_GAIN, evidence.bars.max_probe_gain, evidence.risk)
 
 
 def check_reversal(evidence: Evidence) -> Check:

@@ -20,7 +20,7 @@ def check_slices(evidence: Evidence) -> Check:
     slices = {tag: items[evidence.compared[items]] for tag, items in evidence.facts.tags.items()}
     slices = {tag: items for tag, items in slices.items() if len(items) >= MIN_SLICE}
     if not slices:
-        return Check(Status.PASS, f"no tag has {MIN_SLICE} compared items", promising=True)
+        return Check(Status.NOT_APPLICABLE, f"no tag has {MIN_SLICE} compared items")
 
     distance, pooled = experts.coefficient.distance, experts.coefficient.level == "interval"
     study_chance = evidence.comparison.disagreement(distance, pooled=pooled)[1][0]
