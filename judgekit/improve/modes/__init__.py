@@ -1,0 +1,1 @@
+"""From experts' notes to failure modes, and from a failure mode to a dimension of the rubric."""
