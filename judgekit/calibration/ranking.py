@@ -1,12 +1,51 @@
-"""Judges in order of agreement, each set against the best on the items that both answered."""
+"""Which judge to use, and the judges in order of agreement, each set against the best on the same items."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from judgekit.agreement.comparison import Comparison
 from judgekit.agreement.estimate import Figure, Undefined
 from judgekit.calibration.checks.decision import MIN_ITEMS
 from judgekit.calibration.evidence import Evidence
-from judgekit.calibration.results import Rank
+from judgekit.calibration.gate import Outcome
+from judgekit.calibration.results import Rank, Results
+
+
+class Candidate(NamedTuple):
+    """A judge that is certified on a dimension. `live` is whether judgekit can run it."""
+
+    judge: str
+    dollars_per_1000: float | None
+    live: bool
+    agreement: float | None
+
+
+def cheapest(candidates: Iterable[Candidate]) -> str | None:
+    """Return the name of the cheapest candidate, or None if there is none.
+
+    An unknown price comes after every known one. At one price, a judge that can be run comes before recorded verdicts,
+    and then the one that agrees best.
+    """
+
+    def order(each: Candidate) -> tuple[float, bool, float, str]:
+        price = math.inf if each.dollars_per_1000 is None else each.dollars_per_1000
+        return price, not each.live, -(each.agreement or 0), each.judge
+
+    return next((each.judge for each in sorted(candidates, key=order)), None)
+
+
+def recommended(results: Results) -> dict[str, str | None]:
+    """Return the judge to use on each dimension, or None where none is certified."""
+    return {
+        name: cheapest(
+            Candidate(judge, result.dollars_per_1000, judge in results.live, result.agreement.value)
+            for judge, own in results.judges.items()
+            if (result := own[name]).status is Outcome.CERTIFIED
+        )
+        for name in results.dimensions
+    }
 
 
 class Ranking:

@@ -11,7 +11,7 @@ from judgekit.calibration.review import ReviewCurve
 from judgekit.calibration.scores import ScoreResult
 from judgekit.core.rendering import Section
 from judgekit.core.scale import Kind
-from judgekit.core.thresholds import Thresholds
+from judgekit.core.thresholds import CheckName, Thresholds
 
 A_LONGER, B_LONGER = "a is longer", "b is longer"
 
@@ -96,6 +96,17 @@ class Disagreement:
 
 
 @dataclass(frozen=True)
+class CheckExample:
+    """An item that shows why a check failed."""
+
+    item_id: str
+    finding: str
+    """What the judge did on it, as a sentence."""
+    details: list[Section]
+    """What was added to it, and the reasons given."""
+
+
+@dataclass(frozen=True)
 class JudgeResult(Decision):
     """One judge on one dimension."""
 
@@ -130,6 +141,17 @@ class JudgeResult(Decision):
     """Its agreement if experts review part of its work."""
     score: ScoreResult | None = None
     """Where it gives a score and the experts one of two labels."""
+    examples: dict[CheckName, list[CheckExample]] = field(default_factory=dict)
+    """For each of the order, length and injection checks that it fails. The list is empty if none may be shown."""
+    dollars_per_1000: float | None = None
+    """What it costs to grade 1,000 items on all its dimensions, from real usage. None where that is not known."""
+    seconds_per_item: float | None = None
+    """The median."""
+
+    @property
+    def shows_dev(self) -> bool:
+        """Whether a report of it shows anything that a judge could be tuned on."""
+        return bool(self.disagreements or any(self.examples.values()) or (self.score and self.score.bands))
 
 
 @dataclass(frozen=True)
