@@ -9,8 +9,14 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
+from judgekit.project import Project
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-LAPTOP, TABLET = {"width": 1366, "height": 768}, {"width": 768, "height": 1024}
+LAPTOP, TABLET, PHONE = {"width": 1366, "height": 768}, {"width": 768, "height": 1024}, {"width": 390, "height": 664}
+
+# The pane times keys and clicks by performance.now(). Here that all but stands still until `Expert.pause` moves it, so
+# a test neither waits nor depends on the machine's speed. Timers, and with them the requests, run as usual.
+STOPPED_CLOCK = "window.clock = 0; performance.now = () => (window.clock += 0.001)"
 
 expect.set_options(timeout=20_000)
 
@@ -46,16 +52,17 @@ class App:
         self.__enter__()
 
     def invite(self, name):
-        command = [sys.executable, "-m", "judgekit", "invite", name]
-        return subprocess.check_output(command, cwd=self.folder, text=True).split()[0]
+        return Project(self.folder).invite(name)
 
 
 class Expert:
-    def __init__(self, context, link):
+    def __init__(self, context, link, stop_clock=False):
         self.page, self.requests, self.errors = context.new_page(), [], []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.on("dialog", lambda dialog: dialog.accept())
+        if stop_clock:
+            self.page.add_init_script(STOPPED_CLOCK)
         self.page.goto(link)
 
     def __getitem__(self, selector):
@@ -77,8 +84,12 @@ class Expert:
         for key in keys:
             self.page.keyboard.press(key)
 
+    def pause(self, milliseconds=1200):
+        """Move a stopped clock on, by default for longer than the pane ever ignores keys."""
+        self.page.evaluate("(more) => (window.clock += more)", milliseconds)
+
     def saved(self):
-        expect(self[".jk .saved"]).to_have_text("✓ Saved")
+        self.page.wait_for_function("""() => document.querySelector(".jk .saved")?.textContent === "✓ Saved\"""")
 
     def go(self, title):
         self[".st-key-menu"].get_by_role("link", name=title).click()

@@ -1,6 +1,8 @@
 import pytest
 
+from tests.app.bare_pane import BarePane
 from tests.app_driver import LAPTOP, App, Expert
+from tests.workshop import sums
 
 
 @pytest.fixture
@@ -11,13 +13,34 @@ def app(shop):
 
 
 @pytest.fixture
+def bare(shop):
+    with BarePane(shop.folder) as running:
+        yield running
+
+
+@pytest.fixture
+def begin(shop, bare, visit):
+    """Gives an expert at the first item, with those after it fetched, and the page's clock stopped."""
+
+    def expert_at(*dimensions, items=None, **options):
+        if dimensions:
+            shop.rubric(*dimensions)
+        shop.add("items", items or [item | {"context": "A line.\n\n" * 200} for item in sums(6)])
+        expert = visit(bare.invite("e1"), stop_clock=True, **options)
+        expert.ready()
+        return expert
+
+    return expert_at
+
+
+@pytest.fixture
 def visit(browser):
     """Opens a link, each time in a browser of its own unless `beside` names a tab."""
     contexts, tabs = [], []
 
-    def open_(link, beside=None, **options):
+    def open_(link, beside=None, stop_clock=False, **options):
         contexts.append(beside.page.context if beside else browser.new_context(**{"viewport": LAPTOP} | options))
-        tabs.append(Expert(contexts[-1], link))
+        tabs.append(Expert(contexts[-1], link, stop_clock))
         return tabs[-1]
 
     yield open_

@@ -3,7 +3,6 @@ import socket
 import urllib.error
 import urllib.request
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.app_driver import App
@@ -11,6 +10,14 @@ from tests.tabs import token_of
 from tests.workshop import CORRECT, sums
 
 LEAD_PAGES = ["Progress", "Adjudicate", "Flags", "Report", "Revise", "Import", "Team"]
+
+# Not page.route, which turns the browser's cache off.
+OVERHEAR = """const { fetch } = window;
+window.fetch = async (...request) => {
+    const response = await fetch(...request);
+    if (response.url.includes("/api/")) await overhear(await response.clone().text());
+    return response;
+}"""
 
 
 def status(url, body=None, method=None, **headers):
@@ -21,17 +28,13 @@ def status(url, body=None, method=None, **headers):
         return error.code
 
 
-def listening(visit, link):
+def listening(visit, link, beside=None):
     """A tab, and all that the server sends it but for Streamlit's own files."""
-    tab, heard = visit("about:blank"), []
+    tab, heard = visit("about:blank", beside), []
     tab.page.on("websocket", lambda channel: channel.on("framereceived", lambda frame: heard.append(str(frame))))
 
-    def overhear(route):
-        response = route.fetch()
-        heard.append(response.text())
-        route.fulfill(response=response)
-
-    tab.page.route("**/api/*", overhear)
+    tab.page.expose_function("overhear", lambda text: heard.append(text))
+    tab.page.add_init_script(OVERHEAR)
     tab.page.goto(link)
     return tab, heard
 
@@ -63,8 +66,9 @@ def test_no_link_or_a_revoked_one_gets_no_item_and_a_new_link_sends_what_was_lef
     shop.ok("revoke", "e1")
     expert.press("2")
     expect(expert[".message"]).to_contain_text("does not work")
+    tab, heard = listening(visit, "about:blank", beside=expert)
     for address in (app.url, f"{app.url}/progress", link):
-        tab, heard = listening(visit, address)
+        tab.page.goto(address)
         expect(tab["[role=status]"].last).to_contain_text("link")
         assert "+ 7" not in "".join(heard)
     for path in ("sync", "mine"):
@@ -80,8 +84,9 @@ def test_an_experts_link_reaches_no_leads_page(shop, app, visit):
     shop.study(3)
     shop.ok("calibrate")
     token = token_of(app.invite("e2"))
+    tab, heard = listening(visit, "about:blank")
     for page in LEAD_PAGES:
-        tab, heard = listening(visit, f"{app.url}/{page.lower()}?token={token}")
+        tab.page.goto(f"{app.url}/{page.lower()}?token={token}")
         tab.ready()
         expect(tab[".who"]).to_have_text("test · e2")
         assert not any(word in "".join(heard) for word in ("Invite", "Calibrate", "Agreement", "Upload", "Flags"))
@@ -111,8 +116,7 @@ def test_behind_a_proxy_links_name_the_public_address(shop):
         assert status(f"http://127.0.0.1:{port}", Host="label.invalid:8443", Origin="https://label.invalid:8443") == 200
 
 
-@pytest.mark.parametrize("policy", [True, False], ids=["with the security policy", "without it"])
-def test_markup_causes_no_request_and_no_script_on_any_page(shop, app, visit, policy):
+def test_markup_causes_no_request_and_no_script_on_any_page_even_without_the_security_policy(shop, app, visit):
     bait = f"{app.url}/bait"
     html = f'<img src="{bait}" onerror="window.ran=1"><script>window.ran=1</script>'
     markup = f"{html} ![x]({bait}) [y]({bait}) $5 and $6 =1+1"
@@ -129,7 +133,7 @@ def test_markup_causes_no_request_and_no_script_on_any_page(shop, app, visit, po
     shop.add("labels", rows, "--name", markup)
     shop.add("verdicts", [row | {"value": "pass", "judge": markup, "explanation": markup} for row in rows])
     app.invite(f"![x]({bait})")
-    lead = visit(app.link, bypass_csp=not policy)
+    lead = visit(app.link, bypass_csp=True)
     lead.ready()
     assert "$5 and $6 =1+1" in lead[".assistant"].inner_text()
     lead.press("f", "n")

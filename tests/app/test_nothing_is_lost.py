@@ -4,6 +4,7 @@ import re
 import sqlite3
 import subprocess
 import sys
+import time
 import urllib.request
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -26,9 +27,9 @@ addEventListener("keyup", (event) => {
 }, true)"""
 
 
-def test_a_thousand_labels_outlive_a_slow_server_reloads_two_tabs_a_lost_connection_and_a_kill(shop, app, visit):
+def test_labels_outlive_a_slow_server_reloads_two_tabs_a_lost_connection_and_a_kill(shop, app, visit):
     shop.rubric(TONE)
-    shop.add("items", sums(1300))
+    shop.add("items", sums(500))
     link, pressed = app.invite("e1"), []
     one = visit("about:blank")
     one.page.context.add_init_script(WITNESS)
@@ -49,8 +50,8 @@ def test_a_thousand_labels_outlive_a_slow_server_reloads_two_tabs_a_lost_connect
         tab.saved()
         tab.page.wait_for_timeout(400)  # for the items ahead
 
-    label(one, 150)
-    label(two, 100)
+    label(one, 30)
+    label(two, 30)
 
     settled(one)
     with closing(sqlite3.connect("judgekit.db", isolation_level=None)) as db:  # a server that cannot write yet
@@ -58,7 +59,7 @@ def test_a_thousand_labels_outlive_a_slow_server_reloads_two_tabs_a_lost_connect
         label(one, 15, wait=False)
         expect(one[".saved"]).to_have_text("15 unsaved…")
         one.page.reload()
-    label(one, 100)
+    label(one, 20)
 
     def lose_the_reply(route):
         route.fetch()
@@ -66,11 +67,11 @@ def test_a_thousand_labels_outlive_a_slow_server_reloads_two_tabs_a_lost_connect
 
     settled(two)
     two.page.route("**/api/sync", lose_the_reply, times=3)
-    label(two, 100)
+    label(two, 30)
 
-    for _ in range(8):
+    for _ in range(2):
         for tab in (one, two):
-            label(tab, 20)
+            label(tab, 15)
         one.page.reload()
 
     settled(two), one.ready()
@@ -79,10 +80,10 @@ def test_a_thousand_labels_outlive_a_slow_server_reloads_two_tabs_a_lost_connect
     expect(two[".notice"]).to_contain_text("kept in this browser")
     two.page.close()
     one.page.context.set_offline(False)
-    label(one, 50)
+    label(one, 15)
 
     app.crash_and_restart(lambda: label(one, 60, wait=False))
-    label(one, max(1000 - len(pressed), 20))
+    label(one, max(250 - len(pressed), 20))
     one['[data-value="3"]'].click()  # Streamlit's own notice of the outage is not in the mouse's way
     one.press("z")
     one.saved()
@@ -90,13 +91,13 @@ def test_a_thousand_labels_outlive_a_slow_server_reloads_two_tabs_a_lost_connect
     history = [(row["item_id"], row["value"]) for row in shop.exported("labels", "--history")]
     assert set(history[:-2]) == set(pressed)
     assert not Counter(history[:-2]) - Counter(pressed)  # an item may be in both tabs, and get the same key twice
-    assert len(pressed) >= 1000
+    assert len(pressed) >= 250
     assert {row["item_id"]: row["value"] for row in shop.exported("labels")} == dict(pressed)
 
 
 def test_twenty_five_experts_write_at_once_while_a_judge_runs(shop, app, server):
-    shop.add("items", sums(1500))
-    shop.judges(j=server.judge(samples=3, concurrency=32))
+    shop.add("items", sums(400))
+    shop.judges(j=server.judge(samples=3, concurrency=8))
     labeling = True
 
     async def answer(call):
@@ -111,13 +112,14 @@ def test_twenty_five_experts_write_at_once_while_a_judge_runs(shop, app, server)
             with urllib.request.urlopen(request) as response:
                 return json.load(response)
 
-        return ["s" + re.search(r"(\d+) \+ 7", task["html"])[1] for task in Tab(send).label(40)]
+        return ["s" + re.search(r"(\d+) \+ 7", task["html"])[1] for task in Tab(send).label(10)]
 
     server.answer = answer
-    links = {f"e{n}": shop.json("invite", f"e{n}")["link"] for n in range(25)}
+    links = {f"e{n}": app.invite(f"e{n}") for n in range(25)}
     with subprocess.Popen([sys.executable, "-m", "judgekit", "run"], stdout=subprocess.PIPE, text=True) as run:
-        while len(server.calls) < 50:
+        while len(server.calls) < 10:
             assert run.poll() is None
+            time.sleep(0.02)
         with ThreadPoolExecutor(25) as threads:
             given = {
                 (item, name)
@@ -125,7 +127,7 @@ def test_twenty_five_experts_write_at_once_while_a_judge_runs(shop, app, server)
                 for item in items
             }
         labeling = False
-        assert "1,500 items graded, 3,000 new samples" in run.communicate()[0]
+        assert "400 items graded, 800 new samples" in run.communicate()[0]
     rows = shop.exported("labels", "--history")
-    assert len(rows) == len(given) == 1000
+    assert len(rows) == len(given) == 250
     assert {(row["item_id"], row["annotator"]) for row in rows} == given

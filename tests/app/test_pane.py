@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.app_driver import TABLET
+from tests.app_driver import LAPTOP, PHONE, TABLET
 from tests.workshop import BETTER, CORRECT, TONE, sums
 
 SCORE = {"name": "quality", "kind": "score", "range": [0, 100], "question": "How good?", "allow_na": True}
@@ -59,10 +59,8 @@ def test_keys_answer_move_on_undo_and_revise(shop, app, visit):
     expect(expert[".count"]).to_contain_text("1 done · 6 to go")
 
 
-def test_a_held_key_or_a_double_click_labels_one_item(shop, app, visit):
-    shop.add("items", sums(20))
-    expert = visit(app.invite("e1"))
-    expert.ready()
+def test_a_held_key_or_a_double_click_labels_one_item(shop, begin):
+    expert = begin(items=sums(20))
     for _ in range(15):
         expert.page.keyboard.down("2")
     expert.page.keyboard.up("2")
@@ -76,12 +74,11 @@ def test_a_held_key_or_a_double_click_labels_one_item(shop, app, visit):
     assert len(stored(shop, expert)) == 3
 
 
-def test_everything_works_by_touch_on_a_tablet(shop, app, visit):
-    shop.add("items", sums(3))
-    expert = visit(app.invite("e1"), viewport=TABLET, has_touch=True)
+def test_everything_works_by_touch_on_a_tablet(shop, begin):
+    expert = begin(items=sums(3), viewport=TABLET, has_touch=True)
 
     def tap(name):
-        expert.page.wait_for_timeout(750)
+        expert.pause()
         expert.page.get_by_role("button", name=name).first.tap()
 
     first = on_screen(expert)
@@ -91,10 +88,8 @@ def test_everything_works_by_touch_on_a_tablet(shop, app, visit):
     assert expert.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def test_a_transcript_reads_as_one(shop, app, visit):
-    shop.add("items", [{"id": "t", "messages": TRANSCRIPT, "state": {"refunds": []}}])
-    expert = visit(app.invite("e1"))
-    expert.ready()
+def test_a_transcript_reads_as_one(begin):
+    expert = begin(items=[{"id": "t", "messages": TRANSCRIPT, "state": {"refunds": []}}])
     pay, look = expert[".tool"].all()
     expect(pay).to_have_class("tool failed")
     assert '"error": "declined"' in pay.inner_text()
@@ -108,8 +103,8 @@ def test_a_transcript_reads_as_one(shop, app, visit):
         expect(expert[f".jk {part}"]).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_nothing_serious(shop, app, visit, scheme):
+@pytest.mark.parametrize(("scheme", "screen"), [("light", LAPTOP), ("dark", PHONE)], ids=["light", "dark"])
+def test_axe_finds_nothing_serious(shop, bare, visit, scheme, screen):
     shop.rubric(
         CORRECT | {"criteria": ["Adds up."], "examples": [{"text": "9", "value": "fail", "why": "No."}]}, SCORE, BETTER
     )
@@ -117,7 +112,8 @@ def test_axe_finds_nothing_serious(shop, app, visit, scheme):
         "items", [{"id": "t", "messages": TRANSCRIPT, "state": {}}, {"id": "p", "output_a": "[a](b)", "output_b": ""}]
     )
     shop.add("labels", [{"id": "t", "annotator": name, "correct": name} for name in ("pass", "fail")])
-    lead = visit(app.link, color_scheme=scheme)
+    link = bare.invite("lead", lead=True)
+    lead = visit(link, color_scheme=scheme, viewport=screen)
 
     def serious():
         found = Axe().run(lead.page, context=".jk").response
@@ -133,16 +129,15 @@ def test_axe_finds_nothing_serious(shop, app, visit, scheme):
         lead.press(*keys)
         lead.saved()
         assert serious() == []
-    lead.go("Adjudicate")
+    lead.page.goto(f"{link}&adjudicating")
     expect(lead[".votes"]).to_have_count(2)
     assert serious() == []
 
 
-def test_a_typed_number_is_stored_as_that_number_or_not_at_all(shop, app, visit):
+def test_a_typed_number_is_stored_as_that_number_or_not_at_all(shop, begin):
     scales = {"ten": {"levels": list(range(1, 11))}, "signed": {"levels": [-1, 0, 1]}}
     shop.rubric(*(TONE | {"name": name, **scale} for name, scale in scales.items()), SCORE | {"range": [0, 2000]})
-    shop.add("items", sums(3))
-    expert = visit(app.invite("e1"))
+    expert = begin(items=sums(3))
     first = on_screen(expert)
     expert.press(*"10", "1", *"1,000", "Enter")
     expect(expert[".saved"]).to_have_text("1 unsaved…")
@@ -150,7 +145,7 @@ def test_a_typed_number_is_stored_as_that_number_or_not_at_all(shop, app, visit)
     expert['[data-do="skip"]'].click()
     second = on_screen(expert)
     expert.press("7", "-", "1", "5")
-    expert.page.wait_for_timeout(400)
+    expert.pause()
     expert.page.get_by_role("button", name="Enter").last.click()
     assert on_screen(expert) not in (first, second)
     found = stored(shop, expert)
@@ -165,10 +160,8 @@ def test_a_typed_number_is_stored_as_that_number_or_not_at_all(shop, app, visit)
     assert len(found) == 6
 
 
-def test_an_edit_from_outside_stops_the_keys_until_it_is_seen(shop, app, visit):
-    shop.rubric(CORRECT, TONE)
-    shop.add("items", sums(3))
-    expert = visit(app.invite("e1"))
+def test_an_edit_from_outside_stops_the_keys_until_it_is_seen(shop, begin):
+    expert = begin(CORRECT, TONE, items=sums(3))
     first = on_screen(expert)
     shop.add("items", sums(9))
     expert.press("2")
@@ -180,9 +173,9 @@ def test_an_edit_from_outside_stops_the_keys_until_it_is_seen(shop, app, visit):
     assert (on_screen(expert), stored(shop, expert)) == (first, {(first, "correct"): "pass"})
 
 
-def test_a_tab_shows_what_another_tab_changed_and_cannot_undo_it(shop, app, visit):
+def test_a_tab_shows_what_another_tab_changed_and_cannot_undo_it(shop, bare, visit):
     shop.add("items", sums(9))
-    link = app.invite("e1")
+    link = bare.invite("e1")
     one = visit(link)
     first = on_screen(one)
     one.press("1")

@@ -6,8 +6,6 @@ from playwright.sync_api import expect
 from tests.app.test_pane import SCORE, on_screen, stored
 from tests.workshop import BETTER, CORRECT, TONE, sums
 
-QUIET_MS = 1200  # longer than the pane ignores keys for
-LONG = [item | {"context": "A line.\n\n" * 200} for item in sums(6)]
 PAIRS = [{"id": f"p{n}", "input": f"{n} + 7?", "output_a": "first", "output_b": "second"} for n in range(6)]
 PROSE = " 2 of us saw 1 zero"
 
@@ -16,28 +14,28 @@ CHANGES = {
     "example": lambda shop: shop.rubric(CORRECT | {"examples": ["9"]}),
     "wording": lambda shop: shop.rubric(CORRECT | {"question": "Is it exact?"}),
     "no question left": lambda shop: shop.rubric(BETTER),
-    "text": lambda shop: shop.add("items", [item | {"output": "Other."} for item in LONG], "--replace"),
+    "text": lambda shop: shop.add("items", [item | {"output": "Other."} for item in sums(6)], "--replace"),
 }
 
-
-@pytest.fixture
-def begin(shop, app, visit):
-    def expert_at(*dimensions, items=LONG):
-        shop.rubric(*dimensions)
-        shop.add("items", items)
-        expert = visit(app.invite("e1"))
-        expert.ready()
-        expert.page.wait_for_timeout(400)  # for the items ahead
-        return expert
-
-    return expert_at
+# A request that was already on its way does not count, since it may be older than the change.
+SYNC = """async () => {
+    const { fetch } = window;
+    let asking;
+    await new Promise((done) => {
+        window.fetch = (...request) => fetch(...request).then(async (response) => {
+            const reply = await response.json();
+            return { ok: response.ok, json: async () => (setTimeout(done), reply) };
+        });
+        asking = setInterval(() => dispatchEvent(new Event("online")), 30);
+    });
+    clearInterval(asking);
+    window.fetch = fetch;
+}"""
 
 
 def sync(expert):
     """Make the tab ask the server now, and wait until it has acted on the reply."""
-    with expert.page.expect_response("**/api/sync"):
-        expert.page.evaluate("dispatchEvent(new Event('online'))")
-    expert.page.wait_for_timeout(300)
+    expert.page.evaluate(SYNC)
 
 
 def history(shop, expert):
@@ -94,7 +92,7 @@ def test_an_earlier_item_whose_text_was_replaced_is_shown_as_it_is_now(shop, beg
     first = on_screen(expert)
     expert.press("2")
     expert.saved()
-    shop.add("items", [item | {"output": "Other."} for item in LONG if item["id"] == first], "--replace")
+    shop.add("items", [item | {"output": "Other."} for item in sums(6) if item["id"] == first], "--replace")
     sync(expert)
     expert.press("ArrowLeft")
     expect(expert[".item"]).to_contain_text("Other.")
@@ -116,31 +114,16 @@ def test_keys_that_run_on_do_not_dismiss_the_notice_of_a_change(shop, begin):
     sync(expert)
     expert.press(*"80", "Enter", *"75", "Enter", "Space", "Escape", "u")
     expect(expert["dialog.shifted"]).to_be_visible()
-    expert.page.wait_for_timeout(QUIET_MS)
+    expert.pause()
     expert.press("Enter", *"20", "Enter")
     assert history(shop, expert) == ["20"]
 
 
-def test_a_note_outlives_a_restart_of_the_server_and_a_new_mount(shop, app, begin):
-    expert = begin(CORRECT)
-    expert[".item"].evaluate("(item) => (item.scrollTop = 900)")
-    expert.press("n", *"only")
-    app.crash_and_restart(lambda: expert.page.keyboard.type(PROSE))
-    expert.saved()
-    mount_again = """async (name) => {
-        const [old, fresh] = [document.querySelector(".jk"), document.querySelector(".jk").cloneNode(true)];
-        old.replaceWith(fresh);
-        (await import("/pane/main.js")).mount(fresh, { adjudicating: false, name });
-    }"""
-    expert.page.evaluate(mount_again, "e1")
-    expert.page.keyboard.type(PROSE)
-    expert.press("Enter")
-    assert (history(shop, expert), notes(shop)) == ([], ["only" + 2 * PROSE])
-    assert expert[".item"].evaluate("(item) => item.scrollTop") == 900
-
-
-def test_notes_numbers_and_clicks_work_through_a_long_outage(shop, app, begin):
-    expert = begin(CORRECT, SCORE)
+def test_notes_numbers_and_clicks_work_through_a_long_outage_and_a_new_mount(shop, app, visit):
+    shop.rubric(CORRECT, SCORE)
+    shop.add("items", [item | {"context": "A line.\n\n" * 200} for item in sums(6)])
+    expert = visit(app.invite("e1"))
+    expert.ready()
     place = expert['[data-value="pass"]'].bounding_box()
     expert.press("n", *"only")
 
@@ -150,10 +133,21 @@ def test_notes_numbers_and_clicks_work_through_a_long_outage(shop, app, begin):
         expect(expert['[data-testid="stDialog"]']).to_be_attached()  # Streamlit's own notice, which is modal
         expert.page.keyboard.type(PROSE)
         expert['[data-value="pass"]'].click(timeout=5000)
-        expert.press("n", *PROSE, "Enter", *"85", "Enter")
+        expert.press("n", *PROSE, "Enter", *"85", "Enter", "n", *"next")
+        expert[".item"].evaluate("(item) => (item.scrollTop = 900)")
 
     app.crash_and_restart(meanwhile)
-    assert (history(shop, expert), notes(shop)) == (["pass", "85"], ["only" + 2 * PROSE])
+    expert.saved()
+    mount_again = """async (name) => {
+        const [old, fresh] = [document.querySelector(".jk"), document.querySelector(".jk").cloneNode(true)];
+        old.replaceWith(fresh);
+        (await import("/pane/main.js")).mount(fresh, { adjudicating: false, name });
+    }"""
+    expert.page.evaluate(mount_again, "e1")
+    expert.page.keyboard.type(PROSE)
+    expert.press("Enter")
+    assert (history(shop, expert), sorted(notes(shop))) == (["pass", "85"], ["next" + PROSE, "only" + 2 * PROSE])
+    assert expert[".item"].evaluate("(item) => item.scrollTop") == 900
 
 
 def test_a_note_goes_on_after_a_click_on_the_item_or_an_input_methods_enter(shop, begin):
@@ -175,7 +169,7 @@ def test_words_typed_outside_the_note_are_not_answers(shop, begin, text):
     expert.press(*(f"Shift+{letter}" if letter.isupper() else letter for letter in text))
     expect(expert[".hint"]).to_contain_text("not counted")
     assert history(shop, expert) == []
-    expert.page.wait_for_timeout(QUIET_MS)
+    expert.pause()
     expert.press("2")
     assert history(shop, expert) == ["pass"]
 
