@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import json
+import math
 import threading
 from dataclasses import dataclass, field
 
@@ -42,6 +43,24 @@ class Said:
     ending: str = "stop"
     model: str | None = None
     tokens: tuple[int, int] | None = None
+    logprobs: list[dict[str, float]] | None = None
+    """For each token, the probability of the one written and then of its rivals."""
+
+
+def weighed(*tokens):
+    """Return a reply with token probabilities. A token is text, or `{written: probability, rival: probability}`."""
+    chances = [each if isinstance(each, dict) else {each: 1.0} for each in tokens]
+    return Said("".join(next(iter(each)) for each in chances), logprobs=chances)
+
+
+def _logprobs(call, said):
+    if not (said.logprobs and call.body.get("logprobs")):
+        return None
+    tops = [
+        [{"token": token, "logprob": math.log(chance), "bytes": list(token.encode())} for token, chance in each.items()]
+        for each in said.logprobs
+    ]
+    return {"content": [top[0] | {"top_logprobs": top[: call.body["top_logprobs"]]} for top in tops]}
 
 
 @dataclass
@@ -78,7 +97,14 @@ def envelope(call, said):
     return common | {
         "object": "chat.completion",
         "created": 0,
-        "choices": [{"index": 0, "message": message, "finish_reason": "stop" if refused else said.ending}],
+        "choices": [
+            {
+                "index": 0,
+                "message": message,
+                "finish_reason": "stop" if refused else said.ending,
+                "logprobs": _logprobs(call, said),
+            }
+        ],
         "usage": {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written},
     }
 

@@ -7,7 +7,7 @@ from typing import Any
 
 lazy import genai_prices
 
-from judgekit.core.errors import CouldNotFinish
+from judgekit.core.errors import CouldNotFinish, InputError
 from judgekit.core.remedies import Option
 from judgekit.judging.messages import Request, Usage
 from judgekit.judging.settings import Price
@@ -66,6 +66,17 @@ def prices_of(model: Model | None, own: Price | None) -> Prices | None:
     except LookupError:
         return None
     return Prices(cost, model.max_tokens)
+
+
+def prices_under(budget: Budget, model: Model | None, own: Price | None, name: str) -> Prices | None:
+    """Return what `prices_of` does, or raise `InputError`, naming the judge, if the budget has a cap and needs them."""
+    prices = prices_of(model, own)
+    if budget.cap is not None and prices is None and model:
+        raise InputError(
+            t"{name}: {Option('max_cost', '')} needs a price, and that of {model.name} is not known.",
+            "Give it in dollars for a million tokens: price: {input: 0.1, output: 0.5}",
+        )
+    return prices
 
 
 class CapReached(CouldNotFinish):

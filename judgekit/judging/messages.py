@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from judgekit.core.item import Item
+from judgekit.judging.probabilities import Token
 from judgekit.judging.spec import Prompt
 
 
@@ -55,6 +56,10 @@ class Reply:
     cause: str = ""
     usage: Usage | None = None
     cost: float | None = None
+    seconds: float | None = None
+    """How long the attempt that gave it took. None for a reply from a batch."""
+    tokens: tuple[Token, ...] = ()
+    """For a judge with `probabilities`."""
 
     def charge(self, most: float) -> float:
         """Return what to count against a cap: the cost, or `most` for a model's reply that gives no usage."""

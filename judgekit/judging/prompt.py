@@ -1,6 +1,8 @@
 """judgekit's own prompt and reply schema for a rubric."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from judgekit.core.rubric import Dimension, Rubric
@@ -18,6 +20,11 @@ _REPLY = """\
 Reply with one JSON object and nothing else. Give each dimension as \
 "NAME": {"evidence": "…", "value": …}, where evidence is a sentence or two on what in the item decides it."""
 
+_EXAMPLES = (
+    "Here are other items with the right grade for each. Grade by the same standard, and reply as you are asked to."
+)
+_BINARY_WORDS = (("pass", "fail"), ("yes", "no"), ("true", "false"), ("correct", "incorrect"))
+
 _PAIR_LEVELS = {"a": "Output A is better", "b": "Output B is better", "tie": "neither is better"}
 
 
@@ -30,6 +37,30 @@ def rubric_text(rubric: Rubric, dimensions: Sequence[Dimension], *, reverse: boo
     """Return the rubric as a judge reads it. The pass mark is left out, since code derives the pass."""
     parts = ["\n".join(_lines(dimension, reverse)) for dimension in _ordered(dimensions, reverse)]
     return "\n\n".join(filter(None, [rubric.instructions, *parts]))
+
+
+def examples_text(dimensions: Sequence[Dimension], template: str, own_words: Mapping[str, str]) -> str:
+    """Return the dimensions' worked examples for a user's own prompt, or "" if they have none.
+
+    A grade is given in the word that the prompt uses for it, so that the examples teach no other reply.
+    """
+
+    def word(dimension: Dimension, level: str) -> str:
+        read, wanted = dimension.scale.read, dimension.scale.read(level)
+        theirs = (word for word, ours in own_words.items() if read(ours) == wanted)
+        pairs = _BINARY_WORDS if dimension.kind is Kind.BINARY else ()
+        found = ([re.search(rf"\b{word}\b", template, re.IGNORECASE) for word in pair] for pair in pairs)
+        used = (match[0] for pair in found if all(pair) for match in pair if match and read(match[0]) == wanted)
+        return next(chain(theirs, used), level)
+
+    blocks = []
+    for dimension in dimensions:
+        title = "Right grade" if len(dimensions) == 1 else f"Right grade for {dimension.name}"
+        for example in dimension.examples:
+            grade = example.value and word(dimension, example.value)
+            parts = [example.input and f"Input: {example.input}", example.text, example.why and f"Why: {example.why}"]
+            blocks.append("\n".join(filter(None, ["Example:", *parts, grade and f"{title}: {grade}"])))
+    return "\n\n".join([_EXAMPLES, *blocks]) if blocks else ""
 
 
 def reply_schema(dimensions: Sequence[Dimension], *, reverse: bool = False, unions: bool = True) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from pathlib import Path
 
-from judgekit.core.progress import Progress
+from judgekit.core.progress import Progress, Stage
 from judgekit.judging import background
 from judgekit.judging.blending import blended
 from judgekit.judging.costs import Budget, Prices
@@ -41,6 +41,11 @@ class Caller:
             provider = self._provider or open_provider(self.judge.spec, self.judge.running, self.folder)
             self._sender = Sender(provider, self.workers, self.prices, self.budget)
         return self._sender
+
+    @property
+    def hitch(self) -> str:
+        """The failure that its requests are being tried again for, or ""."""
+        return self._sender.hitch if self._sender else ""
 
     async def sample(self, job: Job) -> list[SampleSet]:
         """Return the job's requests, each with as many samples as its verdict takes."""
@@ -80,7 +85,8 @@ class Runner[C: Caller]:
             title, done, total = self.stage
             if total:
                 spent = next(iter(self.callers.values())).budget.spent
-                self._progress(f"{self.judge.name}: {title}", done, total, spent)
+                hitch = max(caller.hitch for caller in self.callers.values())
+                self._progress(Stage(f"{self.judge.name}: {title}", hitch), done, total, spent)
 
         background.run(work, report)
 

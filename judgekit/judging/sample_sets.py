@@ -10,12 +10,12 @@ from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, quoted
 from judgekit.core.item import Item
 from judgekit.core.rendering import version
-from judgekit.core.scale import A, B
+from judgekit.core.scale import TIE, A, B
 from judgekit.judging.messages import Fault, Reply, Request
 from judgekit.judging.providers import request_body
 from judgekit.judging.replies import Reading, Sample, read_reply
 from judgekit.judging.spec import JudgeSpec, Prompt
-from judgekit.judging.template import fill
+from judgekit.judging.template import column_texts, fill
 from judgekit.judging.voting import settled
 
 MAX_CHARACTERS = 8_000_000  # beyond any model's context
@@ -50,13 +50,15 @@ class SampleSet:
     """The cause, if an outage kept a sample from the judge."""
     lost: int = 0
     """How many samples the judge itself gave no reply to: an outage, or a function that raised."""
+    replies: dict[int, Reply] = field(default_factory=dict)
+    """The reply behind each sample, with its cost and seconds."""
 
     @property
     def reached(self) -> bool:
         return len(self.samples) > self.lost
 
     def add(self, number: int, reply: Reply) -> None:
-        self.samples[number] = self.read(reply)
+        self.samples[number], self.replies[number] = self.read(reply), reply
         self.lost += reply.fault in (Fault.SERVICE, Fault.CRASH)
         if reply.fault is Fault.SERVICE:
             self.unserved = reply.cause or "no reply"
@@ -80,14 +82,24 @@ class SampleSet:
         return []
 
 
-def sample_sets_of(spec: JudgeSpec, item: Item) -> list[SampleSet]:
+def sample_sets_of(spec: JudgeSpec, item: Item, *, stored: bool = False) -> list[SampleSet]:
     """Return the requests that grade an item, with no samples yet. A pair is always asked in both orders.
 
-    There are none where the judge has no dimension of the item's shape.
+    There are none where the judge has no dimension of the item's shape. A `stored` item does not keep its blank
+    cells, so a column that it lacks is empty. For any other item that is an error.
     """
     shown = {"ab": item.blind(), "ba": item.blind().swapped()} if item.is_pair else {"ab": item.blind()}
     prompts = [prompt for prompt in spec.prompts if prompt.shape == item.shape]
-    return [_sample_set(spec, prompt, seen, order) for prompt in prompts for order, seen in shown.items()]
+
+    def cells(prompt: Prompt, order: str) -> dict[str, str | None]:
+        texts = column_texts(prompt.columns, item, swapped=order == "ba")
+        return {name: text or "" for name, text in texts.items()} if stored else texts
+
+    return [
+        _sample_set(spec, prompt, seen, order, cells(prompt, order))
+        for prompt in prompts
+        for order, seen in shown.items()
+    ]
 
 
 async def complete(
@@ -121,16 +133,16 @@ def from_model(reply: Reply, expected: str) -> Reply:
     """Return the reply, or an outage if another model served it: that reply is not this judge's."""
     if reply.model == expected or (reply.fault and not reply.model):
         return reply
-    cause = f"served by {quoted(reply.model)}, not {quoted(expected)}. If the model changed: judgekit calibrate --fresh"
+    cause = f"served by {quoted(reply.model)}, not {quoted(expected)}. If it changed, calibrate with fresh samples"
     return replace(reply, fault=Fault.SERVICE, cause=cause)
 
 
-def _sample_set(spec: JudgeSpec, prompt: Prompt, item: Item, order: str) -> SampleSet:
+def _sample_set(spec: JudgeSpec, prompt: Prompt, item: Item, order: str, cells: dict[str, str | None]) -> SampleSet:
     """Return one request. An item that cannot be sent has an error for every sample from the start."""
     try:
         if not item.gradable:
             raise InputError("the item has no output, pair of outputs or messages to grade")
-        text = fill(prompt.user, item, prompt.rubric)
+        text = fill(prompt.user, item, prompt.rubric, prompt.examples, cells)
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"the item is too long: over the limit of {MAX_CHARACTERS:,} characters")
     except InputError as error:
@@ -148,4 +160,6 @@ def _unswapped(reading: Reading) -> Reading:
     if reading.answer is Answer.ERROR:
         return reading
     value = float(B) if reading.value == A else float(A) if reading.value == B else reading.value
-    return Reading(reading.answer, value, reading.explanation and f"(With b shown as Output A) {reading.explanation}")
+    explanation = reading.explanation and f"(With b shown as Output A) {reading.explanation}"
+    chances = reading.probabilities
+    return Reading(reading.answer, value, explanation, None, chances and (chances[B], chances[A], *chances[TIE:]))

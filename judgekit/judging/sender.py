@@ -3,6 +3,7 @@
 import asyncio
 import random
 from dataclasses import replace
+from time import monotonic
 
 from judgekit.core.errors import CouldNotFinish
 from judgekit.judging.costs import Budget, Prices
@@ -27,6 +28,8 @@ class Sender:
     ) -> None:
         self.provider, self.limiter, self.budget = provider, Limiter(concurrency), budget or Budget()
         self.stopped: CouldNotFinish | None = None
+        self.hitch = ""
+        """The latest failure that is being tried again. A reply clears it."""
         self._prices = prices
         self._paid_requests = 0
         self._keeps_to_max_tokens = True
@@ -44,6 +47,7 @@ class Sender:
                 reply = await self._attempt(request)
                 break
             except TryAgain as failure:
+                self.hitch = str(failure)
                 wasted += self._cost(failure.usage) or 0
                 # A provider that has let nothing through for that many rounds will not yield to this request either.
                 tried = max(attempts, self.limiter.refusals if failure.wait else 0)
@@ -72,11 +76,12 @@ class Sender:
         try:
             if self.stopped:
                 raise self.stopped
+            began = monotonic()
             reply = await self.provider.ask(request)
+            reply = replace(reply, cost=self._cost(reply.usage), seconds=round(monotonic() - began, 4))
             if reply.fault is not Fault.SERVICE:
+                self.hitch = ""
                 self.limiter.succeeded()
-            if (cost := self._cost(reply.usage)) is not None:
-                reply = replace(reply, cost=cost)
             charge, usage = reply.charge(held), reply.usage
             return reply
         except TryAgain as failure:

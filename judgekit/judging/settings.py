@@ -75,7 +75,9 @@ class JudgeSettings(RunSettings):
     max_tokens: int = Field(4096, ge=1, le=1_000_000)
     extra: dict[str, Any] = Field({})
     per_dimension: bool = False
+    probabilities: bool = False
     prompt: str | None = None
+    examples: bool = False
     reply: ReplyRule = ReplyRule()
 
     function: FunctionName | None = None
@@ -125,6 +127,8 @@ class JudgeSettings(RunSettings):
             raise FieldError("only a judge with a function has it", "depends_on")
         if "reply" in self.model_fields_set and not self.prompt:
             raise FieldError("it says how to read the reply to your own prompt, and there is no prompt", "reply")
+        if self.examples and not self.prompt:
+            raise FieldError("it adds the rubric's examples to your own prompt, and there is no prompt", "examples")
         return self
 
 

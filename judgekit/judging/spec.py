@@ -34,6 +34,10 @@ class Prompt(Record):
     """With placeholders for the item."""
     rubric: str = ""
     """What stands in for `{rubric}` there."""
+    examples: str = ""
+    """What stands in for `{examples}`."""
+    columns: dict[str, str] = {}
+    """The item's other columns that `user` names, each with the field that stands in where there is none, or ""."""
     reply_schema: dict[str, Any] | None = None
 
 
@@ -55,6 +59,10 @@ class Model(Record):
     per_dimension: bool = False
     template: str | None = None
     """The user's own prompt, as written."""
+    examples: bool = False
+    """The own prompt is sent with the rubric's worked examples."""
+    probabilities: bool = False
+    """Token probabilities are asked for, and read as the probability of each level."""
 
     @property
     def server(self) -> str:
@@ -107,7 +115,14 @@ class JudgeSpec(Record):
     @property
     def shown_by_name(self) -> set[str]:
         """The fields that its prompts have a placeholder for."""
-        return {field for prompt in self.prompts for field in placeholders(prompt.user, "")}
+        named = ([*placeholders(prompt.user), *prompt.columns.values()] for prompt in self.prompts)
+        return {field for fields in named for field in fields if field}
+
+    @property
+    def columns(self) -> set[str]:
+        """The item's other columns that its prompts, or its members', name."""
+        own = {name for prompt in self.prompts for name in prompt.columns}
+        return own.union(*(member.columns for member in self.members.values()))
 
     @cached_property
     def fingerprint(self) -> str:

@@ -7,6 +7,7 @@ from typing import NoReturn
 from judgekit.core.answers import Answer
 from judgekit.core.rubric import Dimension, Rubric
 from judgekit.core.scale import Kind
+from judgekit.judging.probabilities import graded_score, mean_probabilities
 from judgekit.judging.replies import Reading
 from judgekit.judging.sample_sets import SampleSet
 from judgekit.judging.voting import Verdicts, across_orders, vote_each
@@ -42,6 +43,12 @@ class Verdict:
     provisional: bool = False
     score: float | None = None
     """The value's place on a binary or ordered scale, from 0 to 1."""
+    probabilities: dict[Value, float] | None = None
+    """From a judge with `probabilities`: that of each level, as the mean over the samples."""
+    graded_score: float | None = None
+    """With those, on a binary or ordered scale: the expected place on it, from 0 to 1."""
+    doubt: float | None = None
+    """With those: the probability of any level but the value."""
 
     @property
     def word(self) -> str:
@@ -117,6 +124,7 @@ def verdicts_from(
         said = next((each.explanation for each in agreeing if each.explanation), "")
         values = [each.value for each in drawn if each.answer is Answer.VALUE]
         failed = answer in (Answer.ERROR, Answer.MISSING)
+        chances = mean_probabilities([each.probabilities for each in drawn])
         return Verdict(
             value=shown(value) if answered else None,
             passed=passed if answered and has_pass else None,
@@ -130,6 +138,9 @@ def verdicts_from(
             certified=certified,
             provisional=provisional,
             score=scale.place(value) if answered and scale.ranked else None,
+            probabilities={shown(level): chance for level, chance in enumerate(chances)} if chances else None,
+            graded_score=graded_score(chances) if chances and scale.ranked else None,
+            doubt=1 - chances[int(value)] if chances and answered else None,
         )
 
     return list(

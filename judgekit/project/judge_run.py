@@ -10,6 +10,7 @@ from judgekit.calibration.probes import Prober
 from judgekit.certificates.certificate import ModelCall
 from judgekit.certificates.files import write_private_spec
 from judgekit.core.item import SHOWN, Item
+from judgekit.core.remedies import Advice, Command, Option
 from judgekit.core.thresholds import Thresholds
 from judgekit.core.transcript import TOOL_CALL, turns
 from judgekit.formats.config.project import ProjectConfig
@@ -37,9 +38,12 @@ class JudgeRun:
         self.notices, self.remedy = (own.summary.notices(self.judge.name), own.summary.remedy) if own else ([], "")
         for field in self.judge.spec.shown_by_name.intersection(OPTIONAL):
             if labelled and all(getattr(item, field) is None for item in labelled):
+                again = Command("import", "FILE", Option("columns", "NAME", field))
                 self.notices.append(
-                    f"The prompt of {self.judge.name} asks for the {field}, and no item has one, so it was measured "
-                    f"without. If a column holds it: judgekit import FILE --column {field}=NAME --replace"
+                    Advice(
+                        t"The prompt of {self.judge.name} asks for the {field}, and no item has one, so it was "
+                        t"measured without. If a column holds it: {again} {Option('replace')}"
+                    )
                 )
 
     @property

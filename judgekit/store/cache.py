@@ -60,7 +60,7 @@ class SampleCache:
 
     def restored(self, job: Job) -> list[Restored]:
         """Return the job's requests with what is stored for them."""
-        return list(map(self._restore, sample_sets_of(job.spec, job.item)))
+        return list(map(self._restore, sample_sets_of(job.spec, job.item, stored=True)))
 
     def finished(self, job: Job) -> list[SampleSet]:
         """Return the job's samples, with their failures as errors; or none, if one that it needs was never drawn."""
@@ -90,7 +90,7 @@ class SampleCache:
                 reply = self.checked(unchecked)
                 sample = drawn.read(reply)
                 if reply.fault not in _TRIED_AGAIN and (self._for_the_gate or not errors(sample)):
-                    drawn.samples[number] = sample
+                    drawn.samples[number], drawn.replies[number] = sample, reply
                     self._oldest = min(self._oldest or at, at)
                     failed.pop(number, None)
                 elif number not in failed or len(errors(sample)) <= failed[number][0]:

@@ -9,13 +9,13 @@ from pathlib import Path
 import yaml
 from filelock import FileLock, Timeout
 
-from judgekit.core.errors import CouldNotFinish, InputError, quoted
+from judgekit.core.errors import CouldNotFinish, InputError, listed, quoted
 from judgekit.core.item import Item
 from judgekit.core.progress import Progress
 from judgekit.core.remedies import Command, Option
 from judgekit.formats.config.project import DATABASE, SETTINGS, ProjectConfig
 from judgekit.judging import background
-from judgekit.judging.costs import Budget, Prices, prices_of
+from judgekit.judging.costs import Budget, Prices, prices_under
 from judgekit.judging.live import LiveJudge, SampleRow
 from judgekit.judging.messages import Fault, Reply
 from judgekit.judging.providers.function import FunctionProvider
@@ -24,7 +24,8 @@ from judgekit.judging.runner import Caller, Runner
 from judgekit.judging.sample_sets import Job, SampleSet, complete
 from judgekit.judging.source import file_digests
 from judgekit.judging.summary import RunSummary
-from judgekit.store import events, samples
+from judgekit.judging.template import cells_of, column_texts
+from judgekit.store import events, items, samples
 from judgekit.store.cache import SampleCache
 from judgekit.store.database import Store
 from judgekit.store.judges import files_read, function_key
@@ -147,6 +148,7 @@ def open_runners(
     store.favour_speed()
     with ExitStack() as stack:
         for name, judge in {each.name: each for whole in judges for each in whole.called}.items():
+            refuse_unknown_columns(store, judge)
             if not batch:
                 refuse_open_batches(store, judge)
             try:
@@ -182,13 +184,22 @@ def rows_of(judge: LiveJudge, graded: Iterable[tuple[Item, list[SampleSet]]]) ->
 
 def prices_for(judge: LiveJudge, budget: Budget) -> Prices | None:
     """Return what a judge's requests cost, or None if that is not known. A cap cannot be kept without it."""
-    prices = prices_of(judge.spec.model, judge.running.price)
-    if budget.cap is not None and prices is None and judge.spec.model:
-        raise InputError(
-            t"{judge.name}: {Option('max_cost', '')} needs a price, and that of {judge.spec.model.name} is not known.",
-            "Give it in dollars for a million tokens: price: {input: 0.1, output: 0.5}",
-        )
-    return prices
+    return prices_under(budget, judge.spec.model, judge.running.price, judge.name)
+
+
+def refuse_unknown_columns(store: Store, judge: LiveJudge) -> None:
+    """Raise `InputError` if the judge's prompt names a column that none of the project's items has."""
+    lacking = {name: field for prompt in judge.spec.prompts for name, field in prompt.columns.items()}
+    known: dict[str, object] = {}
+    for item in items.every(store) if lacking else ():
+        known |= cells_of(item)
+        lacking = {name: lacking[name] for name, text in column_texts(lacking, item).items() if text is None}
+        if not lacking:
+            return
+    if known:
+        cause = f"{judge.name}: its prompt asks for {listed(lacking)}, and no item has such a column."
+        add = t"To add a column: {Command('import items', 'FILE')}"
+        raise InputError(cause, t"Besides their input and output, the items have: {listed(known)}. {add}")
 
 
 def refuse_open_batches(store: Store, judge: LiveJudge) -> None:

@@ -2,10 +2,17 @@
 
 import json
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from judgekit.judging.messages import Fault, Reply
+from judgekit.core.digest import as_json
+from judgekit.judging.messages import Fault, Reply, Usage
+from judgekit.judging.probabilities import Token
 from judgekit.store.database import Store
+
+_REPLY = ("text", "model", "fault", "cause", "input_tokens", "output_tokens", "cost", "seconds", "tokens")
+_OF_A_REQUEST = (
+    f"SELECT CAST(round AS INT), number, at, {', '.join(_REPLY)} FROM samples WHERE request = ? ORDER BY seq"
+)
 
 
 class Slot(NamedTuple):
@@ -28,26 +35,14 @@ class Stored(NamedTuple):
 
 
 def add(store: Store, replies: Iterable[tuple[Slot, Reply]]) -> None:
-    store.append(
-        "samples",
-        [*Slot._fields, "model", "text", "fault", "cause", "input_tokens", "output_tokens", "cost"],
-        (
-            (*slot, reply.model, reply.text, reply.fault, reply.cause, *(reply.usage or (None, None))[:2], reply.cost)
-            for slot, reply in replies
-        ),
-    )
+    store.append("samples", [*Slot._fields, *_REPLY], ((*slot, *_row(reply)) for slot, reply in replies))
 
 
 def newest_round(store: Store, request: str, floor: int) -> tuple[int, list[Stored]]:
     """Return a request's newest round, which is `floor` at least, and its samples in that round, oldest first."""
-    sql = "SELECT CAST(round AS INT), number, text, model, fault, cause, at FROM samples WHERE request = ? ORDER BY seq"
-    rows = store.rows(sql, request).fetchall()
+    rows = store.rows(_OF_A_REQUEST, request).fetchall()
     newest = max([floor, *(row[0] for row in rows)])
-    return newest, [
-        Stored(number, Reply(text, model, fault and Fault(fault), cause), at)
-        for round_, number, text, model, fault, cause, at in rows
-        if round_ == newest
-    ]
+    return newest, [Stored(number, _reply(row), at) for round_, number, at, *row in rows if round_ == newest]
 
 
 def last_change(store: Store) -> int:
@@ -84,3 +79,15 @@ def open_batches(store: Store, judge: str, fingerprint: str = "") -> list[str]:
 def batch_slots(store: Store, batch: str) -> list[Slot]:
     body = store.value("SELECT body FROM batches WHERE id = ? AND state = 'open' ORDER BY seq DESC", batch)
     return list(map(Slot._make, json.loads(body)))
+
+
+def _row(reply: Reply) -> tuple[Any, ...]:
+    counts, tokens = (reply.usage or (None, None))[:2], as_json(reply.tokens) if reply.tokens else None
+    return reply.text, reply.model, reply.fault, reply.cause, *counts, reply.cost, reply.seconds, tokens
+
+
+def _reply(row: list[Any]) -> Reply:
+    text, model, fault, cause, read, written, cost, seconds, stored = row
+    usage = None if read is None else Usage(read, written)
+    tokens = tuple(map(Token._make, json.loads(stored))) if stored else ()
+    return Reply(text, model, fault and Fault(fault), cause, usage, cost, seconds, tokens)

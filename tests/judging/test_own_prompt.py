@@ -90,3 +90,29 @@ def test_an_existing_grader_is_certified_and_loaded(shop, server):
     assert (result["status"], result["checks"]["order"]["status"]) == ("certified", "not_applicable")
     (shop.folder / "mine.txt").unlink()
     assert judgekit.load("certificates/j.json").grade({"input": "1 + 7?", "output": "8"})["correct"].passed
+
+
+@pytest.mark.parametrize(("template", "place"), [("{output} Yes or No?", 0), ("{examples}\n{output} Yes or No?", -1)])
+def test_an_own_prompt_takes_examples_in_its_own_words(shop, server, template, place):
+    shop.rubric(CORRECT | {"examples": [{"input": "1+1?", "text": "3 {output}", "value": "fail", "why": "It is 2."}]})
+    graded(shop, server, "Yes", template="{output} Yes or No?")
+    assert graded(shop, server, "Yes", template=template, examples=True)["correct"].passed
+    without, taught = (call.body["messages"] for call in server.calls)
+    assert without == [{"role": "user", "content": "4 Yes or No?"}]
+    assert "Input: 1+1?\n3 {output}\nWhy: It is 2.\nRight grade: No" in taught[place]["content"]
+
+
+@pytest.mark.parametrize("mark", ["{floor_plan}", "{{ item.floor_plan }}", "{item.Floor plan}", "__FLOOR_PLAN__"])
+def test_an_own_prompt_can_name_any_column(shop, server, mark):
+    server.answer = lambda _: "pass"
+    shop.add("items", [{"id": 1, "output": "A", "Floor plan": "{output} is left"}, {"id": 2, "output": "B"}])
+    shop.judges(j=server.judge(prompt=shop.write("mine.txt", f"{mark}|{{output}}")))
+    shop.ok("run")
+    assert {call.text for call in server.calls} == {"{output} is left|A", "|B"}
+
+
+def test_a_column_that_no_item_has_stops_the_run_before_any_request(shop, server):
+    shop.add("items", [{"id": 1, "output": "A", "plan": "Left"}])
+    shop.judges(j=server.judge(prompt=shop.write("mine.txt", "{floor_plan}|{output}")))
+    done = shop("run")
+    assert done.code == 2 and "asks for floor_plan" in done.err and "id, plan" in done.err and not server.calls

@@ -30,6 +30,7 @@ class FailureKind(Enum):
     NOT_FOUND = auto()
     BAD_SETTING = auto()
     """The server does not take a field that every request has."""
+    NO_PROBABILITIES = auto()
     UNEXPLAINED = auto()
     """This request was refused, for no reason that is known here."""
 
@@ -182,6 +183,8 @@ def diagnose(error: ServerError, status: int | None, max_tokens: int, *, asks_to
         return Failure(FailureKind.JUDGE, CUT_OFF)
     if status is None or status in (408, 409) or status >= 500:
         return Failure(FailureKind.OUTAGE, cause)
+    if "logprobs" in f"{error.param} {words}".lower():  # OpenAI's reasoning models answer with 403
+        return Failure(FailureKind.NO_PROBABILITIES, cause)
     if status in (401, 403) or _BAD_KEY.search(words):
         return Failure(FailureKind.BAD_KEY, cause)
     if status == 404:

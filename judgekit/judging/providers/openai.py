@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from judgekit.core.families import family
 from judgekit.judging.messages import Reply, Usage
+from judgekit.judging.probabilities import ALTERNATIVES, tokens_of
 from judgekit.judging.providers.failures import ending_fault
 from judgekit.judging.providers.service import BatchState, Service
 from judgekit.judging.spec import Model, Prompt
@@ -19,6 +20,7 @@ class OpenAI(Service):
     path, key_variables = "/chat/completions", ("OPENAI_API_KEY",)
     options: ClassVar[dict[str, Any]] = {"security": {"bearer_auth": True}}  # never the admin key
     batch_requests = 50_000
+    has_probabilities = True
 
     @staticmethod
     def body(model: Model, prompt: Prompt, text: str) -> dict[str, Any]:
@@ -37,6 +39,8 @@ class OpenAI(Service):
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         if model.base_url is None or family(model.name) == "openai":  # others may refuse the field
             body["store"] = False
+        if model.probabilities:
+            body |= {"logprobs": True, "top_logprobs": ALTERNATIVES}
         chosen = {"temperature": model.temperature, "reasoning_effort": model.effort}
         return body | {name: value for name, value in chosen.items() if value is not None} | model.extra
 
@@ -50,7 +54,8 @@ class OpenAI(Service):
         text = message.get("content") or ""
         if isinstance(text, list):
             text = "".join(part["text"] for part in text if part["type"] == "text")
-        return Reply(text, body.get("model") or "", fault, cause, _usage(body.get("usage") or {}))
+        tokens = tokens_of(text, logprobs) if (logprobs := (choice.get("logprobs") or {}).get("content")) else ()
+        return Reply(text, body.get("model") or "", fault, cause, _usage(body.get("usage") or {}), tokens=tokens)
 
     @staticmethod
     def embedded_error(body: Any) -> Any:

@@ -17,7 +17,8 @@ from judgekit.core.errors import CouldNotFinish, quoted
 from judgekit.core.network import LOOPBACK
 from judgekit.judging.address import INVALID, VARIABLES, environment_address, moved
 from judgekit.judging.messages import Fault, Reply, Request, TryAgain, Usage
-from judgekit.judging.providers.failures import Failure, FailureKind, diagnose, read_error
+from judgekit.judging.probabilities import NoProbabilities
+from judgekit.judging.providers.failures import CUT_OFF, Failure, FailureKind, diagnose, read_error
 from judgekit.judging.providers.transport import connection_failure, flag_truncation, retry_after
 from judgekit.judging.settings import RunSettings
 from judgekit.judging.spec import DEFAULT_SERVERS, Model, Prompt
@@ -42,9 +43,13 @@ class Service(ABC):
     key_variables: ClassVar[tuple[str, ...]]
     options: ClassVar[dict[str, Any]] = {}
     batch_requests: ClassVar[int]
+    has_probabilities: ClassVar[bool] = False
 
     def __init__(self, model: Model, running: RunSettings, concurrency: int) -> None:
         _check_address(model)
+        if model.probabilities and not self.has_probabilities:
+            raise NoProbabilities(f"The API of {model.name} gives no token probabilities.")
+        self.concurrency, self._probabilities = concurrency, model.probabilities
         self._timeout, self._max_tokens = running.timeout, model.max_tokens
         self._variable, self._key = self._find_key(model, running.api_key_env)
         self._sdk = import_module(self.sdk_name)
@@ -149,9 +154,16 @@ class Service(ABC):
         with suppress(*_MALFORMED):
             raw = self.parse(body)
             reply = replace(raw, text=self._mask(raw.text), model=self._mask(raw.model), cause=self._mask(raw.cause))
-        if reply and (reply.fault is Fault.JUDGE or not (reply.fault or error)):
+            if not self._probabilities or reply.text != raw.text:
+                reply = replace(reply, tokens=())
+        if not reply or (error and reply.fault is not Fault.JUDGE):
+            failure = self._diagnose(error or body)
+        elif reply.fault is Fault.SERVICE:
+            failure = Failure(FailureKind.OUTAGE, reply.cause)
+        elif self._probabilities and raw.text.strip() and not raw.tokens and raw.cause in ("", CUT_OFF):
+            failure = Failure(FailureKind.NO_PROBABILITIES, "the reply came without logprobs")
+        else:
             return reply, None
-        failure = Failure(FailureKind.OUTAGE, reply.cause) if reply and not error else self._diagnose(error or body)
         return Reply(fault=failure.fault, cause=failure.cause, usage=reply.usage if reply else None), failure
 
     def _failed_response(self, response: httpx2.Response) -> Reply:
@@ -178,6 +190,8 @@ class Service(ABC):
                 raise CouldNotFinish(f"{self._host} refused the key ({cause}).", remedy)
             case FailureKind.NOT_FOUND:
                 raise CouldNotFinish(f"No such model or address ({cause}).", "Check model and base_url.")
+            case FailureKind.NO_PROBABILITIES:
+                raise NoProbabilities(f"{self._host} gives no token probabilities ({cause}).")
             case FailureKind.BAD_SETTING:
                 raise CouldNotFinish(f"{self._host} refused a setting ({cause}).", remedy)
 
