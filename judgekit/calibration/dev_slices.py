@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from judgekit.agreement.estimate import Bools
-from judgekit.calibration.evidence import Evidence
-from judgekit.calibration.panel import Panel
+from judgekit.calibration.evidence import Evidence, Experts
 from judgekit.core.rubric import MODE_TAG
 
 
@@ -23,13 +22,16 @@ class DevSlice:
     failures_caught: int | None
 
 
-def dev_slices(evidence: Evidence, panel: Panel) -> list[DevSlice]:
+def dev_slices(evidence: Evidence, shown: Experts) -> list[DevSlice]:
     """Return the counts on all of dev, then on each mode, largest first.
 
     The list is empty where there is no mode and the holdout has labels, since the gate's own figures then say more.
+
+    Args:
+        shown: The experts on the items that may be shown, which are the evidence's own where there is no split.
     """
-    reference, value, mark = panel.shown.reference, evidence.verdicts.value, evidence.dimension.pass_mark
-    compared = panel.shown.referenced & evidence.verdicts.answered
+    reference, value, mark = shown.reference, evidence.verdicts.value, evidence.dimension.pass_mark
+    compared = shown.referenced & evidence.verdicts.answered
 
     def counted(mode: str, among: Bools) -> DevSlice:
         n, agreed = int(among.sum()), int(np.isclose(reference[among], value[among]).sum())
@@ -44,6 +46,6 @@ def dev_slices(evidence: Evidence, panel: Panel) -> list[DevSlice]:
         for tag, items in evidence.facts.tags.items()
         if tag.startswith(MODE_TAG) and compared[items].any()
     ]
-    has_dev = panel.shown is not panel.experts and compared.any()
-    whole = [counted("", compared)] if has_dev and (modes or not panel.experts.referenced.any()) else []
+    has_dev = shown is not evidence.experts and compared.any()
+    whole = [counted("", compared)] if has_dev and (modes or not evidence.experts.referenced.any()) else []
     return whole + sorted(modes, key=lambda each: -each.n)
