@@ -64,7 +64,11 @@ def add_dimensions(config: ProjectConfig, dimensions: Sequence[Dimension]) -> No
         raise InputError(f"{path} is there already, but is not the project's rubric.", way_out)
     before = Rubric(name="my-rubric", dimensions=(*dimensions,)) if source == NO_RUBRIC else config.rubric
     added = () if source == NO_RUBRIC else dimensions
-    after = validated(Rubric, dict(before) | {"dimensions": (*before.dimensions, *added)}, lambda _: "The rubric")
+    after = validated(
+        Rubric,
+        before.model_dump(exclude_unset=True) | {"dimensions": (*before.dimensions, *added)},
+        lambda _: "The rubric",
+    )
     if path != source:
         with replacing(path) as draft:
             draft.write_bytes(rubric_file(before if source == NO_RUBRIC else source))
