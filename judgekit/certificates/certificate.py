@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pydantic import AwareDatetime
 
 from judgekit.agreement.estimate import Estimate
+from judgekit.certificates.traffic import Traffic
 from judgekit.core.errors import NotCertified
 from judgekit.core.item import Item
 from judgekit.judging.settings import RunSettings
@@ -91,6 +92,12 @@ class Certificate(Record):
     """The fields of the items that it was measured on, with `tool_calls` if their transcripts had any."""
     needs: tuple[str, ...] = ()
     """The optional fields that the judge sees and each of those items had. Without one it would be another judge."""
+    traffic: Traffic | None = None
+    """What those items were like."""
+    dollars_per_1000: float | None = None
+    """What it cost to grade 1,000 of them. None where that is not known."""
+    seconds_per_item: float | None = None
+    """The median."""
     judge: JudgeSpec | None = None
     """None for recorded verdicts."""
     voices: dict[str, ModelCall] = {}

@@ -64,7 +64,9 @@ def certify(
         for name, result in (graded or results.judges[judge]).items()
     }
     expires = (since or now) + timedelta(days=days)
-    fields = {"fingerprint": None, **live}
+    fields: dict[str, Any] = {"fingerprint": None, **live}
+    for result in results.judges[judge].values():  # a judge grades its dimensions together, at one cost
+        fields |= {"dollars_per_1000": result.dollars_per_1000, "seconds_per_item": result.seconds_per_item}
     return Certificate(
         format=FORMAT, name=judge, issued=now, expires=expires, tries=results.tries, dimensions=dimensions, **fields
     )

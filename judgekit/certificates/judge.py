@@ -4,16 +4,18 @@ import asyncio
 import os
 import weakref
 from collections.abc import Coroutine, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from judgekit.certificates.certificate import Certificate, ModelCall
 from judgekit.certificates.check import insist_current, insist_on_source
-from judgekit.core.errors import InputError, listed
+from judgekit.core.errors import CouldNotFinish, InputError, listed
 from judgekit.core.item import Item
 from judgekit.formats.reading.item_fields import as_item
 from judgekit.judging import background
+from judgekit.judging.costs import Budget, Prices, prices_of, prices_under
 from judgekit.judging.live import LiveJudge
 from judgekit.judging.messages import Provider
 from judgekit.judging.runner import Caller, Runner
@@ -56,6 +58,7 @@ class Judge:
         self._calls, self._folder = calls, folder
         self._stand_in = stand_ins[-1] if stand_ins else None
         self._callers: dict[tuple[int, str], Caller] = {}
+        self._budget, self._sharing = Budget(), 1
 
         def asked(own: JudgeSpec) -> JudgeSpec:
             used = tuple(prompt for prompt in own.prompts if provisional.keys() & prompt.dimensions)
@@ -86,11 +89,39 @@ class Judge:
 
         A malformed item gets errors, so that it costs the others nothing.
         """
-        return background.run(self._work(items))
+        return background.run(self._work(items, []))
 
     async def agrade_many(self, items: Iterable[Gradable]) -> list[Verdicts]:
         """Return what `grade_many` does, in async code."""
-        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._work(items), background.loop()))
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._work(items, []), background.loop()))
+
+    def grade_until_stopped(self, items: Iterable[Gradable]) -> tuple[list[Verdicts], CouldNotFinish | None]:
+        """Return what `grade_many` does, and what stopped it, if anything: a cost cap, a bad key or a spent quota.
+
+        The verdicts that had arrived by then are kept, and each other item has an empty dict.
+        """
+        results: list[Verdicts] = []
+        try:
+            return background.run(self._work(items, results)), None
+        except CouldNotFinish as error:
+            return results, error
+
+    @property
+    def has_prices(self) -> bool:
+        """Whether it is known what its requests cost, as a cap needs."""
+        return all(prices_of(each.spec.model, each.running.price) for each in self._judge.called)
+
+    def limited(self, max_cost: float | Budget | None, sharing: int = 1) -> Judge:
+        """Return a copy that spends at most `max_cost` dollars, as one of several that are `sharing` its concurrency.
+
+        Raises:
+            InputError: There is a cap, and the model's price is not known.
+        """
+        own = copy(self)
+        own._budget, own._sharing = max_cost if isinstance(max_cost, Budget) else Budget(max_cost), sharing
+        for each in self._judge.called:
+            own._prices(each)
+        return own
 
     def grade_claims(self, item: Gradable) -> list[tuple[Item, Verdicts]]:
         """Return each of an item's claims with its verdicts, for dimensions with `unit: claim`."""
@@ -116,17 +147,17 @@ class Judge:
             raise InputError(cause, "Give it one, or calibrate on items that have none.")
         return item
 
-    def _work(self, items: Iterable[Gradable]) -> Coroutine[None, None, list[Verdicts]]:
+    def _work(self, items: Iterable[Gradable], results: list[Verdicts]) -> Coroutine[None, None, list[Verdicts]]:
         if isinstance(items, Mapping | str):
             raise InputError("grade_many takes a list of items.", "For one item, call grade.")
         if hasattr(items, "to_dict"):  # a DataFrame, which would give the names of its columns
             items = items.to_dict("records")
         if self.certificate:
             insist_current(self.certificate)
-        return self._grade(list(items))
+        return self._grade(list(items), results)
 
-    async def _grade(self, items: list[Gradable]) -> list[Verdicts]:
-        results: list[Verdicts] = [{} for _ in items]
+    async def _grade(self, items: list[Gradable], results: list[Verdicts]) -> list[Verdicts]:
+        results += ({} for _ in items)
         places: list[int] = []
         unvoted: dict[int, list[SampleSet]] = {}
 
@@ -152,8 +183,10 @@ class Judge:
                 vote()
 
         runner = Runner(self._judge, {each.name: self._caller(each) for each in self._judge.called})
-        await runner.grade_each(jobs(), len(items), done=done)
-        vote()
+        try:
+            await runner.grade_each(jobs(), len(items), done=done)
+        finally:
+            vote()
         return results
 
     def _vouched(self, dimension: str, verdict: Verdict) -> Verdict:
@@ -161,6 +194,11 @@ class Judge:
         levels = self.certificate.dimensions[dimension].levels if self.certificate else None
         measured = levels is None or verdict.value is None or verdict.word in levels
         return verdict if measured else replace(verdict, certified=False)
+
+    def _prices(self, judge: LiveJudge) -> Prices | None:
+        if self._budget.cap is None:
+            return None
+        return prices_under(self._budget, judge.spec.model, judge.running.price, judge.name)
 
     def _caller(self, judge: LiveJudge) -> Caller:
         """Return this process's caller. After a bad key or a spent quota it starts over, as that may be mended."""
@@ -170,6 +208,8 @@ class Judge:
                 insist_on_source(self.certificate, self._folder)
             stand_in = self._stand_in if judge.spec.model else None
             caller = Caller(judge, self._folder, stand_in, None if stand_in else self._calls[judge.name].served_by)
+            caller.budget, caller.prices = self._budget, self._prices(judge)
+            caller.workers = max(caller.workers // self._sharing, 1)
             weakref.finalize(caller, background.close, caller.sender.provider, key[0])
             self._callers[key] = caller
         return self._callers[key]

@@ -13,6 +13,7 @@ from judgekit.calibration.study import Study
 from judgekit.certificates.certificate import Certificate
 from judgekit.certificates.files import write_certificate
 from judgekit.certificates.issue import certify
+from judgekit.certificates.traffic import Traffic
 from judgekit.certificates.withdraw import reject_twins, withdraw_outdated
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, listed
@@ -31,6 +32,7 @@ from judgekit.store.current import Labels, is_evidence, recorded_now, with_claim
 from judgekit.store.database import Store
 from judgekit.store.evidence import Evidence
 from judgekit.store.selection import put_in_dev
+from judgekit.store.spending import judge_cost
 from judgekit.store.study import judge_facts, study_of
 
 # For each item that a later look of a probe takes, it may grade this many unlabelled ones to find the judge's failures.
@@ -102,6 +104,12 @@ class Calibration:
             study = with_risks(config, store, study, runs, fresh=fresh)
             results = self._probed_until_settled(study, runs)
 
+        for run in runs:
+            cost = judge_cost(store, run.judge, (item for item, _ in run.graded))
+            results.judges[run.judge.name] = {
+                name: replace(own, dollars_per_1000=cost.dollars_per_1000, seconds_per_item=cost.median_seconds)
+                for name, own in results.judges[run.judge.name].items()
+            }
         self._note(results, labels, names, runs)
         remedy = " ".join(filter(None, (run.remedy for run in runs)))
         results = replace(results, tries=len(events.places(store, events.Attempt)), remedy=remedy)
@@ -110,7 +118,14 @@ class Calibration:
         as_of = items.end_of_import(store, {labels.versions.item(id_).whole_id for id_ in sampled})
         issued = [certify(results, name, evidence, days=days) for name in names] + [
             certify(
-                results, run.judge.name, evidence, run.oldest, days, items_as_of=as_of, **run.described(config, sampled)
+                results,
+                run.judge.name,
+                evidence,
+                run.oldest,
+                days,
+                items_as_of=as_of,
+                traffic=Traffic.of(item for item, _ in run.graded if item.id in sampled),
+                **run.described(config, sampled),
             )
             for run in runs
         ]
