@@ -6,7 +6,16 @@ from html import escape
 
 import streamlit as st
 
-_BOX = "padding: 12px 16px; border-radius: 8px; white-space: pre-wrap; overflow-wrap: anywhere"
+from judgekit.core.item import Item
+from judgekit.report.item_view import ITEM_CSS, item_html
+
+_SHOW = """
+export default function ({ parentElement, data }) {
+  const place = parentElement.querySelector(".jk-shown");
+  if (place.shown !== data.html) place.innerHTML = place.shown = data.html;
+}
+"""
+_BOX = "padding: 12px 16px; border-radius: 8px; white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: plaintext"
 _TINTS = {"error": "#d6362b22", "success": "#1f9d5522", "info": "#3f76dc22"}
 
 
@@ -20,13 +29,25 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Show a table of plain text."""
 
     def row(tag: str, cells: Sequence[str]) -> str:
-        style = "padding: 6px 20px 6px 0; text-align: left; border-bottom: 1px solid #8884"
-        return "<tr>" + "".join(f'<{tag} style="{style}">{escape(cell)}</{tag}>' for cell in cells) + "</tr>"
+        style = "padding: 6px 20px 6px 0; text-align: start; border-bottom: 1px solid #8884"
+        return "<tr>" + "".join(f'<{tag} dir="auto" style="{style}">{escape(cell)}</{tag}>' for cell in cells) + "</tr>"
 
     body = row("th", header) + "".join(row("td", cells) for cells in rows)
-    st.html(
-        f'<div style="overflow-x: auto"><table style="border-collapse: collapse; min-width: 60%">{body}</table></div>'
+    whole = f'<table style="border-collapse: collapse; min-width: 60%">{body}</table>'
+    st.html(f'<div tabindex="0" style="overflow-x: auto">{whole}</div>')
+
+
+def show_item(item: Item, marked: str = "", key: str | None = None) -> None:
+    """Show an item as the pane does, which `st.html` cannot, since it removes maths.
+
+    Args:
+        marked: The anchor of a step to highlight.
+        key: Tells two showings of one item on a page apart.
+    """
+    component = st.components.v2.component(
+        "judgekit_item", html='<div class="jk-shown"></div>', css=ITEM_CSS, js=_SHOW, isolate_styles=False
     )
+    component(key=key, data={"html": item_html(item, marked)})
 
 
 def when(at: str) -> str:

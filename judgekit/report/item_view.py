@@ -1,21 +1,15 @@
 """An item as HTML: the same parts that a judge is shown, laid out for a person. Its text never becomes markup."""
 
-import json
-from functools import lru_cache
 from importlib.resources import files
 from itertools import count
 from typing import Any
 
-from markdown_it import MarkdownIt
-from markupsafe import Markup, escape
-
 from judgekit.core.item import Item
 from judgekit.core.rendering import FINAL_STATE, OUTPUT_A, OUTPUT_B, Part, parts
-from judgekit.core.transcript import TOOL_RESULT, calls_among, structure
+from judgekit.core.transcript import TOOL_RESULT, calls_among
+from judgekit.report.formatting import formatted, indented
 from judgekit.report.html import ENVIRONMENT
 
-# Longer text is shown plain, since formatting it would keep an expert waiting.
-_MOST_TO_FORMAT = 100_000
 _FOLD_OVER = 600
 
 ITEM_CSS = files("judgekit.report").joinpath("templates/item.css").read_text("utf-8")
@@ -59,37 +53,5 @@ def _blocks(shown: list[Part]) -> list[tuple[str, Any, str]]:
     return blocks
 
 
-def _pretty(text: str) -> str:
-    data = structure(text) if len(text) <= _MOST_TO_FORMAT else None
-    return text if data is None else json.dumps(data, indent=2, ensure_ascii=False)
-
-
-def _formatted(text: str) -> Markup:
-    if len(text) > _MOST_TO_FORMAT:
-        return Markup('<p class="plain">{}</p>').format(text)
-    return Markup("<pre>{}</pre>").format(_pretty(text)) if structure(text) is not None else _markdown(text)
-
-
-@lru_cache(maxsize=64)  # a system prompt comes with every item
-def _markdown(text: str) -> Markup:
-    return Markup(_MARKDOWN.render(text))
-
-
-def _link_end(_: Any, tokens: Any, at: int, *__: Any) -> str:
-    start = next(tokens[back] for back in range(at, -1, -1) if tokens[back].type == "link_open")
-    return f'</span> <span class="address">{escape(start.attrs["href"])}</span>'
-
-
-# HTML in the text is escaped. A link or an image is shown as its words and its address, and is never live.
-_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(["reference", "autolink", "entity"])
-_MARKDOWN.add_render_rule("link_open", lambda *_: '<span class="link">')
-_MARKDOWN.add_render_rule("link_close", _link_end)
-_MARKDOWN.add_render_rule(
-    "image",
-    lambda _, tokens, at, *__: (
-        f'<span class="address">[image: {escape(tokens[at].content)} {escape(tokens[at].attrs["src"])}]</span>'
-    ),
-)
-
-ENVIRONMENT.filters |= {"formatted": _formatted, "pretty": _pretty}
+ENVIRONMENT.filters |= {"formatted": formatted, "indented": indented}
 _TEMPLATE = ENVIRONMENT.get_template("item.html", globals={"FOLD_OVER": _FOLD_OVER})

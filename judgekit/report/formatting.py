@@ -1,0 +1,157 @@
+"""Users' text as HTML. Formatting never changes the content, and the text never becomes markup of its own.
+
+Markdown's rules that would eat a sign are off or narrowed. Each block is then compared with its source, and shown as it
+was written if anything but Markdown's own signs is missing.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from html import escape, unescape
+from itertools import pairwise
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, blockquote
+from markdown_it.rules_inline import StateInline, emphasis
+from markdown_it.token import Token
+from markupsafe import Markup
+
+from judgekit.core.transcript import structure
+from judgekit.report.maths import maths_plugin
+
+# Longer text is shown plain, since formatting it would keep an expert waiting.
+_MOST_TO_FORMAT = 100_000
+_DEEPEST_INDENT = 20
+
+_SIGNS = re.compile(r"[\s*•`#>|~:\-\[\]()]+")
+_UNSPACED = r"\u0e00-\u0eff\u2e80-\ud7ff"  # Thai, Lao, Chinese, Japanese and Korean
+_WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
+_INLINE = re.compile(r'<math [^>]*data-tex="([^"]*)">.*?</math>|</?(?:em|strong|s|code)>', re.DOTALL)
+_JSON = re.compile(r'"(?:[^"\\]|\\.)*+"|\[\s*\]|\{\s*\}|[\[\]{},:]|[^\s"\[\]{},:]+')
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_LETTER = re.compile(r"[^\W\d_]")
+
+# What may stand outside emphasis: white space, quotes, and the scripts that join words without a space.
+_OUTSIDE = rf"\s\"'*~،؛؟«»\u2013-\u2026\uff00-\uff0f\uff1a-\uff20{_UNSPACED}"
+_MAY_OPEN = re.compile(rf"(?<![^{_OUTSIDE}(\[])\*++(?![/,]|\.\w)")
+_MAY_CLOSE = re.compile(rf"(?<![/(])\*++(?![^{_OUTSIDE}.,;:!?)\]-])")
+_COMPARISON = re.compile(r">(>>|=|\s*[-+$€£]?\.?\d)")
+
+
+def formatted(text: str) -> Markup:
+    """Return text as HTML: JSON indented, and anything else as Markdown with maths."""
+    if len(text) > _MOST_TO_FORMAT:
+        return Markup(_plain(text))
+    return Markup("<pre>{}</pre>").format(indented(text)) if structure(text) is not None else _markdown(text)
+
+
+def indented(text: str) -> str:
+    """Return JSON laid out in lines, and other text as it is. Numbers and repeated keys stay as they were written."""
+    if len(text) > _MOST_TO_FORMAT or structure(text) is None:
+        return text
+    pieces, depth = [], 0
+    for token in _JSON.findall(text):
+        depth += (token in ("{", "[")) - (token in ("}", "]"))
+        line = "\n" + "  " * min(depth, _DEEPEST_INDENT)
+        if token in ("{", "[", ","):
+            pieces += [token, line]
+        elif token in ("}", "]"):
+            pieces += [line, token]
+        elif "\\u" in token:
+            pieces.append(json.dumps(json.loads(token), ensure_ascii=False).encode(errors="backslashreplace").decode())
+        else:
+            pieces.append(": " if token == ":" else token)
+    return "".join(pieces)
+
+
+def direction(text: str) -> str:
+    """Return "rtl" or "ltr", by most of the letters. A browser goes by the first, which may be a product's name."""
+    return "rtl" if not text.isascii() and 2 * len(_RIGHT_TO_LEFT.findall(text)) > len(_LETTER.findall(text)) else "ltr"
+
+
+@lru_cache(maxsize=64)  # a system prompt comes with every item
+def _markdown(text: str) -> Markup:
+    lines, shown, start = re.split(r"\r\n?|\n", text), [], 0
+    blocks = list(_blocks(_MARKDOWN.parse(text)))
+    ends = [block[0].map[0] for block in blocks[1:] if block[0].map] + [len(lines)]
+    for block, end in zip(blocks, ends, strict=False):
+        source, start = "\n".join(lines[start:end]), end
+        _set_directions(block, source)
+        html = _MARKDOWN.renderer.render(block, _MARKDOWN.options, {})
+        shown.append(html if _says(html, source) else _plain(source.strip("\n")))
+    return Markup("".join(shown))
+
+
+def _says(html: str, source: str) -> bool:
+    """Return whether HTML shows all of its source but Markdown's signs, with no two words or numbers run together."""
+    text = unescape(re.sub("<[^>]*>", " ", _INLINE.sub(r"\1", html)))
+    return _SIGNS.sub("", text) == _SIGNS.sub("", source) and _WORD.findall(text) == _WORD.findall(source)
+
+
+def _plain(text: str) -> str:
+    return f'<p class="plain" dir="{direction(text)}">{escape(text)}</p>'
+
+
+def _blocks(tokens: list[Token]) -> Iterator[list[Token]]:
+    """Yield the tokens of each outermost block."""
+    start = 0
+    for place, token in enumerate(tokens, 1):
+        if token.level == 0 and token.nesting <= 0:
+            yield tokens[start:place]
+            start = place
+
+
+def _set_directions(block: list[Token], source: str) -> None:
+    block[0].attrSet("dir", direction(source))
+    for token, inner in pairwise(block):
+        token.hidden = False  # a tight list's paragraphs too, since they keep their line breaks and indents
+        if inner.type == "inline":
+            token.attrSet("dir", direction(inner.content) if _LETTER.search(inner.content) else direction(source))
+            if token.tag in ("td", "th") and len(inner.content) < 30 and re.search(r"\d", inner.content):
+                token.attrSet("class", "number")
+
+
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """Take asterisks for emphasis only around words, so that 2*3*4, src/*/a/*.py and __init__ keep their signs."""
+    start, count = state.pos, len(state.delimiters)
+    if state.src[start] != "*" or not emphasis.tokenize(state, silent):
+        return False
+    opens, closes = _MAY_OPEN.match(state.src, start), _MAY_CLOSE.match(state.src, start)
+    for delimiter in state.delimiters[count:]:
+        delimiter.open, delimiter.close = delimiter.open and bool(opens), delimiter.close and bool(closes)
+    return True
+
+
+def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Take > for a quotation unless it compares, as in "> 5 days"."""
+    compares = _COMPARISON.match(state.src, state.bMarks[start] + state.tShift[start], state.eMarks[start])
+    return not compares and blockquote(state, start, end, silent)
+
+
+def _list_item(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
+    """Open an item with the writer's own marker. A browser would renumber them, and hide a plus or a minus."""
+    marker = tokens[at].info + tokens[at].markup
+    return f'<li><span class="marker">{"•" if marker == "*" else escape(marker)}</span> <div>'
+
+
+def _fence(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
+    language = tokens[at].info.strip() and f'<span class="address">{escape(tokens[at].info.strip())}</span>\n'
+    return f"<pre>{language}<code>{escape(tokens[at].content)}</code></pre>\n"
+
+
+def _table(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
+    return f'<div class="table" tabindex="0" dir="{tokens[at].attrs.get("dir", "auto")}"><table>'
+
+
+# HTML, links and images stay as they were written, so none is live and every address can be read.
+_OFF = ["autolink", "entity", "escape", "image", "lheading", "link", "newline", "reference"]
+_MARKDOWN = MarkdownIt("js-default").disable(_OFF).use(maths_plugin)
+_MARKDOWN.inline.ruler.at("emphasis", _emphasis)
+_MARKDOWN.block.ruler.at("blockquote", _quotation, {"alt": ["paragraph", "blockquote", "list"]})
+_MARKDOWN.add_render_rule("list_item_open", _list_item)
+_MARKDOWN.add_render_rule("list_item_close", lambda *_: "</div></li>\n")
+_MARKDOWN.add_render_rule("fence", _fence)
+_MARKDOWN.add_render_rule("table_open", _table)
+_MARKDOWN.add_render_rule("table_close", lambda *_: "</table></div>\n")
