@@ -103,19 +103,19 @@ dimensions:
   - name: tool_efficiency
     kind: ordinal
     length_matters: true
-    question: How much of the agent's tool use was wasted?
+    question: How much of the agent's tool use served a purpose?
     criteria:
       - A call is wasted if it fetches what the agent already had, is unrelated to the question, or repeats a
-        failed call unchanged when the error was not temporary.
+        failed call unchanged when the error was not temporary. Any other call is useful.
       - A sensible search that finds nothing is not wasted. Neither is checking a key claim in a
         second source.
       - Too little research counts under completeness, not here.
       - Answer unknown if no tool calls are shown.
     levels:
-      1: More than half of the calls are wasted.
-      2: More than a quarter of the calls are wasted, and at most half.
-      3: Some calls are wasted, but at most a quarter.
-      4: No call is wasted.
+      1: Under half of the calls are useful.
+      2: At least half of the calls are useful, but under three quarters.
+      3: At least three quarters of the calls are useful, but not all.
+      4: Every call is useful.
     pass_at: 3
     examples:
       - text: Of ten calls, seven fetch the same address again after it returned "404 Not Found".
