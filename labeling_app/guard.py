@@ -1,5 +1,9 @@
 """Check every request before Streamlit sees it."""
 
+import re
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
 from urllib.parse import parse_qs, urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -13,10 +17,16 @@ from judgekit.core.network import LOOPBACK
 from judgekit.labeling.access import Denied
 from judgekit.labeling.service import LabelingService
 
+_PAGE = files("streamlit").joinpath("static/index.html").read_text("utf-8")
+_OWN_SCRIPTS = " ".join(
+    f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"
+    for script in re.findall("<script>(.*?)</script>", _PAGE, re.DOTALL)
+)
 _HEADERS = {
-    # A second defence: whatever slipped into a page could fetch nothing from outside, and run nothing inline.
+    # A second defence: whatever slipped into a page could fetch nothing from outside, and run no script of its own.
     "Content-Security-Policy": (
-        "default-src 'self'; script-src 'self' blob: 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; "
+        f"default-src 'self'; script-src 'self' blob: 'wasm-unsafe-eval' {_OWN_SCRIPTS}; "
+        "style-src 'self' 'unsafe-inline'; "
         "img-src 'self' data:; font-src 'self' data:; object-src 'none'; base-uri 'self'; frame-ancestors 'self'"
     ),
     "Referrer-Policy": "same-origin",
@@ -27,7 +37,7 @@ _HEADERS = {
 class Guard:
     """ASGI middleware that refuses foreign origins and hosts, and uploads from anyone but a lead.
 
-    It also adds security headers to each response.
+    It also adds security headers to each response that has none of its own.
     """
 
     def __init__(self, app: ASGIApp, desk: LabelingService, public: str | None, loopback: bool) -> None:
@@ -37,7 +47,9 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
             await send(message)
 
         if scope["type"] == "lifespan" or await self._admits(HTTPConnection(scope)):

@@ -12,10 +12,10 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from judgekit.core.errors import JudgekitError, printable
-from judgekit.formats.config.project import REPORTS
 from judgekit.labeling.access import Denied
 from judgekit.labeling.service import LabelingService, Sync, Task
 from judgekit.report.item_view import gist, item_html
+from labeling_app.lead.report_route import report_route
 
 PANE = Path(__file__).with_name("pane")
 MAX_BODY = 16 * 1024**2
@@ -37,14 +37,6 @@ def routes(desk: LabelingService) -> list[BaseRoute]:
         asked = Mine.model_validate(body)
         return {"tasks": _views(desk.mine(token, asked.adjudicating, asked.skip))}
 
-    def report(request: Request) -> Response:
-        try:
-            with desk.visit(request.query_params.get("token", ""), lead=True):
-                page = desk.folder / REPORTS / "report.html"
-        except Denied as error:
-            return _json({"error": str(error)}, 403)
-        return FileResponse(page, headers=_FRESH) if page.exists() else _json({"error": "There is no report yet."}, 404)
-
     def script(path: Path) -> Route:
         # Revalidated on each load, so that an upgraded server never meets an old pane.
 
@@ -55,7 +47,7 @@ def routes(desk: LabelingService) -> list[BaseRoute]:
     return [
         _call("/api/sync", sync),
         _call("/api/mine", mine),
-        Route("/report.html", report),
+        report_route(desk),
         *map(script, PANE.glob("*.js")),
     ]
 

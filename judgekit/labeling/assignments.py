@@ -74,7 +74,8 @@ class AssignmentIndex:
         self._labels_read = self._marks_read = 0
 
     def catch_up(self, store: Store) -> None:
-        """Take in the new labels and marks. Rows are only ever added, so counting them finds the new ones."""
+        """Take in the new labels and marks."""
+        last = store.position().labels  # a label that comes meanwhile is read twice, which changes nothing
         labels = bound(store, self.config.rubric, grades.labels(store, self._labels_read))
         new_marks = marks.every(store, self._marks_read)
         changed: dict[tuple[str, str], Entry] = {}
@@ -89,7 +90,7 @@ class AssignmentIndex:
                 changed[mark.item, mark.annotator.casefold()] = self.entries[mark.item]
         for (_, person), entry in changed.items():
             self._recount(store, entry, person)
-        self._labels_read, self._marks_read = self._labels_read + len(labels), self._marks_read + len(new_marks)
+        self._labels_read, self._marks_read = last, self._marks_read + len(new_marks)
 
     def questions(self, store: Store, entry: Entry) -> list[Question]:
         dimensions = self.config.rubric.dimensions
