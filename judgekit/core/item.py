@@ -1,13 +1,11 @@
 """An item: one thing to grade."""
 
-import re
 from dataclasses import dataclass, fields, replace
 from operator import attrgetter
 from typing import Any, Literal
 
+from judgekit.core.claims import cited_passage, sentences
 from judgekit.core.transcript import turns
-
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^\sa-z])|(?<=[。])|\n+")
 
 Shape = Literal["single", "pair", "claim"]
 """A dimension is asked only of items of its own shape."""
@@ -120,8 +118,7 @@ class Item:
 
     def claim_items(self) -> list[Item]:
         """Return an item for each claim, named ID#1, ID#2, …: the given claims, else the sentences written."""
-        sentences = (text.strip() for text in _SENTENCE_END.split(self.written or ""))
-        claims = self.claims or [{"text": text} for text in sentences if text]
+        claims = self.claims or [{"text": text} for text in sentences(self.written or "")]
         return [
             Item(
                 id=f"{self.id}#{position}",
@@ -135,6 +132,11 @@ class Item:
             )
             for position, claim in enumerate(claims, 1)
         ]
+
+    def cited_by(self, claim: Item) -> str:
+        """Return the passage that one of this item's claims cites: the one given with it, else from the context."""
+        given = claim.context != self.context
+        return claim.context or "" if given else cited_passage(claim.output or "", self.context)
 
 
 _FIELDS = [field.name for field in fields(Item)]

@@ -6,6 +6,7 @@ from itertools import batched, chain
 from typing import Any, NamedTuple
 
 from judgekit.core.item import Item
+from judgekit.core.rendering import version
 from judgekit.core.rubric import Rubric
 from judgekit.core.scale import Kind
 from judgekit.formats.config.project import ProjectConfig
@@ -23,6 +24,7 @@ lazy from judgekit.store.study import stored_samples
 _LABEL = ["item_id", "dimension", "annotator", "value", "note", "origin", "split", "adjudicated", "weight", "stale"]
 _SAMPLE = ["item_id", "dimension", "judge", "value", "sample", "order", "explanation", "judge_model"]
 _VERDICT = ["item_id", "dimension", "judge", "value", "passed", "share", "spread", "explanation"]
+_CLAIM = "claim_text"
 
 type Record = dict[str, Any]
 
@@ -50,14 +52,16 @@ def label_table(config: ProjectConfig, store: Store, *, history: bool = False) -
     """Return each expert's latest labels. With `history`, also those that were revised, and who stored each when."""
     labels = Labels(store, config.rubric)
     more = ["selection", "item_version", *["wording", "shown", "who", "at"] * history]
+    claims = _claim_texts(store, {label.item for label in labels.history}) if config.rubric.has_claims else None
 
     def records() -> Iterator[Record]:
         for label in labels.history if history else labels.weighted:
             half = "dev" if labels.split.in_dev(label.item) else "holdout"
             values = (*label[:6], half, bool(label.adjudicated), label.weight, labels.versions.stale(label))
-            yield dict(zip(_LABEL, values, strict=True)) | {name: getattr(label, name) for name in more}
+            record = dict(zip(_LABEL, values, strict=True)) | {name: getattr(label, name) for name in more}
+            yield record if claims is None else record | {_CLAIM: claims.get((label.item, label.item_version), "")}
 
-    return Export([*_LABEL, *more], records())
+    return Export([*_LABEL, *more, *[_CLAIM] * config.rubric.has_claims], records())
 
 
 def sample_table(config: ProjectConfig, store: Store) -> Export:
@@ -71,14 +75,15 @@ def sample_table(config: ProjectConfig, store: Store) -> Export:
                 pairwise = judge.spec.rubric.by_name[row.dimension].kind is Kind.PAIRWISE
                 yield dict(zip(_SAMPLE, row, strict=False)) | {"order": row.order * pairwise}
 
-    return Export(_SAMPLE, records())
+    return _with_claims(config.rubric, store, Export(_SAMPLE, records()))
 
 
 def verdict_table(config: ProjectConfig, store: Store) -> Export:
     """Return a row for each voted verdict of each judge."""
     live, recorded = chosen_judges(config, store, None)
     own = (row for judge in live for row in _voted(store, judge))
-    return Export(_VERDICT, chain(_voted_recorded(config.rubric, current_recorded(config, store, recorded)), own))
+    records = chain(_voted_recorded(config.rubric, current_recorded(config, store, recorded)), own)
+    return _with_claims(config.rubric, store, Export(_VERDICT, records))
 
 
 def current_recorded(config: ProjectConfig, store: Store, judges: list[str]) -> list[RecordedVerdict]:
@@ -86,6 +91,24 @@ def current_recorded(config: ProjectConfig, store: Store, judges: list[str]) -> 
     recorded = recorded_now(store, config.rubric, judges)
     versions = Versions(config.rubric, items_named(store, config.rubric, {each.item for each in recorded}))
     return [each for each in recorded if not versions.stale(each)]
+
+
+def _claim_texts(store: Store, ids: Iterable[str]) -> dict[tuple[str, str], str | None]:
+    """Return the text of these claims by id and version, so that a stale label has the text that its author saw."""
+    stored = items.every_version(store, {id_.rpartition("#")[0] for id_ in ids})
+    return {(claim.id, version(claim)): claim.output for item in stored for claim in item.claim_items()}
+
+
+def _with_claims(rubric: Rubric, store: Store, table: Export) -> Export:
+    """Return a table of current verdicts with the text of each claim, if the rubric asks about claims."""
+
+    def records() -> Iterator[Record]:
+        for some in batched(table.records, 2000, strict=False):
+            known = items_named(store, rubric, {record["item_id"] for record in some})
+            texts = {id_: item.output for id_, item in known.items() if item.shape == "claim"}
+            yield from (record | {_CLAIM: texts.get(record["item_id"], "")} for record in some)
+
+    return Export([*table.columns, _CLAIM], records()) if rubric.has_claims else table
 
 
 def _voted(store: Store, judge: LiveJudge) -> Iterator[Record]:
