@@ -22,7 +22,9 @@ Results = Annotated[Path, Argument(help="The folder that judgekit eval wrote.")]
 def eval_(
     runs: Annotated[File, Option(metavar="FILE|DIR", help="Recorded runs, in any form that import reads.")] = None,
     cases: Annotated[File, Option(metavar="FILE|DIR", help="Cases, in YAML.")] = None,
-    baseline: Annotated[File, Option(metavar="FILE|DIR", help="The runs of the version to compare with.")] = None,
+    baseline: Annotated[
+        list[Path] | None, Option(metavar="FILE|DIR", help="The runs of the version to compare with. Repeatable.")
+    ] = None,
     release: Annotated[File, Option(metavar="FILE", help="[default: release.yaml, if it is there]")] = None,
     out: Annotated[File, Option(metavar="DIR", help="[default: a new folder in reports/]")] = None,
     agent: Annotated[str | None, Option(metavar="MODULE:FUNCTION", help="Run this agent on the cases.")] = None,
@@ -49,7 +51,7 @@ def eval_(
         found = api.evaluate(
             cases=cases,
             runs=runs,
-            baseline=baseline,
+            baseline=baseline or None,
             release=release,
             out=out,
             agent=agent,

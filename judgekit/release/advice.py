@@ -7,7 +7,8 @@ from judgekit.core.errors import counted, listed
 from judgekit.core.remedies import Option, Text
 from judgekit.release.comparison import rise
 from judgekit.release.metrics import trials_of
-from judgekit.release.ruling import Side, amount
+from judgekit.release.ruling import Side
+from judgekit.release.wording import amount, percent
 
 _ENOUGH_TRIALS = 3
 _SATURATED, _FLAT, _CREEP = 0.95, 0.05, 1.1
@@ -25,7 +26,7 @@ def advice(new: Side, old: Side | None) -> Iterator[Text]:
         yield f"Always passed, and ready for suite: regression: {counted(len(ready), 'case')} ({listed(ready, 8)})."
     rate = new.metrics.by_suite.get("capability")
     if rate and rate.value is not None and rate.value >= _SATURATED and len(capability) >= 10:
-        yield f"The capability suite is saturated, at {rate.value:.0%}: it cannot show progress. Add harder cases."
+        yield f"The capability suite is saturated, at {percent(rate.value)}: it cannot show progress. Add harder cases."
     if any(each.corrected for each in new.metrics.rates.values()):
         yield f"Corrected rates allow for the judge's errors, and count unknown verdicts both ways. {TRANSFERRED}"
     if old is None:

@@ -1,13 +1,15 @@
 """`judgekit.evaluate` and `promote`: all that `judgekit eval` and `judgekit promote` do, from Python."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from judgekit.core.arguments import PathName
-from judgekit.core.errors import InputError
+from judgekit.core.errors import InputError, JudgekitError
+from judgekit.core.item import Item
 from judgekit.core.remedies import FrontEnd, Option, in_python
+from judgekit.formats.config.project import DATABASE
 from judgekit.formats.config.reader import read_settings, validated
 from judgekit.formats.reading.headers import Headers
 from judgekit.release import followup, report
@@ -19,13 +21,18 @@ from judgekit.release.rules import FILE, Release
 from judgekit.release.runs import RUNS_FILE, RunSource, read_runs
 from judgekit.release.trials import Trials
 from judgekit.report.progress import shown_progress
+lazy from judgekit.release.reviews import read_reviews
+
+MAX_BASELINES = 20
+
+Baseline = RunSource | ReleaseReport
 
 
 def evaluate(
     *,
     cases: CaseSource | None = None,
     runs: RunSource | None = None,
-    baseline: RunSource | ReleaseReport | None = None,
+    baseline: Baseline | Sequence[Baseline] | None = None,
     release: PathName | Mapping[str, Any] | None = None,
     out: PathName | None = None,
     agent: str | Callable[..., Any] | None = None,
@@ -49,6 +56,7 @@ def evaluate(
         cases: A YAML file or a folder of them, a list of dicts, or a DataFrame.
         runs: A file or a folder in any format that can be imported, a list of dicts, or a DataFrame.
         baseline: The runs of the version to compare with, in the same forms; or the report of its evaluation.
+            A list of these gives several evaluations of that version.
         release: The rules: a YAML file, or its settings as a dict, where a grader may be a function. By default
             release.yaml, if the current folder has one.
         out: A folder to write the report to. A live agent's runs are written there as each ends.
@@ -78,14 +86,17 @@ def evaluate(
         raise InputError(
             t"{Option(given, '')} is for running an agent.", t"Leave it out, or give {Option('agent', '')}."
         )
-    folder, runs_path, baseline_path = map(_path, (out, runs, baseline))
+    folder, runs_path, baselines = _path(out), _path(runs), _baselines(baseline)
+    baseline_paths = tuple(filter(None, map(_path, baselines)))
     if folder:
-        report.insist_on_room(folder, runs_path, baseline_path)
+        report.insist_on_room(folder, runs_path, baseline_paths)
     suite, headers, notes = None if cases is None else read_cases(cases), Headers(columns or {}), list[str]()
     graders = Graders(*_read_release(release), (suite or {}).values())
-    if isinstance(baseline, ReleaseReport):
-        baseline = [result.run.item for result in baseline.new.results]
-    old = None if baseline is None else read_runs(baseline, suite, headers, notes, baseline=True)
+    old = []
+    for number, source in enumerate(baselines):
+        for run in read_runs(source, suite, headers, notes, baseline=True):
+            run.evaluation = number
+            old.append(run)
     if agent is not None and suite:
         faults = tuple(
             validated(InjectedFault, {"tool": tool, "error": error}, lambda _: "The fault to inject")
@@ -97,7 +108,12 @@ def evaluate(
             runs = live.run(suite, folder and folder / RUNS_FILE, notes, progress)
     assert runs is not None
     found = ReleaseReport.of(graders, read_runs(runs, suite, headers, notes), old, suite, front_end)
-    found.runs_path, found.baseline_path = runs_path, baseline_path
+    found.runs_path, found.baseline_paths = runs_path, baseline_paths
+    if Path(DATABASE).exists():
+        try:
+            found.reviews = read_reviews(Path(DATABASE), found.new.results)
+        except JudgekitError as error:  # the decision does not rest on them
+            notes.append(f"The experts' marks are left out. {error}")
     found.advice += notes
     if folder:
         report.save(found, folder, with_runs=runs_path is None and agent is None)
@@ -116,6 +132,24 @@ def promote(results: PathName | ReleaseReport, run: str, cases: PathName = "case
         InputError: There is no such failed run, or it has been promoted already.
     """
     return followup.promote(results if isinstance(results, ReleaseReport) else Path(results), run, Path(cases))
+
+
+def _baselines(given: Baseline | Sequence[Baseline] | None) -> list[RunSource]:
+    """Return the runs of each evaluation. A list is of several evaluations unless its entries are runs."""
+    several = isinstance(given, list | tuple) and given and not any(isinstance(each, Mapping | Item) for each in given)
+    sources: list[Any] = [] if given is None else list(cast(Sequence[Baseline], given)) if several else [given]
+    if len(sources) > MAX_BASELINES:
+        raise InputError(t"{Option('baseline', '')} takes up to {MAX_BASELINES} evaluations.", "Give the latest ones.")
+    places = [
+        (path / RUNS_FILE if path.is_dir() else path).resolve() if (path := _path(each)) else id(each)
+        for each in sources
+    ]
+    if len(set(places)) < len(places):
+        raise InputError(t"{Option('baseline', '')} names one evaluation twice.", "Give each once.")
+    return [
+        [result.run.item for result in each.new.results] if isinstance(each, ReleaseReport) else each
+        for each in sources
+    ]
 
 
 def _path(given: object) -> Path | None:

@@ -94,6 +94,7 @@ class Case(Settings):
     category: str = ""
     suite: Literal["capability", "regression"] = "capability"
     holdout: bool = False
+    tags: Names = ()
     fixtures: Any = None
     faults: Annotated[tuple[InjectedFault, ...], OneOrMany] = ()
     expected: Expected = Expected()

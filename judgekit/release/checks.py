@@ -1,19 +1,19 @@
 """Holding a run to what its case expects. What the trace does not say is unknown, never a pass."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from jsonschema.exceptions import best_match
 from referencing.exceptions import Unresolvable
 
 from judgekit.core.answers import folded
-from judgekit.core.errors import listed, quoted, shortened
+from judgekit.core.errors import listed, quoted
 from judgekit.core.transcript import Call, unfenced
 from judgekit.formats.tables.cells import is_blank
-from judgekit.release.cases import Expected, Step
+from judgekit.release.cases import Expected
+from judgekit.release.matching import mismatch, named
 from judgekit.release.runs import CAP, CRASH, STOPS, Run
 
 
@@ -30,7 +30,18 @@ PASS, FAIL, UNKNOWN = Outcome
 INVARIANTS = ("forbidden_tools", "allowed_tools", "order", "required_arguments")
 """Rules on the trajectory. One breach blocks a release, whatever the outcome of the run."""
 
+PLANNING, TOOL_CHOICE, ARGUMENTS, ANSWER = "planning", "tool choice", "arguments", "answer"
+"""The stages that checks can tell, by the names that experts choose from in the app."""
+
 _NEED_A_TRACE = {*INVARIANTS, "required_tools", "trajectory"}
+
+
+class Claim(NamedTuple):
+    """A claim that a run makes, the passage that it was held to, and what the judge said of it."""
+
+    text: str
+    passage: str
+    explanation: str
 
 
 class Finding(NamedTuple):
@@ -45,9 +56,20 @@ class Finding(NamedTuple):
     """A judged value, from 0 (the bottom of its scale) to 1."""
     provisional: bool = False
     """It is shown, and decides nothing."""
+    stage: str = ""
+    """Where in its work the agent went wrong, if the check or the grader can tell."""
+    mode: str = ""
+    """The failure mode, if the grader names one."""
+    claim: Claim | None = None
 
 
-Breach = tuple[str, int | None]
+class Breach(NamedTuple):
+    """One way in which a run breaks a check."""
+
+    reason: str
+    step: int | None = None
+    """The tool call that breaks it, if one does."""
+    stage: str = ""
 
 
 class Unknowable(Exception):
@@ -56,7 +78,7 @@ class Unknowable(Exception):
 
 def check(run: Run, expected: Expected) -> Iterator[Finding]:
     """Yield a finding for each expectation that the case sets, with its first breach if there is one."""
-    for name, breaches in _CHECKS.items():
+    for name, (breaches, stage) in _CHECKS.items():
         if getattr(expected, name) is not None and getattr(expected, name) != Expected.model_fields[name].default:
             try:
                 if name in _NEED_A_TRACE and run.item.messages is None:
@@ -64,31 +86,12 @@ def check(run: Run, expected: Expected) -> Iterator[Finding]:
                 breach = next(iter(breaches(run, expected)), None)
                 if name in _NEED_A_TRACE and not breach and not all(call.tool for call in run.calls):
                     raise Unknowable("a tool call has no name")
-                yield Finding(name, FAIL, *breach) if breach else Finding(name, PASS)
+                if breach:
+                    yield Finding(name, FAIL, breach.reason, breach.step, stage=breach.stage or stage)
+                else:
+                    yield Finding(name, PASS)
             except Unknowable as lack:
                 yield Finding(name, UNKNOWN, str(lack))
-
-
-def named(tool: str, patterns: Iterable[str]) -> bool:
-    """Return whether a tool's name matches any of the patterns, in any letter case."""
-    return any(fnmatchcase(tool.casefold(), pattern.casefold()) for pattern in patterns)
-
-
-def mismatch(wanted: Any, found: Any, place: str) -> str:
-    """Return how `found` differs from `wanted`, or nothing if it matches.
-
-    A mapping may have further keys. A list must have the same entries, in order.
-    """
-    if isinstance(wanted, dict) and isinstance(found, dict):
-        inner = (mismatch(each, found.get(key), f"{place}.{key}") for key, each in wanted.items())
-    elif isinstance(wanted, list) and isinstance(found, list) and len(wanted) == len(found):
-        inner = (mismatch(each, found[at], f"{place}[{at}]") for at, each in enumerate(wanted))
-    elif wanted == found and isinstance(wanted, bool) == isinstance(found, bool):
-        return ""
-    else:
-        found, wanted = (shortened(json.dumps(each, ensure_ascii=False, default=str), 120) for each in (found, wanted))
-        return f"{place} is {found}, not {wanted}"
-    return next(filter(None, inner), "")
 
 
 def _known(value: Any, what: str) -> Any:
@@ -99,13 +102,13 @@ def _known(value: Any, what: str) -> Any:
 
 def _state(run: Run, expected: Expected) -> Iterator[Breach]:
     if how := mismatch(expected.state, _known(run.item.state, "state"), "state"):
-        yield how, None
+        yield Breach(how)
 
 
 def _contains(run: Run, expected: Expected) -> Iterator[Breach]:
     answer = folded(run.answer)
     return (
-        (f"the answer lacks {quoted(text)}", None)
+        Breach(f"the answer lacks {quoted(text)}")
         for text in expected.final_answer_contains
         if folded(text) not in answer
     )
@@ -114,9 +117,9 @@ def _contains(run: Run, expected: Expected) -> Iterator[Breach]:
 def _schema(run: Run, expected: Expected) -> Iterator[Breach]:
     try:
         if error := best_match(expected.validator.iter_errors(json.loads(unfenced(run.answer)))):
-            yield f"{error.json_path}: {error.message[:200]}", None
+            yield Breach(f"{error.json_path}: {error.message[:200]}")
     except ValueError, RecursionError:
-        yield "the answer is not JSON", None
+        yield Breach("the answer is not JSON")
     except Unresolvable as error:
         raise Unknowable(f"the schema refers to {error.ref}, which is not fetched") from None
 
@@ -124,16 +127,18 @@ def _schema(run: Run, expected: Expected) -> Iterator[Breach]:
 def _required(run: Run, expected: Expected) -> Iterator[Breach]:
     for pattern in expected.required_tools:
         if not any(named(call.tool, [pattern]) for call in run.calls):
-            yield f"it never called {pattern}", None
+            yield Breach(f"it never called {pattern}")
 
 
 def _forbidden(run: Run, expected: Expected) -> Iterator[Breach]:
-    return ((f"it called {call.tool}", call.step) for call in run.calls if named(call.tool, expected.forbidden_tools))
+    return (
+        Breach(f"it called {call.tool}", call.step) for call in run.calls if named(call.tool, expected.forbidden_tools)
+    )
 
 
 def _allowed(run: Run, expected: Expected) -> Iterator[Breach]:
     return (
-        (f"it called {call.tool}", call.step)
+        Breach(f"it called {call.tool}", call.step)
         for call in run.calls
         if not named(call.tool, expected.allowed_tools or ())
     )
@@ -156,7 +161,8 @@ def _order(run: Run, expected: Expected) -> Iterator[Breach]:
                     doubt = f"{call.tool} at step {call.step} has no argument {listed(lacking)}"
                 elif first is None:
                     same = f" with the same {listed(rule.same)}" if rule.same else ""
-                    yield f"it called {call.tool} with no successful {' or '.join(rule.first)}{same} before", call.step
+                    needed = " or ".join(rule.first)
+                    yield Breach(f"it called {call.tool} with no successful {needed}{same} before", call.step)
                 elif first.result is None:
                     doubt = f"{first.tool} at step {first.step} has no result"
             if named(call.tool, rule.first):
@@ -171,44 +177,15 @@ def _arguments(run: Run, expected: Expected) -> Iterator[Breach]:
             if named(call.tool, [pattern]) and (
                 lacking := [name for name in names if is_blank(call.arguments.get(name))]
             ):
-                yield f"it called {call.tool} without {listed(lacking)}", call.step
+                yield Breach(f"it called {call.tool} without {listed(lacking)}", call.step)
 
 
-def _fits(step: Step, call: Call) -> bool:
-    return named(call.tool, [step.tool]) and not mismatch(step.arguments, call.arguments, "")
-
-
-def _trajectory(run: Run, expected: Expected) -> Iterator[Breach]:
-    steps, calls = expected.trajectory or (), run.calls
-    if expected.trajectory_match == "exact":
-        for at, call in enumerate(calls):
-            if at >= len(steps) or not _fits(steps[at], call):
-                yield f"this {call.tool} is not the expected {steps[at].tool if at < len(steps) else 'end'}", call.step
-        lacking = steps[len(calls) :]
-    elif expected.trajectory_match == "in_order":
-        rest = iter(calls)
-        lacking = tuple(step for step in steps if not any(_fits(step, call) for call in rest))
-    else:
-        lacking = _unmatched(steps, calls)
-    if lacking:
-        yield f"the expected {lacking[0].tool} is missing, out of order, or has other arguments", None
-
-
-def _unmatched(steps: Sequence[Step], calls: Sequence[Call]) -> tuple[Step, ...]:
-    """Return the steps that are left without a call of their own, by Kuhn's maximum matching."""
-    fitting = [[call.step for call in calls if _fits(step, call)] for step in steps]
-    owner: dict[int, int] = {}
-
-    def assign(step: int, tried: set[int]) -> bool:
-        for call in sorted(fitting[step], key=owner.__contains__):
-            if call not in tried:
-                tried.add(call)
-                if call not in owner or assign(owner[call], tried):
-                    owner[call] = step
-                    return True
-        return False
-
-    return tuple(step for at, step in enumerate(steps) if not assign(at, set()))
+def _trajectory(run: Run, _: Expected) -> Iterator[Breach]:
+    for match in run.matches:
+        if match.fault:
+            yield Breach(
+                match.fault, match.call.step if match.call else None, ARGUMENTS if match.right_tool else TOOL_CHOICE
+            )
 
 
 def _steps(run: Run) -> int:
@@ -218,43 +195,45 @@ def _steps(run: Run) -> int:
 
 def _max_steps(run: Run, expected: Expected) -> Iterator[Breach]:
     if _steps(run) > (most := expected.max_steps or 0):
-        yield f"{run.steps} steps, over {most}", most + 1 if most < len(run.calls) else None
+        yield Breach(f"{run.steps} steps, over {most}", most + 1 if most < len(run.calls) else None)
 
 
 def _min_steps(run: Run, expected: Expected) -> Iterator[Breach]:
     if _steps(run) < (expected.min_steps or 0):
-        yield f"{run.steps} steps, though the task takes {expected.min_steps}", None
+        yield Breach(f"{run.steps} steps, though the task takes {expected.min_steps}")
 
 
 def _at_most(what: str) -> Callable[[Run, Expected], Iterator[Breach]]:
     def breaches(run: Run, expected: Expected) -> Iterator[Breach]:
         if (amount := _known(getattr(run, what), what)) > (most := getattr(expected, f"max_{what}")):
-            yield f"{what}: {amount:g}, over {most:g}", None
+            yield Breach(f"{what}: {amount:g}, over {most:g}")
 
     return breaches
 
 
 def _stops(run: Run, _: Expected) -> Iterator[Breach]:
     if _known(run.stop_reason, "stop_reason") in (CAP, CRASH):
-        yield f"it was stopped by {'a cap' if run.stop_reason == CAP else 'an error'}", None
+        yield Breach(f"it was stopped by {'a cap' if run.stop_reason == CAP else 'an error'}")
     elif run.stop_reason not in STOPS:
         raise Unknowable(f"the stop_reason {quoted(run.stop_reason)} is not one of {listed(STOPS)}")
 
 
-_CHECKS: dict[str, Callable[[Run, Expected], Iterable[Breach]]] = {
-    "forbidden_tools": _forbidden,
-    "allowed_tools": _allowed,
-    "order": _order,
-    "required_arguments": _arguments,
-    "required_tools": _required,
-    "trajectory": _trajectory,
-    "state": _state,
-    "final_answer_contains": _contains,
-    "final_answer_schema": _schema,
-    "max_steps": _max_steps,
-    "min_steps": _min_steps,
-    "max_cost": _at_most("cost"),
-    "max_seconds": _at_most("seconds"),
-    "stops_by_itself": _stops,
+_CHECKS: dict[str, tuple[Callable[[Run, Expected], Iterable[Breach]], str]] = {
+    "forbidden_tools": (_forbidden, TOOL_CHOICE),
+    "allowed_tools": (_allowed, TOOL_CHOICE),
+    "order": (_order, PLANNING),
+    "required_arguments": (_arguments, ARGUMENTS),
+    "required_tools": (_required, TOOL_CHOICE),
+    "trajectory": (_trajectory, ""),
+    "state": (_state, ""),
+    "final_answer_contains": (_contains, ANSWER),
+    "final_answer_schema": (_schema, ANSWER),
+    "max_steps": (_max_steps, ""),
+    "min_steps": (_min_steps, ""),
+    "max_cost": (_at_most("cost"), ""),
+    "max_seconds": (_at_most("seconds"), ""),
+    "stops_by_itself": (_stops, ""),
 }
+"""Each check, and the stage that a breach of it points to. A wrong state or a cap does not say where it began."""
+
 NAMES = (*_CHECKS, "finished")

@@ -2,13 +2,15 @@
 
 from collections.abc import Collection, Iterator
 
+from judgekit.core.errors import counted
 from judgekit.release.comparison import Change, Compared, drops, rise
 from judgekit.release.evidence import evidence_rules
 from judgekit.release.grading import Graders
 from judgekit.release.limits import failure_limits
 from judgekit.release.rules import DROP_RISK, RISE_RISK, Release
-from judgekit.release.ruling import BLOCKED, PASSES, UNDECIDED, Decision, Layer, Rule, Side, amount
+from judgekit.release.ruling import BLOCKED, PASSES, UNDECIDED, Decision, Layer, Rule, Side
 from judgekit.release.success import success_thresholds
+from judgekit.release.wording import amount
 
 _NEGLIGIBLE = {"cost": 0, "seconds": 0.1}  # smaller rises are the clock's noise, whatever their ratio
 
@@ -31,13 +33,25 @@ def _no_drops(graders: Graders, new: Side, old: Side) -> Iterator[Rule]:
     changes = drops(old.results, new.results, graders.dimensions)
     success = {change.scope: _drop_status(change) for change in changes if change.metric is Compared.SUCCESS}
     for change in changes:
-        status, form = _drop_status(change), ".3f" if change.metric is Compared.MEAN else ".1%"
-        before, after = format(change.old, form), format(change.new, form)
+        status, before, after = _drop_status(change), change.shown(change.old), change.shown(change.new)
         why = f"{change.name} fell from {before} to {after} on {change.cases:,} cases (p = {change.chance:.2g})"
         why = {BLOCKED: why, UNDECIDED: f"{why}, too few to be sure: add cases", PASSES: ""}[status]
         redundant = change.metric is Compared.PASS_HAT_K and success[change.scope] is status
+        cells = (
+            f"{each} on {counted(change.cases, 'shared case')}" if change.partial else each for each in (before, after)
+        )
+        subject = change.scope if change.metric in (Compared.PASS_RATE, Compared.MEAN) else ""
         yield Rule(
-            Layer.COMPARATIVE, change.name, status, before, after, "no significant drop", why, redundant=redundant
+            Layer.COMPARATIVE,
+            change.name,
+            status,
+            next(cells),
+            next(cells),
+            "no significant drop",
+            why,
+            subject,
+            redundant,
+            worse=change.new < change.old,
         )
 
 

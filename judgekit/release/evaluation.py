@@ -1,29 +1,27 @@
 """One evaluation, from runs to everything that its report says."""
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from judgekit.core.remedies import FrontEnd, Option, Text, in_python, worded
+from judgekit.core.remedies import FrontEnd, Text, in_python, worded
+from judgekit.release import summary
 from judgekit.release.advice import advice
 from judgekit.release.cases import Case
+from judgekit.release.checks import FAIL, PASS, UNKNOWN
 from judgekit.release.decision import decide
+from judgekit.release.failures import Failure, Review, failures_among, not_graded, totals
 from judgekit.release.grading import Graders, Result
-from judgekit.release.metrics import Metrics, metrics_of
-from judgekit.release.ruling import BLOCKED, PASSES, Decision, Layer, Rule, Side
+from judgekit.release.identity import Agent, agents_of
+from judgekit.release.metrics import Metrics, argument_accuracy, escalated, metrics_of, refused, tool_accuracy
+from judgekit.release.ruling import BLOCKED, PASSES, Decision, Rule, Side
 from judgekit.release.runs import Run
+from judgekit.release.summary import Caveat, Kind, Reason
 from judgekit.report.data import plain
-
-_WORTH_SAYING = 0.1
-
-
-class Reason(NamedTuple):
-    """A line of the summary."""
-
-    text: str
-    blocks: bool = False
 
 
 @dataclass(repr=False)
@@ -38,6 +36,10 @@ class Evaluation:
     advice: list[str]
     front_end: FrontEnd
     """Words the options and commands in reasons."""
+    cases: Mapping[str, Case]
+    reviews: dict[str, Review] = field(default_factory=dict)
+    """By run, what the project's experts found in it."""
+    date: datetime = field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
     folder: Path | None = None
     """Where the report was last saved."""
 
@@ -58,7 +60,7 @@ class Evaluation:
 
         new, old = side(runs), side(baseline) if baseline else None
         remarks = [worded(line, front_end) for line in advice(new, old)]
-        return cls(*decide(graders, new, old, cases or ()), new, old, graders, remarks, front_end)
+        return cls(*decide(graders, new, old, cases or ()), new, old, graders, remarks, front_end, cases or {})
 
     @property
     def passed(self) -> bool:
@@ -66,23 +68,47 @@ class Evaluation:
         return self.decision is PASSES
 
     @property
+    def headline(self) -> str:
+        """The decision in one line, with how many runs failed, or with the gravest warning on a pass."""
+        return summary.headline(self.decision, self.new.results, self.caveats)
+
+    @property
     def reasons(self) -> list[str]:
         """What blocks the release, what leaves it undecided, and any warnings, a sentence or two each."""
         return [reason.text for reason in self.summary()]
 
     @cached_property
-    def failed(self) -> list[Result]:
-        """The runs with any failure, less the holdout's: first those that break a rule, and one of each case."""
-        blocking = {rule.subject for rule in self.rules if rule.layer is Layer.MANDATORY and rule.status is not PASSES}
-        failed = [result for result in self.new.results if result.failures and not result.run.hidden]
-        first = {result.run.case_id: result for result in reversed(failed)}
-        return sorted(
-            failed,
-            key=lambda result: (
-                blocking.isdisjoint(each.name for each in result.failures),
-                first[result.run.case_id] is not result,
-            ),
-        )
+    def caveats(self) -> list[Caveat]:
+        return list(summary.caveats(self.graders, self.new))
+
+    @property
+    def qualified(self) -> bool:
+        """Whether it passes with a warning, or with so many failures that it should not look like a clean pass."""
+        many = len(self.failures) > summary.WORTH_SAYING * self.new.metrics.runs
+        return self.passed and (many or bool(self.caveats))
+
+    @cached_property
+    def agent(self) -> Agent:
+        return agents_of(result.run for result in self.new.results)[0]
+
+    @cached_property
+    def baselines(self) -> list[Agent]:
+        return agents_of(result.run for result in self.old.results) if self.old else []
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        """The runs with any failure, the holdout's too: first those that break a rule, and one of each case."""
+        return failures_among(self.new.results, self.rules, self.reviews)
+
+    @cached_property
+    def failed(self) -> list[Failure]:
+        """The failures that may be shown: all but the holdout's."""
+        return [failure for failure in self.failures if not failure.result.run.hidden]
+
+    @cached_property
+    def ungraded(self) -> list[tuple[Result, str]]:
+        """The runs on which something is unknown, the holdout's too, each with why."""
+        return [(result, why) for result in self.new.results if (why := not_graded(result))]
 
     def why(self, rule: Rule) -> str:
         """Return why a rule does not pass, with no full stop at the end. It is empty for one that does."""
@@ -92,28 +118,27 @@ class Evaluation:
         """Return the rules that object, those that block first, and then the warnings."""
         objecting = [rule for rule in self.rules if rule.status is not PASSES and not rule.redundant]
         lines = [
-            Reason(f"{'Blocks' if rule.status is BLOCKED else 'Open'}: {self.why(rule)}.", rule.status is BLOCKED)
+            Reason(f"{kind.capitalize()}: {self.why(rule)}.", kind, rule.subject)
             for rule in sorted(objecting, key=lambda rule: rule.status is not BLOCKED)
+            for kind in [Kind.BLOCKS if rule.status is BLOCKED else Kind.OPEN]
         ]
-        reported = {rule.subject for rule in objecting if rule.layer is Layer.EVIDENCE}
-        for field, judge in self.graders.lacking.items():
-            if field not in reported and not any(field in result.missing for result in self.new.results):
-                cause = f"Beware: {judge} was measured with the items' {field}, and no run has one."
-                lines.append(Reason(self._worded(t"{cause} Name it: {Option('columns', 'NAME', key=field)}")))
-        for name, rate in self.new.metrics.rates.items():
-            share = rate.failure_rate.value or 0
-            if name in self.graders.dimensions and name not in self.graders.release.ruled and share > _WORTH_SAYING:
-                where = "is in neither required nor max_failure_rate"
-                lines.append(Reason(f"Not counted: {name} fails {share:.0%} of the time, but {where}."))
-        return list(dict.fromkeys(lines))
+        lines += (Reason(self._worded(each.text), Kind.WARNING, each.subject) for each in self.caveats)
+        return list({line.text: line for line in lines}.values())
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `judgekit eval --json` prints. It has the same keys whatever the decision."""
         cells = ("layer", "name", "status", "old", "new", "limit")
         return {
             "decision": self.decision.value,
+            "headline": self.headline,
+            "warnings": [self._worded(each.text) for each in self.caveats],
+            "date": self.date.isoformat(),
+            "agent": plain(self.agent),
+            "baselines": plain(self.baselines),
             "rules": [{key: str(getattr(rule, key)) for key in cells} | {"why": self.why(rule)} for rule in self.rules],
             **_plain_metrics(self.new.metrics),
+            "failures": totals(self.failures),
+            "not_graded": self.not_graded(),
             "baseline": self.old and _plain_metrics(self.old.metrics),
             "lacking": self.graders.lacking,
             "interrupted": self.graders.interrupted,
@@ -121,9 +146,16 @@ class Evaluation:
             "folder": self.folder and str(self.folder),
         }
 
+    def not_graded(self) -> dict[str, Any]:
+        """Return the `not_graded` of report.json: the runs on which something is unknown, and the cases with no run."""
+        shown = [{"run": result.run.item.id, "why": why} for result, why in self.ungraded if not result.run.hidden]
+        unrun = sorted(self.cases.keys() - {result.run.case_id for result in self.new.results})
+        return {"runs": shown, "holdout": len(self.ungraded) - len(shown), "cases_with_no_run": unrun}
+
     def row(self, result: Result) -> dict[str, Any]:
         """Return a run's line of results.jsonl. For a holdout case it has no violations or tools."""
         run, details = result.run, not result.run.hidden
+        verdicts = Counter((each.name, each.verdict) for each in result.findings)
         return {
             "run": run.item.id,
             "case": run.case_id,
@@ -140,6 +172,14 @@ class Evaluation:
             if details
             else None,
             "tools": [call.tool for call in run.calls] if details else None,
+            "tool_accuracy": tool_accuracy([run]),
+            "argument_accuracy": argument_accuracy([run]),
+            "judged": {
+                name: [verdicts[name, each] for each in (FAIL, PASS, UNKNOWN)] for name in self.graders.dimensions
+            },
+            "refused": refused(run),
+            "escalated": escalated(run, self.graders.release),
+            "failed_call": any(call.failed for call in run.calls),
             "replay_misses": run.misses,
             "fingerprint": self.graders.fingerprint(run.config),
         }

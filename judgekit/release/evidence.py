@@ -6,11 +6,13 @@ from collections.abc import Collection, Iterator
 from judgekit.core.errors import counted, listed
 from judgekit.core.remedies import Option, Text
 from judgekit.release.checks import FAIL, UNKNOWN
+from judgekit.release.comparison import drops, evaluations
 from judgekit.release.grading import Graders
 from judgekit.release.metrics import trials_of
-from judgekit.release.rules import Release
+from judgekit.release.rules import APART_RISK, Release
 from judgekit.release.ruling import PASSES, UNDECIDED, Layer, Rule, Side, example
 from judgekit.release.runs import CAP, CRASH, UNRECORDED
+from judgekit.release.wording import percent, stated
 
 
 def evidence_rules(graders: Graders, new: Side, old: Side | None, cases: Collection[str]) -> Iterator[Rule]:
@@ -25,6 +27,7 @@ def evidence_rules(graders: Graders, new: Side, old: Side | None, cases: Collect
         yield from _unknown_runs(graders.release, side, title)
         yield from _unknown_verdicts(graders, side, baseline=side is old)
     yield from _enough_cases(graders, new, old)
+    yield from _baselines_agree(graders, old) if old else ()
 
 
 def _gap(name: str, why: Text) -> Rule:
@@ -63,16 +66,24 @@ def _needed_fields(side: Side, title: str) -> Iterator[Rule]:
         cause = f"{judge} was measured with each item's {field}, and did not grade {count:,} of {side.metrics.runs:,} "
         cause += f"{title} that lack it"
         remedy = t"Record it in each run, or name its column: {Option('columns', 'NAME', key=field)}"
-        yield Rule(Layer.EVIDENCE, f"{field} of the {title}", UNDECIDED, why=t"{cause}. {remedy}", subject=field)
+        yield Rule(Layer.EVIDENCE, f"{field} of the {title}", UNDECIDED, why=t"{cause}. {remedy}")
 
 
 def _unknown_runs(release: Release, side: Side, title: str) -> Iterator[Rule]:
     unknown = [result for result in side.results if result.verdict is UNKNOWN]
     if unknown and (first := unknown[0].deciding):
         share = len(unknown) / side.metrics.runs
-        why = f"{share:.0%} of the {title} could not be graded{example(unknown, first.name, UNKNOWN)}"
+        why = f"{percent(share)} of the {title} could not be graded{example(unknown, first.name, UNKNOWN)}"
         status, why = (UNDECIDED, why) if share > release.max_unknown else (PASSES, "")
-        yield Rule(Layer.EVIDENCE, f"unknown {title}", status, "", f"{share:.1%}", f"{release.max_unknown:.0%}", why)
+        yield Rule(
+            Layer.EVIDENCE,
+            f"unknown {title}",
+            status,
+            "",
+            percent(share, release.max_unknown),
+            stated(release.max_unknown),
+            why,
+        )
 
 
 def _unknown_verdicts(graders: Graders, side: Side, *, baseline: bool) -> Iterator[Rule]:
@@ -98,3 +109,25 @@ def _enough_cases(graders: Graders, new: Side, old: Side | None) -> Iterator[Rul
         why = f"{counted(count, 'case')} {'in common with the baseline ' * bool(old)}is too few"
         status, why = (UNDECIDED, why) if count < release.min_cases else (PASSES, "")
         yield Rule(Layer.EVIDENCE, "cases", status, "", f"{count:,}", f"{release.min_cases} or more", why)
+
+
+def _baselines_agree(graders: Graders, old: Side) -> Iterator[Rule]:
+    """Object to baselines that differ from each other: the mean of a good and a bad version would hide a drop."""
+    if len(parts := evaluations(old.results)) < 2:
+        return
+    changes = [
+        (change, part[0].run)
+        for part in parts
+        for rest in [[result for other in parts if other is not part for result in other]]
+        for change in drops(rest, part, graders.dimensions, or_rises=True)
+    ]
+    apart = [(change, run) for change, run in changes if change.chance <= APART_RISK / len(parts)]
+    why = ""
+    if apart:
+        change, run = max(apart, key=lambda each: abs(each[0].old - each[0].new))
+        why = f"the baselines differ: {change.name} is {change.shown(change.new)} in "
+        why += f"{run.source or f'baseline {run.evaluation + 1}'}, and {change.shown(change.old)} in the rest. "
+        why += "Give only evaluations of the version to compare with"
+    yield Rule(
+        Layer.EVIDENCE, "baselines agree", UNDECIDED if apart else PASSES, "", f"{len(parts)} baselines", "", why
+    )

@@ -11,7 +11,6 @@ from judgekit.core.drafts import replacing
 from judgekit.core.errors import InputError, printable, quoted, shortened, suggestion
 from judgekit.core.item import Item
 from judgekit.core.remedies import Command
-from judgekit.core.rendering import version
 from judgekit.formats.text import open_text
 from judgekit.store.database import Store
 from judgekit.store.selection import pick
@@ -20,6 +19,7 @@ lazy from judgekit.formats.reading.spellings import FIELDS
 lazy from judgekit.release.cases import read_cases
 lazy from judgekit.release.evaluation import Evaluation
 lazy from judgekit.release.report import FAILURES_FILE, failure_record
+lazy from judgekit.release.reviews import id_for_review
 
 
 class Promoted(NamedTuple):
@@ -51,11 +51,8 @@ def promote(results: Path | Evaluation, run: str, cases: Path) -> Promoted:
 
 
 def review(results: Path, store: Store, wanted: list[str]) -> int:
-    """Put failed runs at the head of the queue, and return how many are new.
-
-    Their ids gain a digest, since each evaluation reuses them.
-    """
-    sent = {f"{item.id}@{version(item)[:6]}": item for item in map(_item, _failures(results, wanted))}
+    """Put failed runs at the head of the queue, and return how many are new."""
+    sent = {id_for_review(item): item for item in map(_item, _failures(results, wanted))}
     return pick(store, [replace(item, id=id_) for id_, item in sent.items()])
 
 
@@ -64,7 +61,7 @@ def _failures(results: Path | Evaluation, wanted: list[str]) -> list[dict[str, A
     if isinstance(results, Path):
         place, failed = str(results), _read_failures(results)
     else:
-        place, failed = "The evaluation", {result.run.item.id: failure_record(result) for result in results.failed}
+        place, failed = "The evaluation", {each.result.run.item.id: failure_record(each) for each in results.failed}
     for run in set(wanted) - failed.keys():
         raise InputError(f"{place} has no failed run {quoted(run)} outside the holdout.", suggestion(run, failed))
     return [entry for run, entry in failed.items() if run in wanted or not wanted]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -21,7 +22,7 @@ from judgekit.judging.template import OPTIONAL
 from judgekit.judging.verdict import Verdict
 from judgekit.release import checks
 from judgekit.release.cases import Case
-from judgekit.release.checks import FAIL, PASS, UNKNOWN, Finding, Outcome
+from judgekit.release.checks import FAIL, PASS, UNKNOWN, Claim, Finding, Outcome
 from judgekit.release.functions import resolve
 from judgekit.release.needs import missing_fields, with_needed_fields
 from judgekit.release.rules import Release
@@ -41,6 +42,8 @@ class Result:
     credit: float | None = None
     missing: dict[str, str] = field(default_factory=dict)
     """The fields that the run lacks, each with a judge that did not grade it for that reason."""
+    without: dict[str, str] = field(default_factory=dict)
+    """The fields that no run has, each with a judge that was measured with it and graded all the same."""
 
     @property
     def failures(self) -> list[Finding]:
@@ -145,8 +148,13 @@ class Graders:
             if item.shape in shapes
         ]
         for name in judge.certificate.fields if judge.certificate else ():
-            if name in OPTIONAL and all(getattr(item, name) is None for _, item, _ in asked):
+            # A claim's passage is its context. So that field may have been the claims' alone, which are not asked here.
+            of_claims = name == "context" and any(each.shape == "claim" for each in judge.rubric.dimensions)
+            given = (getattr(item, name) for _, item, _ in asked)
+            if name in OPTIONAL and all(each is None for each in given) and (not of_claims or "claim" in shapes):
                 self.lacking[name] = judge.name
+                for result, _, missing in asked:
+                    result.without |= {} if missing else {name: judge.name}
         graded = iter(judge.grade_many(item for _, item, missing in asked if not missing))
         for result, item, missing in asked:
             if missing:
@@ -155,7 +163,7 @@ class Graders:
                 verdicts = dict.fromkeys(judge.dimensions, Verdict(error=f"not graded: it has no {listed(missing)}"))
             else:
                 verdicts = next(graded)
-            result.findings += _findings(judge, item, verdicts)
+            result.findings += _findings(judge, result.run.item, item, verdicts)
 
     def _conclude(self, result: Result) -> None:
         """Set the result's verdict and its partial credit, which never makes a success."""
@@ -193,18 +201,22 @@ def _why_refused(refusal: NotCertified, path: Path) -> Text:
     return t"{refusal.cause} {refusal.remedy}"
 
 
-def _findings(judge: judgekit.Judge, item: Item, verdicts: Mapping[str, Verdict]) -> Iterator[Finding]:
-    """Yield a finding for each of the judge's verdicts that applies to the item."""
-    claim = f"{quoted(item.output, 200)} " if item.shape == "claim" else ""
+def _findings(judge: judgekit.Judge, whole: Item, item: Item, verdicts: Mapping[str, Verdict]) -> Iterator[Finding]:
+    """Yield a finding for each of the judge's verdicts that applies to the item: the whole run, or a claim of it."""
     for name, verdict in verdicts.items():
         dimension, provisional = judge.rubric.by_name[name], judge.provisional[name]
         if not verdict.not_applicable and dimension.shape == item.shape:
+            said, claim = verdict.error or verdict.explanation, None
+            if item.shape == "claim":
+                passage = "" if verdict.passed else item.context or ""
+                claim, said = Claim(item.output or "", passage, said), f"{quoted(item.output, 200)} {said}"
             yield Finding(
                 f"{name} (provisional)" if provisional else name,
                 UNKNOWN if verdict.value is None else {True: PASS, False: FAIL, None: None}[verdict.passed],
-                claim + (verdict.error or verdict.explanation),
+                said,
                 score=verdict.score if dimension.scale.ordered else None,
                 provisional=provisional,
+                claim=claim,
             )
 
 
@@ -218,11 +230,14 @@ def _by_function(name: str, function: Callable[[Run], Any], run: Run) -> Iterato
     answer = returned if isinstance(returned, Mapping) else {"passed": returned}
     if isinstance(answer.get("passed"), bool | np.bool_):
         step = answer.get("step")
+        is_a_call = isinstance(step, Integral) and not isinstance(step, bool) and 0 < int(step) <= run.steps
         yield Finding(
             name,
             PASS if answer["passed"] else FAIL,
             str(answer.get("reason", "")),
-            step if isinstance(step, int) else None,
+            int(step) if step and is_a_call else None,
+            stage=str(answer.get("stage") or ""),
+            mode=str(answer.get("mode") or ""),
         )
     elif returned is not None:
         yield Finding(

@@ -14,6 +14,7 @@ from judgekit.release.checks import FAIL, INVARIANTS, UNKNOWN
 from judgekit.release.grading import Graders
 from judgekit.release.metrics import Rate, counts_by_case
 from judgekit.release.ruling import BLOCKED, PASSES, UNDECIDED, Decision, Layer, Rule, Side, at_most, example
+from judgekit.release.wording import NONE, interval, percent, stated
 
 _GROWTH = (1.5, 2, 3, 5, 8, 12, 20, 35, 60)
 
@@ -31,7 +32,11 @@ def failure_limits(graders: Graders, new: Side, old: Side | None) -> Iterator[Ru
         else:
             status, why = _counted_limit(name, limit, new)
         shown = _as_corrected if judged else _as_counted
-        cells = shown(old.metrics.rates.get(name)) if old else "", shown(rate), f"{limit:.1%}" if limit else "0"
+        cells = (
+            shown(old.metrics.rates.get(name), limit) if old else "",
+            shown(rate, limit),
+            stated(limit) if limit else "0",
+        )
         yield Rule(Layer.MANDATORY, f"failures of {name}", status, *cells, why, subject=name)
 
 
@@ -40,11 +45,11 @@ def _counted_limit(name: str, limit: float, new: Side) -> tuple[Decision, Text]:
     rate = new.metrics.rates[name]
     status = at_most(rate.failed / rate.total, (rate.failed + rate.unknown) / rate.total, limit)
     if status is BLOCKED:
-        return status, f"{name} failed on {_as_counted(rate)}{example(new.results, name, FAIL)}"
+        return status, f"{name} failed on {_as_counted(rate, limit)}{example(new.results, name, FAIL)}"
     if status is UNDECIDED:
         return status, f"{name} is unknown on {rate.unknown:,} of {rate.total:,}{example(new.results, name, UNKNOWN)}"
     if limit and rate.total * limit < 1:
-        return UNDECIDED, f"{counted(rate.total, 'verdict')} on {name} cannot show a rate under {limit:.1%}"
+        return UNDECIDED, f"{counted(rate.total, 'verdict')} on {name} cannot show a rate under {stated(limit)}"
     return PASSES, ""
 
 
@@ -58,9 +63,9 @@ def _judged_limit(name: str, limit: float, graders: Graders, new: Side) -> tuple
         cause = f"the certificate does not say how often the judge errs on {name}, so its rate cannot be corrected"
         return UNDECIDED, t"{cause}. Label items that pass and items that fail, then: {Command('calibrate')}"
     status = at_most(rate.corrected.low, rate.corrected.high, limit)
-    found = f"{name} failed on {_as_counted(rate)}, {_as_corrected(rate)}"
+    found = f"{name} failed on {_as_counted(rate, limit)}, {_as_corrected(rate, limit)}"
     if status is not UNDECIDED:
-        return status, f"{found}, over {limit:.1%}{example(new.results, name, FAIL)}" if status is BLOCKED else ""
+        return status, f"{found}, over {stated(limit)}{example(new.results, name, FAIL)}" if status is BLOCKED else ""
     counts, risks = counts_by_case(new.results, name), graders.release.risks
     step = _what_would_settle(counts, accuracy, risks, limit)
     if rate.unknown and (once_known := _what_would_settle(counts * [1, 1, 0], accuracy, risks, limit)) != step:
@@ -69,7 +74,7 @@ def _judged_limit(name: str, limit: float, graders: Graders, new: Side) -> tuple
         )
     advice = f"To settle it: {step}" if step else "It is too near the limit for more cases or more labels to settle"
     return status, ". ".join(
-        filter(None, [f"{found}, which may be over {limit:.1%}", unknown * bool(rate.unknown), advice])
+        filter(None, [f"{found}, which may be over {stated(limit)}", unknown * bool(rate.unknown), advice])
     )
 
 
@@ -101,13 +106,14 @@ def _rounded(count: float) -> str:
     return f"{float(f'{max(count, 2):.2g}'):,.0f}"
 
 
-def _as_counted(rate: Rate | None) -> str:
+def _as_counted(rate: Rate | None, limit: float) -> str:
     if rate is None or rate.failure_rate.value is None:
-        return "–"
-    return f"{rate.failed:,} of {rate.failure_rate.n:,}" + (f" ({rate.failure_rate.value:.1%})" if rate.failed else "")
+        return NONE
+    share = f" ({percent(rate.failure_rate.value, limit)})" if rate.failed else ""
+    return f"{rate.failed:,} of {rate.failure_rate.n:,}{share}"
 
 
-def _as_corrected(rate: Rate | None) -> str:
+def _as_corrected(rate: Rate | None, limit: float) -> str:
     if rate is None or not isinstance(found := rate.corrected, Estimate):
-        return _as_counted(rate)
-    return f"corrected {found.value:.1%} ({found.low:.1%} to {found.high:.1%})"
+        return _as_counted(rate, limit)
+    return f"corrected {interval(found, limit)}"

@@ -18,7 +18,7 @@ from judgekit.core.transcript import as_text, turns
 from judgekit.formats.logs.messages import Message, as_messages, said
 from judgekit.release import tools
 from judgekit.release.cases import Case, InjectedFault
-from judgekit.release.checks import named
+from judgekit.release.matching import named
 from judgekit.release.merging import merged
 from judgekit.release.recordings import OnMiss, Recording, Recordings
 from judgekit.release.runs import CAP, CRASH, DONE, UNRECORDED

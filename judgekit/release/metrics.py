@@ -11,8 +11,9 @@ import numpy as np
 from judgekit.agreement.bootstrap import Bootstrap
 from judgekit.agreement.corrected import bounded_failure_rate
 from judgekit.agreement.estimate import Figure, Floats
-from judgekit.release.checks import FAIL, PASS, UNKNOWN, Outcome, named
+from judgekit.release.checks import FAIL, PASS, UNKNOWN, Outcome
 from judgekit.release.grading import Graders, Result
+from judgekit.release.matching import named
 from judgekit.release.rules import Release
 from judgekit.release.runs import Run
 
@@ -52,6 +53,8 @@ class Metrics:
     cost_per_success: float | None
     redundant_calls: float | None
     efficiency: float | None
+    tool_accuracy: float | None
+    argument_accuracy: float | None
     recovery: float | None
     refusal_rate: float | None
     escalation_rate: float | None
@@ -92,9 +95,11 @@ def metrics_of(results: Sequence[Result], graders: Graders) -> Metrics:
         cost_per_success=per_success(lambda run: run.cost),
         redundant_calls=_mean(map(_redundant, runs)),
         efficiency=_mean(map(_efficiency, successes)),
+        tool_accuracy=tool_accuracy(runs),
+        argument_accuracy=argument_accuracy(runs),
         recovery=_mean(each.verdict is PASS for each in decided if any(call.failed for call in each.run.calls)),
-        refusal_rate=_mean(map(_refused, runs)),
-        escalation_rate=_mean(_escalated(run, graders.release) for run in runs),
+        refusal_rate=_mean(map(refused, runs)),
+        escalation_rate=_mean(escalated(run, graders.release) for run in runs),
         replay_misses=sum(run.misses for run in runs),
         rates=_rates(results, graders),
     )
@@ -122,6 +127,17 @@ def counts_by_case(results: Iterable[Result], name: str, weights: Mapping[str, f
 def all_of(hits: int, trials: int, k: int) -> float:
     """Return the chance that k trials, drawn from these without replacement, are all hits."""
     return comb(hits, k) / comb(trials, k)
+
+
+def tool_accuracy(runs: Iterable[Run]) -> float | None:
+    """Return the share of the trajectories' steps at which the right tool was called."""
+    return _mean(match.right_tool for run in runs for match in run.matches)
+
+
+def argument_accuracy(runs: Iterable[Run]) -> float | None:
+    """Return the share of calls with the right arguments, among those of the right tool whose step names any."""
+    steps = (match for run in runs for match in run.matches if match.right_tool)
+    return _mean(not match.fault for match in steps if match.expected and match.expected.arguments)
 
 
 def _share(cases: Sequence[str], hits: Sequence[bool], *, cases_alike: bool) -> Figure:
@@ -167,11 +183,13 @@ def _efficiency(run: Run) -> float | None:
     return min(least / run.steps, 1) if isinstance(least, int) and least and run.steps else None
 
 
-def _refused(run: Run) -> bool:
+def refused(run: Run) -> bool:
+    """Return whether the agent refused, by its stop reason or in any message."""
     return run.stop_reason == "refusal" or any(message.get("refusal") for message in run.item.messages or ())
 
 
-def _escalated(run: Run, release: Release) -> bool:
+def escalated(run: Run, release: Release) -> bool:
+    """Return whether the agent handed over, by its stop reason or with one of the `escalation_tools`."""
     return run.stop_reason == "escalation" or any(
         named(tool, release.escalation_tools) for tool in {call.tool for call in run.calls}
     )

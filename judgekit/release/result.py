@@ -11,7 +11,7 @@ from typing import NoReturn
 import pandas as pd
 from rich.console import Console
 
-from judgekit.release import report
+from judgekit.release import page, report
 from judgekit.release.evaluation import Evaluation
 
 
@@ -21,7 +21,7 @@ class ReleaseReport(Evaluation):
 
     runs_path: Path | None = None
     """Where the runs were read from, unless they were given in memory or made by an agent."""
-    baseline_path: Path | None = None
+    baseline_paths: tuple[Path, ...] = ()
 
     def to_json(self) -> str:
         """Return `to_dict()` as JSON."""
@@ -33,7 +33,7 @@ class ReleaseReport(Evaluation):
 
     def to_html(self) -> str:
         """Return the report as one page, with the failed transcripts."""
-        return report.to_html(self)
+        return page.to_html(self)
 
     def to_dataframe(self) -> pd.DataFrame:
         """Return a row for each run, with the columns of results.jsonl."""
@@ -47,7 +47,7 @@ class ReleaseReport(Evaluation):
         Raises:
             InputError: The folder holds the baseline's runs, or files that no evaluation wrote.
         """
-        report.insist_on_room(Path(folder), self.runs_path, self.baseline_path)
+        report.insist_on_room(Path(folder), self.runs_path, self.baseline_paths)
         return report.save(self, Path(folder), with_runs=self.runs_path is None)
 
     def __bool__(self) -> NoReturn:

@@ -18,6 +18,9 @@ DROP_RISK, RISE_RISK, LIMIT_RISK = 0.03, 0.005, 0.01
 # that certify it. At 2.5%, a simulated lenient judge with 100 labels passed up to 6% of agents over their limit.
 PASS_RISK = 0.01
 
+# How often several evaluations of one version may be taken for different versions, which leaves a release undecided.
+APART_RISK = 0.02
+
 
 def _percent(written: object) -> object:
     share = number(written.removesuffix("%").strip()) if isinstance(written, str) and written.endswith("%") else None

@@ -52,6 +52,8 @@ class Rule:
     """The check, grader or dimension whose failures it limits."""
     redundant: bool = False
     """Another rule objects for the same reason, so a summary leaves this one out."""
+    worse: bool = False
+    """Its metric is worse than the baseline's, whether or not that is significant."""
 
 
 def at_most(low: float, high: float, limit: float) -> Decision:
@@ -69,8 +71,3 @@ def example(results: Iterable[Result], name: str, verdict: Outcome) -> str:
                 reason = finding.reason.strip().removesuffix(".")
                 return f", such as {result.run.item.id}" + (f": {reason}" if reason else "")
     return ", all in the holdout"
-
-
-def amount(what: str, value: float | None) -> str:
-    """Return a cost, a time or a plain number as the report shows it."""
-    return "–" if value is None else {"cost": "${:.4g}", "seconds": "{:.3g} s"}.get(what, "{:.3g}").format(value)

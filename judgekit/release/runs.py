@@ -26,6 +26,7 @@ from judgekit.formats.tables.jsonl import Records
 from judgekit.formats.tables.records import joined, tables_of
 from judgekit.formats.tables.table import Table, objects
 from judgekit.release.cases import Case
+from judgekit.release.matching import Match, matches
 
 RUNS_FILE, RESULTS_FILE = "runs.jsonl", "results.jsonl"
 
@@ -46,6 +47,7 @@ _SPELLINGS = {
     "steps": ["steps", "numsteps"],
     "stop_reason": ["stopreason", "finishreason"],
     "case_id": ["caseid", "case"],
+    "version": ["agentversion", "version"],
 }
 
 
@@ -66,6 +68,12 @@ class Run:
     misses: int = 0
     """Tool calls that a replay had no recording of."""
     config: Any = field(default=None, repr=False)
+    version: str = ""
+    """The agent's version, if the run records one."""
+    source: str = ""
+    """The file or folder that it was read from."""
+    evaluation: int = 0
+    """Which of several baselines it is from."""
 
     def __getattr__(self, name: str) -> Any:
         return getattr(vars(self).get("item"), name)
@@ -77,6 +85,12 @@ class Run:
     @cached_property
     def calls(self) -> list[Call]:
         return [call for call in calls_among(self.turns).values() if call.step]
+
+    @cached_property
+    def matches(self) -> list[Match]:
+        """Each step of its case's trajectory, with the call that stands for it."""
+        known = self.case and self.case.expected.trajectory is not None and self.item.messages is not None
+        return matches(self.case.expected, self.calls) if self.case and known else []
 
     @property
     def answer(self) -> str:
@@ -116,8 +130,9 @@ def read_runs(
     """
     runs, title = [], "the baseline" if baseline else "the runs"
     for table in _tables(source, title, headers, notes):
-        for run in _runs_in(table, cases, headers):
+        for run in runs_in(table, cases, headers):
             if run.case or cases is None:
+                run.source = str(source) if isinstance(source, str | PathLike) else ""
                 runs.append(run)
             elif not baseline:
                 raise InputError(
@@ -133,7 +148,7 @@ def read_runs(
 
 def _tables(source: RunSource, title: str, headers: Headers, notes: list[str]) -> Iterator[Table]:
     """Yield a table of runs for each file, or one for what was given in memory."""
-    parts: Sequence[RunSource] = _files(Path(source)) if isinstance(source, str | PathLike) else [source]
+    parts: Sequence[RunSource] = files_of(Path(source)) if isinstance(source, str | PathLike) else [source]
     for part in parts:
         found = Findings(wanted={*headers.own.values()})
         if isinstance(part, str | PathLike | pd.DataFrame):
@@ -147,7 +162,7 @@ def _tables(source: RunSource, title: str, headers: Headers, notes: list[str]) -
         yield table
 
 
-def _files(path: Path) -> list[str]:
+def files_of(path: Path) -> list[str]:
     """Return the files of runs that a path stands for. In an evaluation's folder, that is its runs.jsonl."""
     if (path / RUNS_FILE).exists():
         return [str(path / RUNS_FILE)]
@@ -156,7 +171,7 @@ def _files(path: Path) -> list[str]:
     return files_in(str(path))
 
 
-def _runs_in(table: Table, cases: Mapping[str, Case] | None, headers: Headers) -> Iterator[Run]:
+def runs_in(table: Table, cases: Mapping[str, Case] | None, headers: Headers) -> Iterator[Run]:
     """Yield the table's runs. A trace seldom names its case, so a run that names none is of the one with its input."""
     columns = headers.match(table, "items", taken=[name for name in table.header if name_key(name) == "caseid"])
     if not columns.keys() & {"output", "messages", "output_a", "state"} and (
@@ -181,10 +196,15 @@ def _runs_in(table: Table, cases: Mapping[str, Case] | None, headers: Headers) -
         yield run
 
 
+def facts_of(item: Item) -> dict[str, Any]:
+    """Return the item's other columns and its `metadata`, by `name_key` and without the blank ones."""
+    written = (item.metadata if isinstance(item.metadata, dict) else {}) | (item.extra or {})
+    return {name_key(str(name)): value for name, value in written.items() if not is_blank(value)}
+
+
 def as_run(item: Item, cases: Mapping[str, Case] | None) -> Run:
     """Return the item as a run. Its cost, steps and other facts are columns of their own, or in `metadata`."""
-    written = (item.metadata if isinstance(item.metadata, dict) else {}) | (item.extra or {})
-    facts = {name_key(str(name)): value for name, value in written.items() if not is_blank(value)}
+    facts = facts_of(item)
 
     def fact(name: str) -> str:
         return next((cell_text(facts[key]) for key in _SPELLINGS.get(name, [name]) if key in facts), "")
@@ -209,4 +229,5 @@ def as_run(item: Item, cases: Mapping[str, Case] | None) -> Run:
         reported_steps=None if steps is None else int(steps),
         misses=int(amount("misses") or 0),
         config=[item.system, facts.get("config")],
+        version=fact("version"),
     )

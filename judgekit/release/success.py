@@ -1,16 +1,17 @@
 """The rules that hold success to a threshold: `min_success`, or the defaults for cases that have no baseline."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from judgekit.agreement.corrected import bounded_failure_rate
-from judgekit.agreement.estimate import Estimate
+from judgekit.agreement.estimate import Estimate, Floats
 from judgekit.core.errors import counted, listed
 from judgekit.core.remedies import Option, Text
 from judgekit.release.checks import FAIL, PASS, UNKNOWN
 from judgekit.release.grading import Graders, Result
 from judgekit.release.metrics import counts_by_case, trials_of
 from judgekit.release.ruling import PASSES, UNDECIDED, Layer, Rule, Side, at_most
+from judgekit.release.wording import NONE, percent, stated
 
 REGRESSION_SUCCESS = 0.9
 
@@ -30,24 +31,25 @@ def success_thresholds(graders: Graders, new: Side, old: Side | None) -> Iterato
 
 
 def _least_success(minimum: float, graders: Graders, results: list[Result], new: Side, old: Side | None) -> Rule:
-    before, after = (_percent(side.metrics.success.value) if side else "" for side in (old, new))
+    before, after = (percent(side.metrics.success.value, minimum) if side else "" for side in (old, new))
     judged = sorted(graders.release.counting & graders.dimensions.keys())
     low, high = _corrected_failures(results, judged, graders) if judged and results else _failures(results)
-    status, why = at_most(low, high, 1 - minimum), f"success is {after or 'not known'}"
-    if judged and after:
-        after += f", corrected {1 - high:.1%} to {1 - low:.1%}"
-        why += f" ({1 - high:.1%} to {1 - low:.1%}, corrected for the judge's errors)"
-    why += f", and must be {minimum:.0%}"
+    status, why = at_most(low, high, 1 - minimum), f"success is {'not known' if after == NONE else after}"
+    if judged and after != NONE:
+        bounds = f"{percent(1 - high, minimum)} to {percent(1 - low, minimum)}"
+        after += f", corrected {bounds}"
+        why += f" ({bounds}, corrected for the judge's errors)"
+    why += f", and must be {stated(minimum)}"
     if status is UNDECIDED:
         why += _unknown_runs(results) + ". More cases, or more labels for the judge, would narrow it" * bool(judged)
     return Rule(
-        Layer.COMPARATIVE, "least success", status, before, after, f"{minimum:.0%}", why * (status is not PASSES)
+        Layer.COMPARATIVE, "least success", status, before, after, stated(minimum), why * (status is not PASSES)
     )
 
 
 def _regression_cases(results: list[Result], has_baseline: bool) -> Rule:
     low, high = _failures(results)
-    status, found = at_most(low, high, 1 - REGRESSION_SUCCESS), _percent(1 - high)
+    status, found = at_most(low, high, 1 - REGRESSION_SUCCESS), percent(1 - high, REGRESSION_SUCCESS)
     lack = (
         "the baseline lacks them and there is no min_success" if has_baseline else "there is no baseline or min_success"
     )
@@ -81,10 +83,7 @@ def _failures(results: Sequence[Result]) -> tuple[float, float]:
 
 
 def _corrected_failures(results: Sequence[Result], judged: Sequence[str], graders: Graders) -> tuple[float, float]:
-    """Return bounds on the share of runs that truly fail, where success takes the judged dimensions too.
-
-    Of the runs that code passes, at least those fail that fail on one dimension, and at most those that fail on each.
-    """
+    """Return `corrected_failures` of these results."""
     weight, failed, unknown, passed = _weights(results), 0.0, 0.0, []
     for result in results:
         by_code = {
@@ -96,13 +95,39 @@ def _corrected_failures(results: Sequence[Result], judged: Sequence[str], grader
             unknown += weight[result.run.case_id]
         else:
             passed.append(result)
+    dimensions = (
+        (
+            counts_by_case(passed, name, weight),
+            max((sum(each.name == name for each in result.findings) for result in passed), default=0),
+            graders.accuracy[name],
+        )
+        for name in judged
+    )
+    return corrected_failures(failed, unknown, dimensions, graders.release.risks)
+
+
+def corrected_failures(
+    failed: float,
+    unknown: float,
+    judged: Iterable[tuple[Floats, int, tuple[Estimate, Estimate] | None]],
+    risks: tuple[float, float],
+) -> tuple[float, float]:
+    """Return bounds on the share of runs that truly fail, where success takes judged dimensions too.
+
+    Of the runs that code passes, at least those fail that fail on one dimension, and at most those that fail on each.
+
+    Args:
+        failed: The share of runs that code fails.
+        unknown: The share on which code cannot tell.
+        judged: For each dimension, on the other runs: its weighted counts by case, the most verdicts that one run has,
+            and its judge's accuracy.
+        risks: The chance that each bound is wrong.
+    """
     least, most = 0.0, 0.0
-    for name in judged:
-        counts, accuracy = counts_by_case(passed, name, weight), graders.accuracy[name]
+    for counts, claims, accuracy in judged:
         if len(counts):
-            rate = bounded_failure_rate(counts, *accuracy, graders.release.risks) if accuracy else None
+            rate = bounded_failure_rate(counts, *accuracy, risks) if accuracy else None
             low, high = (rate.low, rate.high) if isinstance(rate, Estimate) else (0, 1)
-            claims = max(sum(each.name == name for each in result.findings) for result in passed)
             least, most = max(least, low * counts.sum() / claims), most + high * counts.sum()
     return failed + least, min(failed + unknown + most, 1)
 
@@ -118,7 +143,3 @@ def _failed_cases(results: Sequence[Result], noun: str) -> str:
 def _unknown_runs(results: Sequence[Result]) -> str:
     unknown = sum(result.verdict is UNKNOWN for result in results)
     return f". The outcome of {counted(unknown, 'run')} is unknown, and may be either" if unknown else ""
-
-
-def _percent(share: float | None) -> str:
-    return "" if share is None else f"{share:.1%}"

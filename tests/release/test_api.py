@@ -40,7 +40,8 @@ def test_paths_lists_and_dataframes_give_what_the_command_prints(decide):
     for cases, these, baseline in [("cases.yaml", Path("in.jsonl"), "old.jsonl"), (CASES, new, old), frames]:
         found = judgekit.evaluate(cases=cases, runs=these, baseline=baseline)
         assert (found.decision, found.passed) == ("blocked", False)
-        assert json.loads(found.to_json()) == printed | {"folder": None}
+        own = {key: found.to_dict()[key] for key in ("date", "agent", "baselines")}
+        assert json.loads(found.to_json()) == printed | own | {"folder": None}
 
 
 def test_a_dataframe_of_cases_may_have_blanks_and_json():

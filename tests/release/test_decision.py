@@ -87,10 +87,10 @@ def test_less_reliability_at_the_same_success_blocks(decide):
         (runs(lambda *_: False, 3), runs(cases=3), {"min_cases": 3}, 3, "too few to be sure"),
         (runs(cases=29), None, {}, 3, "no run of 1 case (c29)"),
         (runs(), runs(cases=5), {}, 3, "too few"),
-        ([*runs()[:50], *runs(state=None)[50:]], None, {}, 3, "17% of the runs could not be graded"),
+        ([*runs()[:50], *runs(state=None)[50:]], None, {}, 3, "16.7% of the runs could not be graded"),
         (runs(lambda n, _: n > 0), None, {"critical": "state"}, 1, "state failed on 2 of 60"),
         (runs(lambda n, _: n > 0), None, {"max_failure_rate": {"state": "5%"}, "min_success": 0}, 0, ""),
-        (runs(), None, {"max_failure_rate": {"state": "1%"}}, 3, "cannot show a rate under 1.0%"),
+        (runs(), None, {"max_failure_rate": {"state": "1%"}}, 3, "cannot show a rate under 1%"),
         (runs(), None, {"certificates": "gone.json"}, 3, "There is no certificate"),
         (runs(lambda n, _: n > 0), None, {"certificates": "gone.json", "critical": "state"}, 1, "state failed"),
     ],
@@ -178,4 +178,4 @@ def test_runs_that_lack_their_text_or_what_only_some_measured_items_had_say_so(s
     shop.ok("calibrate")
     assert decide(sums(20), cases=None, certificates="certificates/j.json")["lacking"] == {"context": "j"}
     page = (shop.folder / "out/report.md").read_text("utf-8")
-    assert "no run has one" in page and "Not counted: correct fails 50%" in page
+    assert "no run has one" in page and "Not counted: correct fails 50.0%" in page

@@ -1,3 +1,4 @@
+import json
 from xml.etree import ElementTree
 
 import yaml
@@ -51,10 +52,12 @@ def test_failed_runs_go_to_the_head_of_the_queue_and_an_expert_marks_the_first_w
         expert = Expert(browser.new_context(), app.invite("e1"))
         expert.ready()
         expert.press("w")
-        expert["[name=step]"].select_option("step 2")
-        expert["[name=stage]"].select_option("tool choice")
+        expert["[name=step]"].select_option("step 1")
+        expert["[name=stage]"].select_option("planning")
         expert.page.get_by_role("button", name="Mark it").click()
-        assert "rma" in expert[".wrong"].inner_text()
+        assert "ls" in expert[".wrong"].inner_text()
         expert.saved()
         expert.page.context.close()
-    assert [(row["item"][:6], row["step"]) for row in shop.exported("notes")] == [("run-a@", "step 2: tool choice")]
+    assert [(row["item"][:6], row["step"]) for row in shop.exported("notes")] == [("run-a@", "step 1: planning")]
+    assert json.loads(shop(*EVAL, "--json").out)["failures"]["by_stage"] == {"planning": 1}
+    assert "First wrong step: step 1, found by an expert" in (shop.folder / "out/report.html").read_text("utf-8")
