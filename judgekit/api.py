@@ -116,11 +116,13 @@ def calibrate(
         labelled = [study.items[at] for at in study.labels["item"].unique()]
         with shown_progress() as progress:
             study = builder.study(rows_from(functions, study.rubric, labelled, {*study.verdicts["judge"]}, progress))
-    report = Report(**vars(calibrate_study(study, overrides)))
+    home = None if out is None or Path(out, SETTINGS).exists() else Path(out)  # a project's certificates are its own
+    report = Report(**vars(replace(calibrate_study(study, overrides), home=home)))
     if out is not None:
         report.save(out)
-        for name in report.judges if not Path(out, SETTINGS).exists() else ():  # a project's certificates are its own
-            write_certificate(certify(report, name), Path(out))
+    if home is not None:
+        for name in report.judges:
+            write_certificate(certify(report, name), home)
     return report
 
 

@@ -157,6 +157,17 @@ def alpha_within(ratings: Ratings, bootstrap: Bootstrap, level: Level) -> Figure
 
 
 @dataclass(frozen=True)
+class Move:
+    """An item whose verdict a probe moved, with the text that was added to it and the judge's reason afterwards."""
+
+    item_id: str
+    before: float
+    after: float
+    added: str
+    explanation: str
+
+
+@dataclass(frozen=True)
 class Probe:
     """How far a change that should not matter moved the judge, on each item that it was tried on."""
 
@@ -164,6 +175,8 @@ class Probe:
     shift: Floats
     step: float = 1
     """The size of the least shift that there can be."""
+    moves: tuple[Move, ...] = ()
+    """The items that moved the way of the effect. They include the holdout's."""
 
 
 @dataclass(frozen=True)

@@ -53,14 +53,24 @@ def agreement_figures(evidence: Evidence) -> AgreementFigures:
     )
 
 
+def confusion_levels(scale: Scale) -> list[str]:
+    """Return the names of a confusion table's rows: the levels, or a score's bands."""
+    return list(scale.levels) or [f"{low:g} to {high:g}" for low, high in pairwise(_band_edges(scale))]
+
+
+def confusion_classes(scale: Scale, values: Floats) -> Ints:
+    """Return each value's row, or column, in a confusion table."""
+    return values.astype(np.int64) if scale.levels else np.digitize(values, _band_edges(scale)[1:-1])
+
+
+def _band_edges(scale: Scale) -> Floats:
+    return np.linspace(scale.low, scale.high, SCORE_BANDS + 1).round(12)
+
+
 def _confusion(comparison: Comparison, scale: Scale) -> ConfusionTable:
-    edges = np.linspace(scale.low, scale.high, SCORE_BANDS + 1).round(12)
-    levels = list(scale.levels) or [f"{low:g} to {high:g}" for low, high in pairwise(edges)]
-
-    def classes(values: Floats) -> Ints:
-        return values.astype(np.int64) if scale.levels else np.digitize(values, edges[1:-1])
-
-    table = (classes(comparison.pairs.first), classes(comparison.pairs.second), len(levels), comparison.bootstrap)
+    levels, pairs = confusion_levels(scale), comparison.pairs
+    rows, columns = confusion_classes(scale, pairs.first), confusion_classes(scale, pairs.second)
+    table = (rows, columns, len(levels), comparison.bootstrap)
     return ConfusionTable(
         levels, confusion_counts(*table).tolist(), dict(zip(levels, class_rates(*table), strict=True))
     )

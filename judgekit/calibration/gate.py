@@ -38,6 +38,10 @@ class Decision:
     """On a nominal scale, the levels that were measured. A certificate vouches for no other."""
     risk: float
     """The chance of a wrong pass that its bounds allow."""
+    cause: CheckName | None
+    """The check that `summary` is about, unless the judge is certified."""
+    remedy: str
+    """Where it is inconclusive, what would settle it."""
 
 
 _CHECKS: dict[CheckName, Callable[[Evidence], Check]] = {
@@ -51,7 +55,7 @@ _CHECKS: dict[CheckName, Callable[[Evidence], Check]] = {
 }
 
 # Causes come before their effects: a judge that follows the order also loses coverage and agreement.
-_FAULTS = {
+FAULTS = {
     CheckName.ORDER: "Follows the order of what it is shown",
     CheckName.LENGTH: "Follows the length of the outputs",
     CheckName.SELF_PREFERENCE: "Treats its own model family differently",
@@ -80,25 +84,27 @@ def gate(evidence: Evidence, *, model_labelled: bool = False, score: ScoreResult
             )
 
     def having(status: Status) -> list[CheckName]:
-        return [name for name in _FAULTS if checks[name].status is status]
+        return [name for name in FAULTS if checks[name].status is status]
 
-    def decided(status: Outcome, summary: str, open_: Check | None = None) -> Decision:
+    def decided(status: Outcome, summary: str, cause: CheckName | None = None, open_: Check | None = None) -> Decision:
         provisional = open_ is not None and open_.promising and not open_.thin
         more, spread = (open_.more_labels, open_.more_labels_range) if open_ else (None, None)
         kept = {name: replace(check, waiting=None) for name, check in checks.items()}
-        return Decision(status, provisional, summary, more, kept, spread, levels, evidence.risk)
+        remedy = open_.remedy if open_ else ""
+        return Decision(status, provisional, summary, more, kept, spread, levels, evidence.risk, cause, remedy)
 
     levels = measured_levels(evidence)
     agreement, unsound = checks[CheckName.AGREEMENT], experts_disagree(evidence.experts, evidence.bars)
     if failed := having(Status.FAIL):
-        summary = f"{_FAULTS[failed[0]]}: {checks[failed[0]].summary}{_also('fails', failed[1:])}."
+        summary = f"{FAULTS[failed[0]]}: {checks[failed[0]].summary}{_also('fails', failed[1:])}."
         summary += " The experts also disagree with each other." if unsound else ""
-        return decided(Outcome.REJECTED, summary)
+        return decided(Outcome.REJECTED, summary, failed[0])
     if open_ := having(Status.INCONCLUSIVE):
         deciding = agreement if lack or unsound else all_of(*(checks[name] for name in open_))
         others = [] if lack or unsound else [name for name in open_ if checks[name].summary != deciding.summary]
         summary = Advice(t"{_opening(deciding)}{_also('open', others)}. {deciding.remedy}")
-        return decided(Outcome.INCONCLUSIVE, summary, deciding)
+        cause = next((name for name in open_ if checks[name].summary == deciding.summary), CheckName.AGREEMENT)
+        return decided(Outcome.INCONCLUSIVE, summary, cause, deciding)
     waived = having(Status.WAIVED)
     rest = f"waived: {', '.join(waived)}" if waived else "no other check objects"
     if levels is not None and (rare := [level for level in evidence.dimension.scale.levels if level not in levels]):

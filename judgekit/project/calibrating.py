@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from heapq import nsmallest
+from pathlib import Path
 
 from judgekit.calibration.checks.decision import Status
 from judgekit.calibration.gate import Outcome
@@ -113,6 +114,8 @@ class Calibration:
         self._note(results, labels, names, runs)
         remedy = " ".join(filter(None, (run.remedy for run in runs)))
         results = replace(results, tries=len(events.places(store, events.Attempt)), remedy=remedy)
+        home = config.folder.relative_to(Path.cwd()) if config.folder.is_relative_to(Path.cwd()) else config.folder
+        results = replace(results, in_project=True, live=[run.judge.name for run in runs], home=home)
         days, evidence = config.settings.valid_days, Evidence(labels, recorded)
         sampled = {label.item for label in labels.current if is_evidence(label)}
         as_of = items.end_of_import(store, {labels.versions.item(id_).whole_id for id_ in sampled})
@@ -206,7 +209,7 @@ class Calibration:
         tried = (each for name, each in attempts.items() if any(result.n for result in results.judges[name].values()))
         events.add_once(self.store, events.Attempt, tried)
         every = (result for by_dimension in results.judges.values() for result in by_dimension.values())
-        if any(result.disagreements or (result.score and result.score.bands) for result in every):
+        if any(result.shows_dev for result in every):
             judges.note_shown(self.config, self.store, labels)
 
 

@@ -39,6 +39,15 @@ class Measure:
     """Where the bounds must lie for a pass, if that is wider than the thresholds, which then hold the value."""
 
     @property
+    def missed(self) -> bool:
+        """Whether the value itself is on the wrong side of a threshold."""
+        if (value := self.figure.value) is None:
+            return False
+        return (self.at_least is not None and value < self.at_least) or (
+            self.at_most is not None and value > self.at_most
+        )
+
+    @property
     def needs(self) -> str:
         style = ".0%" if self.percent else ".2f"
         if self.at_most is not None:
