@@ -13,7 +13,7 @@ from judgekit.core.errors import CouldNotFinish, InputError, shortened
 lazy from judgekit.store.migrations import migrate
 
 # Named here so that opening a current file does not import sqlite-utils, which brings in pandas.
-MIGRATIONS = ("start", "typed_events", "sample_details")
+MIGRATIONS = ("start", "typed_events", "sample_details", "graded_claims")
 
 _BUSY_SECONDS = 60
 

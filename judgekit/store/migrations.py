@@ -7,6 +7,7 @@ from typing import Any
 from sqlite_utils import Database, Migrations
 
 from judgekit.core.digest import as_json
+from judgekit.store.old_claims import with_old_claims
 from judgekit.store.old_events import typed
 
 migrations = Migrations("judgekit")
@@ -80,6 +81,14 @@ def typed_events(db: Database) -> None:
 def sample_details(db: Database) -> None:
     """Samples say how long they took, and hold their token probabilities where the judge asks for them."""
     db.table("samples").add_column("seconds", float).add_column("tokens", str)
+
+
+@migrations()
+def graded_claims(db: Database) -> None:
+    """An item whose claims were graded keeps them as they were split then."""
+    db.execute("DROP TRIGGER items_no_update")
+    db.conn.executemany("UPDATE items SET body = ? WHERE seq = ?", list(with_old_claims(db.conn)))
+    _forbid(db, "items", "update")
 
 
 def _journal(db: Database, name: str, columns: dict[str, Any], index: list[str]) -> None:
