@@ -28,6 +28,7 @@ lazy from judgekit.formats.reading.options import Options
 lazy from judgekit.formats.reading.preview import Preview, preview, with_roles
 lazy from judgekit.formats.reading.sources import Source, Sources, each_source, files_in
 lazy from judgekit.improve.align import align_project
+lazy from judgekit.improve.modes.failure_modes import FailureModes
 lazy from judgekit.improve.revision import Revision
 lazy from judgekit.improve.search import Alignment
 lazy from judgekit.judging.costs import Budget
@@ -79,6 +80,7 @@ class Project:
 
         Args:
             rubric: A rubric, a file to copy, or the name of a ready-made one. By default, a starter to edit.
+                With "none", experts first mark items good or bad, and the rubric is written from their notes.
             model: Add a first judge on this model, such as "openai:gpt-6-luna"; and `prompt`, its own prompt's file.
         """
         given = rubric if rubric is None or isinstance(rubric, Rubric | str) else Path(rubric)
@@ -352,6 +354,10 @@ class Project:
         """Fit the judges to the dev labels and form a jury. What helps is kept, for `calibrate` to gate."""
         with self._open() as opened, self._showing() as progress:
             return align_project(*opened, Budget(max_cost), progress)
+
+    def modes(self) -> FailureModes:
+        """Return the experts' notes, with ways to group them into failure modes and to make a dimension of one."""
+        return FailureModes(self.folder, self._who)
 
     def revise(self, judge: str, dimension: str) -> Revision:
         """Return a judge's misses on a dimension, with ways to correct a label, or to try and accept new criteria."""

@@ -10,7 +10,8 @@ from judgekit.certificates.check import checked
 from judgekit.certificates.files import certificate_path, read_certificate
 from judgekit.certificates.withdraw import withdraw_outdated
 from judgekit.core.errors import CouldNotFinish, InputError, listed
-from judgekit.core.remedies import in_terminal
+from judgekit.core.remedies import Advice, Command, in_terminal
+from judgekit.core.rubric import OVERALL
 from judgekit.formats.config.project import DATABASE, SETTINGS, ProjectConfig
 from judgekit.sampling.split import DEV_SHARE
 from judgekit.store import grades, items, samples
@@ -70,7 +71,8 @@ def status_of(config: ProjectConfig, store: Store, *, brief: bool = False) -> Pr
     labels, versions = found.standing, found.versions
     by_dimension: dict[str, list[Label]] = {name: [] for name in config.rubric.by_name}
     for label in labels:
-        by_dimension.setdefault(label.dimension, []).append(label)
+        if label.wording != OVERALL.version or config.rubric.is_first_reading:  # once it is over, it is not stale
+            by_dimension.setdefault(label.dimension, []).append(label)
     dimensions = {}
     for name, given in by_dimension.items():
         current = [label for label in given if not versions.stale(label)]
@@ -155,6 +157,8 @@ def _next(config: ProjectConfig, count: int, dimensions: dict[str, LabelCounts],
             return f"the labels on {name} are stale. Label again; or if they still hold: judgekit carry-over {name}"
     if not any(dimensions[name].labels for name in config.rubric.by_name):
         return "judgekit label. Or, if you have labels: judgekit import labels FILE"
+    if config.rubric.is_first_reading:
+        return Advice(t"group the experts' notes into failure modes, on the app's Modes page: {Command('label')}")
     if not judges:
         return f"add a judge to {SETTINGS}, then: judgekit calibrate. Or: judgekit import verdicts FILE"
     if having("waiting"):

@@ -13,7 +13,8 @@ from judgekit.judging.spec import Function
 from judgekit.store import events, grades
 from judgekit.store.current import Labels
 from judgekit.store.database import Store
-from judgekit.store.selection import put_in_dev
+from judgekit.store.modes import drawn_dimensions
+from judgekit.store.selection import put_in_dev, read_without_a_rubric
 
 _HISTORY_POINTS = 20
 
@@ -43,8 +44,9 @@ def fingerprint_of(store: Store, judge: LiveJudge | str) -> str:
 
 def untuned_on(config: ProjectConfig, store: Store, judge: LiveJudge | str) -> list[str]:
     """Return the dimensions on which a judge was fixed before anyone could have tuned it on dev."""
-    names = list(config.rubric.by_name)
-    if events.last(store, events.DevDeclared) is not None:
+    written_from_dev = drawn_dimensions(store)
+    names = [name for name in config.rubric.by_name if name not in written_from_dev]
+    if events.last(store, events.DevDeclared) is not None or read_without_a_rubric(store):
         return []
     if not (shown := events.places(store, events.DisagreementsShown)):
         return names

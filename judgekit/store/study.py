@@ -19,6 +19,7 @@ from judgekit.store.current import Labels, recorded_now, with_claims
 from judgekit.store.database import Store
 from judgekit.store.grades import RecordedVerdict
 from judgekit.store.judges import chosen_judges, traffic_changes, untuned_on
+from judgekit.store.modes import with_mode_tags
 from judgekit.store.selection import Sampling
 lazy from judgekit.calibration.assembly import assemble
 lazy from judgekit.calibration.study import LABEL_COLUMNS, VERDICT_COLUMNS, JudgeFacts, Study, table_of
@@ -63,7 +64,7 @@ def study_of(
         way_out = t"If they still hold: {Command('carry-over', next(iter(reworded)))}"
         notices.append(Advice(t"Some labels on {listed(reworded)} are stale. {way_out}"))
     tables = table_of(label_rows, LABEL_COLUMNS), table_of([*verdict_rows, *live], VERDICT_COLUMNS)
-    return assemble(rubric, [*versions.items.values()], *tables, notices, split=True, pooled=True)
+    return assemble(rubric, with_mode_tags(store, versions.items.values()), *tables, notices, split=True, pooled=True)
 
 
 def judge_facts(config: ProjectConfig, store: Store, judge: LiveJudge | str) -> JudgeFacts:

@@ -8,6 +8,7 @@ from judgekit.calibration.checks.agreement import experts_disagree
 from judgekit.calibration.checks.decision import Check, Measure, Status, missing
 from judgekit.calibration.evidence import Evidence
 from judgekit.core.errors import counted, quoted
+from judgekit.core.rubric import MODE_TAG
 
 MIN_SLICE = 30
 
@@ -17,7 +18,9 @@ MIN_SLICE_GROUPS = 5
 
 def check_slices(evidence: Evidence) -> Check:
     experts, bar = evidence.experts, evidence.bars.min_slice_agreement
-    slices = {tag: items[evidence.compared[items]] for tag, items in evidence.facts.tags.items()}
+    # A failure mode's items were chosen for what went wrong in them, and may be just those that a good judge misses.
+    tags = {tag: items for tag, items in evidence.facts.tags.items() if not tag.startswith(MODE_TAG)}
+    slices = {tag: items[evidence.compared[items]] for tag, items in tags.items()}
     slices = {tag: items for tag, items in slices.items() if len(items) >= MIN_SLICE}
     if not slices:
         return Check(Status.NOT_APPLICABLE, f"no tag has {MIN_SLICE} compared items")
