@@ -98,10 +98,10 @@ def best_cut(score: Floats, upper: Bools, weight: Floats) -> Cut | None:
     )
     best = np.flatnonzero(kappas >= kappas.max() - 1e-12)
     falling, gap = divmod(int(best[len(best) // 2]), len(below))
-    return Cut(_shortest_between(values[gap], values[gap + 1]), not falling, float(kappas.max()))
+    return Cut(shortest_between(values[gap], values[gap + 1]), not falling, float(kappas.max()))
 
 
-def _shortest_between(low: float, high: float) -> float:
+def shortest_between(low: float, high: float) -> float:
     """Return a number with few decimals that is over `low` and no more than `high`."""
     rounded = (round(float(low + high) / 2, digits) for digits in range(16))
     return next((each for each in rounded if low < each <= high), float(high))

@@ -55,9 +55,8 @@ class Traffic(Record):
             longer, shorter = fmean(size > 1.2 * high for size in sizes), fmean(size < low / 1.2 for size in sizes)
             if high and longer + shorter > _OUTSIDE:
                 way = "longer" if longer > shorter else "shorter"
-                found.append(
-                    f"{max(longer, shorter):.0%} of the {name} are {way} than the usual {low:,.0f} to {high:,.0f} characters"
-                )
+                usual = f"the usual {low:,.0f} to {high:,.0f} characters"
+                found.append(f"{max(longer, shorter):.0%} of the {name} are {way} than {usual}")
         new = fmean(bool(item.tags) and _checksum(item.tags[0]) not in self.tags for item in items)
         if self.tags and new > _NEW_TAGS:
             found.append(f"{new:.0%} of the runs are of a category that it never had")

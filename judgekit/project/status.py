@@ -18,6 +18,7 @@ from judgekit.store import grades, items, samples
 from judgekit.store.current import Labels
 from judgekit.store.database import Store
 from judgekit.store.grades import Label
+lazy from judgekit.calibration.ranking import Candidate, cheapest
 lazy from judgekit.labeling.settling import Settling
 lazy from judgekit.project.watching import Watch
 
@@ -59,6 +60,8 @@ class ProjectStatus:
     dimensions: dict[str, LabelCounts]
     judges: dict[str, JudgeStatus]
     next: str
+    recommended: dict[str, str]
+    """For each dimension that has a certified judge, the cheapest one."""
     settling: Settling | None = None
     """How close the labels are to settling each judge. It is None if there is no judge, or the status is brief."""
 
@@ -92,7 +95,20 @@ def status_of(config: ProjectConfig, store: Store, *, brief: bool = False) -> Pr
             dimensions[name] = replace(dimensions[name], more=more, minutes=pace and more * pace / 60)
     count = items.count(store)
     settling = Watch(config.folder).look(config, store) if judges and not brief else None
-    return ProjectStatus(count, dimensions, judges, _next(config, count, dimensions, judges), settling)
+    recommended = _recommended(config, judges)
+    next_step = _next(config, count, dimensions, judges, recommended)
+    return ProjectStatus(count, dimensions, judges, next_step, recommended, settling)
+
+
+def _recommended(config: ProjectConfig, judges: dict[str, JudgeStatus]) -> dict[str, str]:
+    candidates: dict[str, list[Candidate]] = {}
+    for name in (name for name, judge in judges.items() if judge.status in _JUDGED):
+        certificate = read_certificate(certificate_path(config.folder, name))
+        for dimension in certificate.certified:
+            agreement = certificate.dimensions[dimension].evidence["agreement"]["value"]
+            candidate = Candidate(name, certificate.dollars_per_1000, name in config.judges, agreement)
+            candidates.setdefault(dimension, []).append(candidate)
+    return {dimension: name for dimension, own in candidates.items() if (name := cheapest(own))}
 
 
 def _more_labels(config: ProjectConfig, judges: dict[str, JudgeStatus]) -> dict[str, int]:
@@ -144,7 +160,13 @@ def _status(config: ProjectConfig, store: Store, name: str, newest_label: str) -
     return status, summary
 
 
-def _next(config: ProjectConfig, count: int, dimensions: dict[str, LabelCounts], judges: dict[str, JudgeStatus]) -> str:
+def _next(
+    config: ProjectConfig,
+    count: int,
+    dimensions: dict[str, LabelCounts],
+    judges: dict[str, JudgeStatus],
+    recommended: dict[str, str],
+) -> str:
     def having(*statuses: str) -> list[str]:
         return [name for name, judge in judges.items() if judge.status in statuses]
 
@@ -170,12 +192,19 @@ def _next(config: ProjectConfig, count: int, dimensions: dict[str, LabelCounts],
         for name in judges
         for dimension, own in read_certificate(certificate_path(config.folder, name)).dimensions.items()
     ]
-    settled = {dimension for _, dimension, own in issued if own.status == "certified"}
-    left = [own for _, dimension, own in issued if dimension not in settled]
+    left = [own for _, dimension, own in issued if dimension not in recommended]
     if any(own.status == "inconclusive" for own in left):
         return "read reports/report.html, add the labels or items that it asks for, then: judgekit calibrate"
     if left:
         return "read reports/report.html, and improve the judge or try judgekit align. Then: judgekit calibrate"
-    name = next(iter(having("certified")), issued[0][0])
-    path = certificate_path(config.folder, name).as_posix()
-    return f'in your harness: judgekit.load("{path}")' if name in config.judges else f"in CI: judgekit check {path}"
+    chosen: dict[str, list[str]] = {}
+    for dimension, name in recommended.items():
+        chosen.setdefault(name, []).append(dimension)
+    return "; ".join(_how_to_use(config, name, own if len(chosen) > 1 else []) for name, own in chosen.items())
+
+
+def _how_to_use(config: ProjectConfig, name: str, dimensions: list[str]) -> str:
+    path, where = certificate_path(config.folder, name).as_posix(), f"for {listed(dimensions)}, " * bool(dimensions)
+    return where + (
+        f'in your harness: judgekit.load("{path}")' if name in config.judges else f"in CI: judgekit check {path}"
+    )
