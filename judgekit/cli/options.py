@@ -20,6 +20,9 @@ Files = Annotated[Many, Option(metavar="FILE", help="Repeatable.")]
 AsJson = Annotated[bool, Option("--json", help="Print only JSON.")]
 Details = Annotated[bool, Option("--details", help="Also print each check, table and disagreement.")]
 Columns = Annotated[Many, Option("--column", metavar="FIELD=NAME", help="Your name for a column. Repeatable.")]
+Renamed = Annotated[
+    Many, Option("--map", metavar="NAME=DIMENSION", help="The dimension of a column, or of a log's score. Repeatable.")
+]
 MaxCost = Annotated[
     float | None, Option(metavar="USD", callback=_amount, help="A hard cap on what this command spends.")
 ]
