@@ -42,7 +42,8 @@ def test_adding_dimensions_keeps_every_line_that_was_there(tmp_path, text):
     (tmp_path / "rubric.yaml").write_bytes(text.encode())
     project = judgekit.Project.create(tmp_path)
     before, added = project.rubric.dimensions, (POLITE, Dimension(**TONE | {"name": "warmth"}))
-    assert (config := project.config).rubric.by_name  # which it then holds beside its fields
+    config = project.config
+    assert config.rubric.by_name  # which it then holds beside its fields
     add_dimensions(config, added)
     assert project.rubric.dimensions == (*before, *added)
     after = iter((tmp_path / "rubric.yaml").read_bytes().decode())

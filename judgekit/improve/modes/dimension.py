@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count, groupby
+from textwrap import shorten
 from unicodedata import category
 
 from judgekit.core.answers import folded
@@ -19,7 +20,7 @@ from judgekit.store.grades import Label
 from judgekit.store.modes import Note
 
 _CRITERIA, _EXAMPLES, _CANDIDATES = 4, 3, 300
-_NAME_WORDS, _NOTE, _TURN, _EXCERPT = 5, 300, 200, 700
+_NAME, _NOTE, _TURN, _EXCERPT = 50, 300, 200, 700
 _SETTING = ("Input", "Context", "System", "Developer")
 
 
@@ -33,10 +34,10 @@ def drafted(store: Store, rubric: Rubric, mode: Mode) -> Dimension:
     known = {item.id: item for item in items.named(store, {note.item for note in notes})}
     typical = [notes[at] for at in representatives([note.text for note in notes], 2 * _CRITERIA)]
     described = [f"The fault: {mode.description}"] if mode.description else []
-    cases = [f"It has the fault if this, or the like, is true of it: {shortened(n.text, _NOTE)}" for n in typical]
+    cases = [f"One case of it: {shortened(note.text, _NOTE)}" for note in typical]
     name, criteria = _name(rubric, mode), [*described, *cases[:_CRITERIA]]
     if all(item.is_pair for item in known.values()):
-        question = f"Which output has less of this fault: {mode.name}?"
+        question = f"Which output has less of the fault “{mode.name}”?"
         return Dimension(name=name, kind=Kind.PAIRWISE, question=question, criteria=(*criteria, "Ignore other faults."))
     passages_first = sorted([*typical, *notes], key=lambda note: not note.passage)
     chosen: dict[str, Note] = {}
@@ -45,7 +46,7 @@ def drafted(store: Store, rubric: Rubric, mode: Mode) -> Dimension:
     return Dimension(
         name=name,
         kind=Kind.BINARY,
-        question=f"Is it free of this fault: {mode.name}?",
+        question=f"Is it free of the fault “{mode.name}”?",
         criteria=(*criteria, "Fail if it has the fault. Otherwise pass, whatever else is wrong with it."),
         examples=tuple(_example(known[id_], note) for id_, note in [*chosen.items()][:_EXAMPLES]),
     )
@@ -71,7 +72,8 @@ def carried_labels(store: Store, rubric: Rubric, mode: Mode, dimension: Dimensio
 def _name(rubric: Rubric, mode: Mode) -> str:
     """Return the first words of the mode's name after "avoids", with a number if the rubric has that already."""
     runs = groupby(folded(mode.name), lambda sign: category(sign)[0] in "LMN")
-    name = "_".join(["avoids", *["".join(run) for is_word, run in runs if is_word][:_NAME_WORDS]])[:50]
+    words = " ".join("".join(run)[: _NAME // 2] for is_word, run in runs if is_word)
+    name = shorten(f"avoids {words}", _NAME, placeholder="").replace(" ", "_")
     taken = set(map(name_key, rubric.by_name))
     return next(own for n in count(1) if name_key(own := name if n == 1 else f"{name}_{n}") not in taken)
 
@@ -85,7 +87,8 @@ def _ending(item: Item) -> str:
     """Return an item's output; or of a transcript as many last steps as fit, since a fault may be in a tool call."""
     if item.output is not None and not item.messages:
         return shortened(item.output, _EXCERPT)
-    steps = [f"{title}: {shortened(text, _TURN)}" for title, text in sections(item) if title not in _SETTING]
+    shown = (section for section in sections(item) if section.title not in _SETTING and section.text != item.asked)
+    steps = [f"{title}: {shortened(text, _TURN)}" for title, text in shown]
     kept: list[str] = []
     while steps and sum(map(len, kept)) + len(steps[-1]) <= _EXCERPT:
         kept.insert(0, steps.pop())

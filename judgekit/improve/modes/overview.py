@@ -10,7 +10,8 @@ from judgekit.core.item import Item
 from judgekit.core.rubric import Rubric
 from judgekit.store import events, grades, items
 from judgekit.store.database import Store
-from judgekit.store.modes import Note, Reading, reading, stored_modes
+from judgekit.store.modes import Note as Note
+from judgekit.store.modes import Reading, reading, stored_modes
 from judgekit.store.selection import put_in_dev, read_without_a_rubric, split_of
 
 # Reading may stop once this many items in a row showed nothing new, and the next is no likelier than this to do so.

@@ -1,5 +1,6 @@
 """Finding the notes that are worded alike, with no model and no network."""
 
+import math
 import unicodedata
 from collections.abc import Iterator, Sequence
 
@@ -10,8 +11,9 @@ lazy from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVector
 
 from judgekit.core.answers import folded
 
-# Groups are joined while their notes are, on average, this many times as alike as any two notes are.
-_CLOSER = 1.5
+# Groups are joined while their notes are some times as alike as any two notes are: this many, or log10 of the number
+# of notes, since among more notes more are alike by chance. Merging two groups is less work than sorting out one.
+_CLOSER = 1.2
 # Notes this alike belong together, even where all the others are as alike.
 _ALIKE = 0.2
 
@@ -29,7 +31,8 @@ def similar_groups(texts: Sequence[str]) -> list[list[int]]:
     if len(texts) < 2:
         return []
     alike = _similarities(texts)
-    threshold = min(_CLOSER * alike[np.triu_indices(len(texts), 1)].mean(), _ALIKE)
+    usual = alike[np.triu_indices(len(texts), 1)].mean()
+    threshold = min(max(_CLOSER, math.log10(len(texts))) * usual, _ALIKE)
     clustering = AgglomerativeClustering(
         None, metric="precomputed", linkage="average", distance_threshold=1 - threshold
     )

@@ -60,7 +60,7 @@ class _Reply(BaseModel):
 def by_wording(found: Overview) -> list[Suggestion]:
     """Return groups of the ungrouped notes that are worded alike, largest first.
 
-    A group is offered to the mode that has most of the grouped notes like it. Any other is named by its most typical.
+    A group is offered to the mode that has most of the grouped notes like it. Any other is named by a typical note.
     """
     notes = _to_group(found)
     known = [(mode, note) for mode in found.modes for note in mode.notes[: _KNOWN_NOTES // len(found.modes)]]
@@ -70,7 +70,10 @@ def by_wording(found: Overview) -> list[Suggestion]:
     for group in similar_groups([*(note.text for note in notes), *(text for _, text in anchors)]):
         if own := [notes[at] for at in group if at < len(notes)]:
             votes = Counter(anchors[at - len(notes)][0].name for at in group if at >= len(notes))
-            suggestions.append(Suggestion(votes.most_common(1)[0][0] if votes else _name(own[0].text), own))
+            brief = min((note.text for note in own[: len(own) // 2 + 1]), key=len)
+            suggestions.append(
+                Suggestion(votes.most_common(1)[0][0] if votes else _name(brief.rstrip(".。") or brief), own)
+            )
     return _tidied(suggestions, found.modes)
 
 
