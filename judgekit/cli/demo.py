@@ -11,13 +11,17 @@ from typer import Argument, Option
 from judgekit.cli.calibrate import certificates
 from judgekit.cli.options import AsJson, Details
 from judgekit.cli.output import deliver, say
-from judgekit.core.errors import CouldNotFinish
-lazy from judgekit.demo.build import BUNDLED, RELEASES, build
+from judgekit.core.errors import CouldNotFinish, counted
+lazy from judgekit.demo.build import BUNDLED, NOTES, RELEASES, build
+lazy from judgekit.demo.notes import group_some
 lazy from judgekit.formats.config.project import REPORTS
+lazy from judgekit.project import Project
 
 
 def demo(
-    study: Annotated[str, Argument(help="support, booking or research; or nq301 or llmbar (downloaded).")] = "support",
+    study: Annotated[
+        str, Argument(help="support, notes, booking or research; or nq301 or llmbar (downloaded).")
+    ] = "support",
     out: Annotated[Path | None, Option(metavar="DIR", help="[default: judgekit-demo, or judgekit-demo-STUDY]")] = None,
     mirror: Annotated[
         str | None, Option(metavar="URL", envvar="JUDGEKIT_MIRROR", help="Download from URL/REPOSITORY/PATH.")
@@ -25,9 +29,12 @@ def demo(
     as_json: AsJson = False,
     details: Details = False,
 ) -> None:
-    """Build an example project and calibrate it. It needs no key."""
+    """Build an example project and show what it finds. It needs no key."""
     folder = out or Path("judgekit-demo" if study == BUNDLED else f"judgekit-demo-{study}")
     project, credit = build(study, folder, mirror, lambda message: print(message, file=sys.stderr))
+    if study == NOTES:
+        _show_modes(project, folder, credit, as_json)
+        return
     report = project.calibrate()
     report.notices.insert(0, credit)
     report.save(folder / REPORTS)
@@ -36,6 +43,23 @@ def demo(
         return
     written = f"The project is in {folder}. {certificates(report, folder)}"
     deliver(report, folder / REPORTS, as_json=as_json, details=details, written=written)
+
+
+def _show_modes(project: Project, folder: Path, credit: str, as_json: bool) -> None:
+    """Show the way from notes to a dimension, and leave the steps themselves for the user to take in the app."""
+    group_some(modes := project.modes())
+    found, suggested = modes.overview(), modes.suggest()
+    draft = modes.draft(found.modes[0].name)
+    lines = [credit, "", *str(found).splitlines(), "", "Suggested by their wording:"]
+    lines += [f"{len(each.notes):5}  {each.name}" for each in suggested]
+    lines += ["", f"A draft dimension, with {counted(len(draft.examples), 'penalty example')}:", f"  {draft.question}"]
+    lines += [f"  - {criterion}" for criterion in draft.criteria]
+    data = {
+        "modes": {mode.name: mode.items for mode in found.modes},
+        "suggested": {each.name: [note.item for note in each.notes] for each in suggested},
+        "draft": draft.model_dump(mode="json", exclude_defaults=True),
+    }
+    say([*lines, "", f"Next: cd {folder}, then judgekit label, and open the Modes page."], data if as_json else None)
 
 
 def _show_releases(commands: list[str], folder: Path, credit: str, as_json: bool) -> None:

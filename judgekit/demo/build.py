@@ -8,7 +8,7 @@ import yaml
 from judgekit.core.drafts import replacing
 from judgekit.core.errors import InputError, quoted, suggestion
 from judgekit.core.remedies import Option
-from judgekit.demo import support
+from judgekit.demo import notes, support
 from judgekit.demo.download import public_studies
 from judgekit.demo.examples import booking, research
 from judgekit.demo.public import CONVERTERS
@@ -17,9 +17,9 @@ from judgekit.formats.text import read_bytes
 from judgekit.project import Project
 from judgekit.project.start import ignore_private_files
 
-BUNDLED = "support"
+BUNDLED, NOTES = "support", "notes"
 
-_BUNDLED = {BUNDLED: support, "booking": booking, "research": research}
+_BUNDLED = {BUNDLED: support, NOTES: notes, "booking": booking, "research": research}
 
 RELEASES = {"booking": booking.COMMANDS, "research": research.COMMANDS}
 """For the examples of a release decision, the commands that show it."""

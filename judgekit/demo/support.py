@@ -6,11 +6,7 @@ from judgekit.core.bundled import DATASETS
 from judgekit.demo import judges, simulated
 from judgekit.formats.config.project import SETTINGS
 
-CREDIT = (
-    "The transcripts are generated. ledger-rules and keyword-rules are code that reads them; "
-    "the simulated judges are ledger-rules with a bias put in."
-)
-
+CREDIT = "The transcripts are generated. The judges are code; the simulated ones have a bias put in."
 
 _SETTINGS = """\
 rubric: rubric.yaml
