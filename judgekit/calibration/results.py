@@ -6,12 +6,14 @@ from pathlib import Path
 
 from judgekit.agreement.classes import ClassRates
 from judgekit.agreement.estimate import Estimate, Figure
+from judgekit.calibration.dev_slices import DevSlice
 from judgekit.calibration.gate import Decision
 from judgekit.calibration.review import ReviewCurve
 from judgekit.calibration.scores import ScoreResult
 from judgekit.core.rendering import Section
 from judgekit.core.scale import Kind
 from judgekit.core.thresholds import CheckName, Thresholds
+lazy from judgekit.calibration.disagreements import Misses
 
 A_LONGER, B_LONGER = "a is longer", "b is longer"
 
@@ -137,10 +139,15 @@ class JudgeResult(Decision):
     """The commonest causes of the samples that were errors."""
     answered_where_experts_could_not: int
     disagreements: list[Disagreement]
+    """The ten worst of those that may be shown."""
+    misses: Misses = field(repr=False, compare=False)
+    """All of them, for the page."""
     review: ReviewCurve | None = None
     """Its agreement if experts review part of its work."""
     score: ScoreResult | None = None
     """Where it gives a score and the experts one of two labels."""
+    dev_slices: list[DevSlice] = field(default_factory=list)
+    """How it does on dev and on each failure mode, where there are modes or dev is all there is."""
     examples: dict[CheckName, list[CheckExample]] = field(default_factory=dict)
     """For each of the order, length and injection checks that it fails. The list is empty if none may be shown."""
     dollars_per_1000: float | None = None
@@ -180,7 +187,7 @@ class Results:
     judges: dict[str, dict[str, JudgeResult]]
     ranking: dict[str, list[Rank]]
     items: dict[str, list[Section]]
-    """The text of the items that the disagreements name."""
+    """The text of the items that the disagreements and examples name."""
     notices: list[str]
     tries: int
     """How many judges, or versions of one, have been measured against these labels."""
@@ -193,3 +200,5 @@ class Results:
     """The judges that judgekit can run. The others are recorded verdicts."""
     home: Path | None = field(default=None, repr=False)
     """The folder that holds certificates/, if any were written."""
+    revoked: str = ""
+    """After a recheck, why the judge lost its certificate. Its figures alone may not show that."""

@@ -1,13 +1,16 @@
 """Calibrate every judge of a study on every dimension."""
 
 from collections import Counter
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from judgekit.calibration import figures
-from judgekit.calibration.disagreements import worst_disagreements
+from judgekit.calibration.dev_slices import dev_slices
+from judgekit.calibration.disagreements import Misses
 from judgekit.calibration.evidence import Evidence
+from judgekit.calibration.examples import failure_examples
 from judgekit.calibration.gate import gate
 from judgekit.calibration.panel import Panel, nonzero
 from judgekit.calibration.parts import by_dimension
@@ -35,17 +38,24 @@ def calibrate_study(study: Study, overall: Thresholds) -> Results:
         results.humans[name] = panel.result(bars)
         for judge in judges:
             panel, rows, evidence, score = part.judged_by(judge)
-            worst = worst_disagreements(evidence, panel, rows, study.items)
-            results.items.update({found.item_id: sections(study.items[item]) for item, found in worst.items()})
+            on_dev = dev_slices(evidence, panel.shown)
+            decision = gate(evidence, model_labelled=panel.model_labelled, score=score)
+            misses = Misses.of(evidence, panel, rows, study.items)
+            worst = misses.worst()
+            examples = failure_examples(decision.checks, evidence, panel, misses, rows, study.items)
+            results.items.update(
+                {study.items[at].id: sections(study.items[at]) for at in chain(worst, *examples.values())}
+            )
             consistency, orders = figures.order_figures(evidence)
             unrated = panel.unusable[Exclusion.EXPERTS_UNSURE]
             results.judges[judge][name] = JudgeResult(
-                **vars(gate(evidence, model_labelled=panel.model_labelled, score=score)),
+                **vars(decision),
                 **figures.agreement_figures(evidence),
                 agreement=evidence.agreement,
                 agreement_90=agreement(evidence),
                 graded=bool(len(rows) or score),
                 score=score,
+                dev_slices=on_dev,
                 order_consistency=consistency,
                 self_consistency=figures.self_consistency(
                     evidence, rows, study.judges.get(judge, JudgeFacts()).always_drawn
@@ -58,6 +68,8 @@ def calibrate_study(study: Study, overall: Thresholds) -> Results:
                 errors=_causes(rows),
                 answered_where_experts_could_not=int((unrated & evidence.verdicts.answered).sum()),
                 disagreements=list(worst.values()),
+                misses=misses,
+                examples={check: list(found.values()) for check, found in examples.items()},
                 review=None if panel.model_labelled else review_curve(evidence, doubt),
             )
             ranking.add(judge, evidence)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from judgekit.cli.options import AsJson, Columns, Details, Many, MaxCost, pairs
 from judgekit.cli.output import deliver, prints_aside
-from judgekit.core.errors import InputError, listed
+from judgekit.core.errors import InputError, counted
 lazy from judgekit import api
 lazy from judgekit.certificates.files import certificate_path
 lazy from judgekit.formats.config.project import REPORTS, SETTINGS
@@ -88,7 +88,6 @@ def calibrate(
 
 
 def certificates(report: Report, folder: Path) -> str:
-    """Return a line that says which certificates were written."""
+    """Return a line that says where the certificates were written."""
     paths = [certificate_path(folder, name) for name in report.judges]
-    names = listed((path.name for path in paths), 6)
-    return f"Wrote to {paths[0].parent}, for judgekit check and judgekit.load: {names}" if paths else ""
+    return f"Wrote {counted(len(paths), 'certificate')} to {paths[0].parent}." if paths else ""

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from judgekit.core.errors import printable
 lazy from judgekit.report import Report
-lazy from judgekit.report.content import next_step
 lazy from judgekit.report.terminal import console, show
 
 
@@ -28,5 +27,6 @@ def deliver(report: Report, out: Path | None, *, as_json: bool, details: bool, w
         print(report.to_json())
         return
     show(report, console(), details=details)
-    more = f"Open {out / 'report.html'} for" if out else "Add --out DIR for a page with"
-    say(filter(None, [written, f"{more} the plots and the worst disagreements.", f"Next: {next_step(report)}"]))
+    page = f"Open {out / 'report.html'} for" if out else "Add --out DIR for a page with"
+    rest = "" if details else ", or add --details"
+    say(["", *filter(None, [written]), f"{page} the plots and the disagreements{rest}.", f"Next: {report.next}"])

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from judgekit.agreement.anytime import RISK
 from judgekit.agreement.estimate import Estimate, Figure
-from judgekit.calibration.checks.decision import Status
+from judgekit.calibration.checks.decision import Check, Status
 from judgekit.calibration.evidence import coefficient_of
-from judgekit.calibration.gate import Outcome
+from judgekit.calibration.examples import EXPLANATION, NOTE
+from judgekit.calibration.gate import FAULTS, Outcome
 from judgekit.calibration.results import B_LONGER, Consistency, Disagreement, JudgeResult, Results
 from judgekit.core.errors import counted, listed, quoted, shortened
+from judgekit.core.remedies import Advice
 from judgekit.core.thresholds import CheckName
 
 METHOD = (
@@ -18,8 +20,6 @@ METHOD = (
     "Those ranges hold however often you calibrate: each end has at most a 5% risk of ever being wrong. "
     "Ranges that decide no pass are 90% intervals."
 )
-
-_RANKS_WELL = 0.6
 
 
 class ReportTable(NamedTuple):
@@ -32,19 +32,34 @@ def status_word(result: JudgeResult) -> str:
     return "not graded" if not result.graded else f"{result.status}{' (provisional)' * result.provisional}"
 
 
+def in_short(result: JudgeResult) -> str:
+    """Return a few words on what keeps a judge from its certificate, or nothing if it has one."""
+    if result.score:
+        return "needs a threshold"
+    if result.provisional:
+        return "provisional"
+    rejected = result.status is Outcome.REJECTED
+    status = Status.FAIL if rejected else Status.INCONCLUSIVE
+    names = [name for name in FAULTS if result.checks[name].status is status]
+    words = ", ".join(name.replace("_", "-") for name in names)
+    return words and f"{'fails' if rejected else 'open'}: {words}"
+
+
 def graded(results: Results, dimension: str) -> dict[str, JudgeResult]:
-    """The judges that grade it."""
-    return {judge: row[dimension] for judge, row in results.judges.items() if row[dimension].graded}
+    """Return the judges that grade a dimension, the one that agrees best first."""
+    judges = dict.fromkeys([*(rank.judge for rank in results.ranking[dimension]), *results.judges])
+    return {judge: results.judges[judge][dimension] for judge in judges if results.judges[judge][dimension].graded}
 
 
 def headline(results: Results) -> str:
+    """Return how many judges and dimensions there are, and how many pairs of them have each outcome."""
     counts = Counter(each.status for name in results.dimensions for each in graded(results, name).values())
     what = f"{counted(len(results.judges), 'judge')} × {counted(len(results.dimensions), 'dimension')}"
     return f"{what}: {', '.join(f'{counts[outcome]} {outcome}' for outcome in Outcome)}."
 
 
 def warnings(results: Results) -> list[str]:
-    """What a reader must know before trusting the grid."""
+    """Return what a reader must know before trusting the grid."""
     found = []
     if unsound := [name for name, experts in results.humans.items() if experts.disagree]:
         found.append(
@@ -52,10 +67,21 @@ def warnings(results: Results) -> list[str]:
             "No judge can be certified there until the rubric is clear enough for people to agree."
         )
     if made := [name for name, experts in results.humans.items() if "constructed" in experts.origins]:
-        found.append(f"Labels that are true by construction, not experts' work, are used on {listed(made)}.")
-    if any(result.provisional for by_dimension in results.judges.values() for result in by_dimension.values()):
-        found.append("Provisional: every estimate clears its bar, but there are too few labels to be sure.")
+        where = "every dimension" if len(made) == len(results.dimensions) > 1 else listed(made)
+        found.append(f"Labels that are true by construction, not experts' work, are used on {where}.")
     return found
+
+
+def provisional(results: Results) -> list[str]:
+    """Return a sentence that names the provisional judges and says what that means, or none."""
+    names = [
+        f"{judge} on {listed(dimensions)}"
+        for judge, own in results.judges.items()
+        if (dimensions := [name for name, result in own.items() if result.provisional])
+    ]
+    meaning = "Every value clears its threshold, but there is too little evidence to be sure."
+    more = f"; and {counted(len(names) - 3, 'more judge')}" if len(names) > 3 else ""
+    return [f"Provisional: {'; '.join(names[:3])}{more}. {meaning}"] if names else []
 
 
 def method(results: Results) -> str:
@@ -65,38 +91,6 @@ def method(results: Results) -> str:
         f" Variants of one judge share a risk of {2 * RISK:.0%}, so their ranges are wider." if least < RISK else ""
     )
     return METHOD + tried + shared
-
-
-def next_step(results: Results) -> str:
-    """About the dimensions that no judge is certified on yet."""
-    if not results.judges:
-        return "Add a judge, or its recorded verdicts."
-    if results.remedy:
-        return f"{results.remedy} Then calibrate again."
-    if unsound := [name for name, experts in results.humans.items() if experts.disagree]:
-        return f"Sharpen the criteria of {listed(unsound)}, where the experts disagree, and label again."
-    by_dimension = {name: graded(results, name) for name in results.dimensions}
-    left = {
-        name: own
-        for name, own in by_dimension.items()
-        if Outcome.CERTIFIED not in (each.status for each in own.values())
-    }
-    every = [(judge, each) for own in left.values() for judge, each in own.items()]
-    if not left:
-        return "Use each judge where it is certified: judgekit.load in a harness, and judgekit check in CI."
-    if opposite := [judge for judge, each in every if isinstance(each.agreement, Estimate) and each.agreement.high < 0]:
-        return f"{opposite[0]} says the opposite of the experts. If it answers the other way round, swap its values."
-    if any(each.provisional for _, each in every):
-        return "Use it with judgekit.load(…, provisional=True). To certify it, add the labels or items asked for above."
-    if any(each.status is Outcome.INCONCLUSIVE for _, each in every):
-        return "Supply what the inconclusive lines ask for, and calibrate again."
-    if not every:
-        return f"Add a judge of {listed(left)}, or its recorded verdicts."
-    if not any("+" in judge for judge, _ in every) and any(
-        (each.rank_correlation.value or 0) > _RANKS_WELL for _, each in every
-    ):
-        return "judgekit align, which fits a judge that ranks well to your experts' scale. Then calibrate again."
-    return "Read the worst disagreements, and improve the judge or the criteria."
 
 
 def reading(figure: Figure, *, percent: bool = False) -> str:
@@ -130,7 +124,7 @@ def experts(results: Results, dimension: str) -> ReportTable:
 
 
 def asides(judge: str, result: JudgeResult) -> list[str]:
-    """What a short report must still say of a judge: what was left out, and how steady its samples are."""
+    """Return what was left out of a judge's measurement, how steady its samples are, and what review would gain."""
     lines = []
     if left_out := exclusions(result).rows:
         lines.append(f"{judge}, left out: {'; '.join(f'{reason} ({count})' for reason, count in left_out)}.")
@@ -152,13 +146,23 @@ def expert_notes(results: Results, dimension: str) -> str:
     return panel.summary + raw + left_out
 
 
+def finding(check: Check) -> Advice:
+    """Return what a check found, and what would settle it if it is open."""
+    return Advice(t"{check.summary}. {check.remedy}" if check.status is Status.INCONCLUSIVE else check.summary)
+
+
+def other_metrics(name: CheckName, check: Check) -> list[str]:
+    """Return the first few of a check's metrics that its summary leaves out. Slices have a table of their own."""
+    others = [str(measure) for measure in check.measures if str(measure) not in check.summary]
+    return [] if name is CheckName.SLICES else others[:8]
+
+
 def checks(result: JudgeResult) -> ReportTable:
     rows = []
     for name, check in result.checks.items():
-        others = [str(measure) for measure in check.measures if str(measure) not in check.summary]
-        found = "; ".join([check.summary, *([] if name is CheckName.SLICES else others[:8])])
-        remedy = f". {check.remedy}" if check.status is Status.INCONCLUSIVE else ""
-        rows.append([name.replace("_", "-"), check.status.replace("_", " "), found + remedy])
+        others = "; ".join(other_metrics(name, check))
+        found = f"{finding(check).removesuffix('.')}. Also {others}" if others else finding(check)
+        rows.append([name.replace("_", "-"), check.status.replace("_", " "), found])
     return ReportTable("Checks", ["Check", "Result", "Found"], rows)
 
 
@@ -183,13 +187,19 @@ def by_length(result: JudgeResult) -> ReportTable:
     return ReportTable(f"{what}, by length", ["", "n", "Experts", "Judge"], rows)
 
 
+def levels_in_use(result: JudgeResult, most: int | None = 12) -> list[int]:
+    """Return the places in the confusion table of the commonest levels that either side gave, in order."""
+    counts = result.confusion.counts if result.confusion else []
+    used = [sum(counts[index]) + sum(row[index] for row in counts) for index in range(len(counts))]
+    return sorted(index for index in sorted(range(len(used)), key=lambda index: -used[index])[:most] if used[index])
+
+
 def confusion(result: JudgeResult) -> ReportTable:
-    """Only the levels in use are shown, and of those the twelve commonest."""
+    """Return the confusion table for the levels in use, with each one's recall and precision."""
     if result.confusion is None:
         return ReportTable("", [], [])
     levels, counts, classes = result.confusion.levels, result.confusion.counts, result.confusion.classes
-    used = [sum(counts[index]) + sum(row[index] for row in counts) for index in range(len(levels))]
-    shown = sorted(index for index in sorted(range(len(levels)), key=lambda index: -used[index])[:12] if used[index])
+    shown = levels_in_use(result)
     rows = [
         [
             levels[row],
@@ -199,9 +209,11 @@ def confusion(result: JudgeResult) -> ReportTable:
         ]
         for row in shown
     ]
-    cut = ", for the twelve commonest levels" if len(shown) < sum(map(bool, used)) else ""
+    cut = ", for the twelve commonest levels" if shown != levels_in_use(result, None) else ""
     return ReportTable(
-        f"Experts (rows) against the judge{cut}", ["", *(levels[i] for i in shown), "Recall", "Precision"], rows
+        f"Experts (rows) against the judge (columns){cut}",
+        ["", *(levels[i] for i in shown), "Recall", "Precision"],
+        rows,
     )
 
 
@@ -213,8 +225,25 @@ def slices(result: JudgeResult) -> ReportTable:
     )
 
 
+def on_dev(result: JudgeResult) -> ReportTable:
+    """Return how a judge does on dev and on each failure mode. That guides revising, and certifies nothing."""
+    rows = [
+        [
+            each.mode or "All dev items",
+            f"{each.n:,}",
+            f"{each.agreed:,}",
+            f"{each.failures_caught:,} of {each.experts_failed:,}" if each.experts_failed else "–",
+        ]
+        for each in result.dev_slices
+    ]
+    title = "On dev, which guides revising and certifies nothing"
+    return ReportTable(title, ["Failure mode", "n", "Judge agrees", "Failures caught"], rows)
+
+
 def exclusions(result: JudgeResult) -> ReportTable:
-    rows = [[reason, f"{count:,}"] for reason, count in result.exclusions.items()]
+    """Return what was left out, and why. A judge's scores are not verdicts yet, but neither are they missing."""
+    reasons = {} if result.score else result.exclusions
+    rows = [[reason, f"{count:,}"] for reason, count in reasons.items()]
     rows += [[f"samples off the scale: {quoted(text, 40)}", f"{count:,}"] for text, count in result.off_scale.items()]
     rows += [[f"samples in error: {shortened(cause, 200)}", f"{count:,}"] for cause, count in result.errors.items()]
     if result.answered_where_experts_could_not:
@@ -226,7 +255,9 @@ def exclusions(result: JudgeResult) -> ReportTable:
 
 def details(result: JudgeResult) -> Iterator[ReportTable]:
     return (
-        table for make in (checks, figures, confusion, by_length, slices, exclusions) if (table := make(result)).rows
+        table
+        for make in (checks, on_dev, figures, confusion, by_length, slices, exclusions)
+        if (table := make(result)).rows
     )
 
 
@@ -245,5 +276,5 @@ def excerpt(results: Results, found: Disagreement) -> list[tuple[str, str]]:
 
 
 def reasons(found: Disagreement) -> list[tuple[str, str]]:
-    said = [("The judge’s explanation", found.explanation)] if found.explanation else []
-    return said + [("An expert’s note", note) for note in found.notes]
+    said = [(EXPLANATION, found.explanation)] if found.explanation else []
+    return said + [(NOTE, note) for note in found.notes]

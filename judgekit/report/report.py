@@ -9,11 +9,13 @@ from typing import Any
 
 lazy import pandas as pd
 
+from judgekit.calibration.ranking import recommended
 from judgekit.calibration.results import Results
 from judgekit.core.drafts import write_text
 from judgekit.report.data import plain, rows_of
 from judgekit.report.markdown import to_markdown
 from judgekit.report.page import to_html
+from judgekit.report.steps import next_step
 from judgekit.report.terminal import to_text
 
 
@@ -24,10 +26,20 @@ class Report(Results):
     `report.judges[judge][dimension].status` is "certified", "rejected" or "inconclusive".
     """
 
+    @property
+    def recommended(self) -> dict[str, str | None]:
+        """For each dimension, the cheapest certified judge, or None."""
+        return recommended(self)
+
+    @property
+    def next(self) -> str:
+        """The one thing to do next."""
+        return next_step(self)
+
     def to_dict(self) -> dict[str, Any]:
         """Return the report as JSON data."""
         data: dict[str, Any] = plain(self)
-        return data
+        return data | {"recommended": self.recommended, "next": self.next}
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=1, allow_nan=False)
@@ -58,4 +70,5 @@ class Report(Results):
     def _repr_html_(self) -> str:
         """Return the page in a frame, so that its styles and a notebook's do not reach each other."""
         style = "width: 100%; height: 720px; border: 0; resize: vertical; overflow: auto"
-        return f'<iframe title="Calibration report" sandbox style="{style}" srcdoc="{escape(self.to_html())}"></iframe>'
+        frame = f'title="Calibration report" sandbox="allow-scripts allow-downloads" style="{style}"'
+        return f'<iframe {frame} srcdoc="{escape(self.to_html())}"></iframe>'

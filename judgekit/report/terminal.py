@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -9,10 +10,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from judgekit.calibration.gate import Outcome
+from judgekit.calibration.checks.decision import Check
+from judgekit.calibration.gate import FAULTS, Outcome
 from judgekit.calibration.results import JudgeResult, Results
 from judgekit.core.errors import printable
-from judgekit.report import content
+from judgekit.report import answer, content
 from judgekit.report.plots import Plot, Row, agreement_plot
 
 _COLOURS = {Outcome.CERTIFIED: "green", Outcome.INCONCLUSIVE: "yellow", Outcome.REJECTED: "red"}
@@ -26,11 +28,13 @@ def console() -> Console:
 
 
 def show(results: Results, console: Console, *, details: bool = False) -> None:
+    """Print the grid, what is not certified and why, and the judges to use; with `details`, all that was found."""
     for part in _parts(results, console, details):
         console.print(part, soft_wrap=isinstance(part, Text) and not console.is_terminal)
 
 
 def to_text(results: Results) -> str:
+    """Return the short report as plain text."""
     text = io.StringIO()
     show(results, Console(file=text, width=120, color_system=None, force_jupyter=False))
     return text.getvalue()
@@ -38,19 +42,51 @@ def to_text(results: Results) -> str:
 
 def _parts(results: Results, console: Console, details: bool) -> Iterator[RenderableType]:
     yield plain_text(f"{results.rubric}: {content.headline(results)}", "bold")
-    if results.judges:
-        yield from _grid(results, console.width)
+    yield from map(plain_text, results.notices)
     for warning in content.warnings(results):
         yield plain_text(warning, "yellow")
-    for notice in results.notices:
-        yield plain_text(notice)
+    if results.judges:
+        yield from _grid(results, console.width)
+    if details:
+        yield from _everything(results, console)
+    else:
+        yield from _in_brief(results)
+    if usable := [choice for choice in answer.choices(results).values() if choice.certified]:
+        yield Text()
+        yield from (plain_text(answer.recommendation(results, choice), "green") for choice in usable)
 
+
+def _in_brief(results: Results) -> Iterator[Text]:
+    """Yield a line for each judge that is not certified. Where none is, the closest one's reason is given in full."""
+    choices, lines = answer.choices(results), []
+    for dimension in results.dimensions:
+        choice = choices.get(dimension)
+        if not choice or results.humans[dimension].disagree:
+            lines.append(f"{dimension}: {content.expert_notes(results, dimension)}")
+        for judge, result in content.graded(results, dimension).items():
+            if choice and choice.judge == judge and not choice.certified:
+                lines.append(f"{judge} on {dimension}: {result.summary}")
+                lines += (f"  {line}" for line in content.asides(judge, result))
+            elif result.cause:
+                lines.append(f"{judge} on {dimension}: {_obstacle(result.checks[result.cause], result)}")
+    yield from map(plain_text, ["", *lines] if lines else [])
+
+
+def _obstacle(check: Check, result: JudgeResult) -> str:
+    """Return the metric that decides, without the forecast."""
+    metric = next((each for each in check.measures if check.summary.startswith(str(each))), None)
+    if metric is None:
+        return check.summary
+    return f"{replace(metric, range_within=None)}{'; not sure yet' * (result.status is Outcome.INCONCLUSIVE)}"
+
+
+def _everything(results: Results, console: Console) -> Iterator[RenderableType]:
+    yield from (plain_text(line, "yellow") for line in content.provisional(results))
+    width = max(map(len, results.judges), default=0)
     for dimension in results.dimensions:
         yield plain_text(f"\n{dimension}", "bold underline")
-        ranked = [rank.judge for rank in results.ranking[dimension]]
-        width = max(map(len, results.judges), default=0)
-        for judge in dict.fromkeys([*ranked, *content.graded(results, dimension)]):
-            result = results.judges[judge][dimension]
+        graded = content.graded(results, dimension)
+        for judge, result in graded.items():
             line = Text.assemble(plain_text(f"{judge:{width}}  "), _status(result), "  ")
             if console.is_terminal:
                 hanging = Table.grid()
@@ -59,36 +95,36 @@ def _parts(results: Results, console: Console, details: bool) -> Iterator[Render
             else:
                 yield line + plain_text(result.summary)
         yield plain_text(content.expert_notes(results, dimension), "dim")
-        if ranked:
+        if results.ranking[dimension]:
             yield _ranking(results, dimension, console)
-        for judge, result in content.graded(results, dimension).items():
-            if details:
-                yield from _details(results, f"{judge} on {dimension}", result)
-            else:
-                yield from (plain_text(line, "dim") for line in content.asides(judge, result))
-        if details and (experts := content.experts(results, dimension)).rows:
+        for judge, result in graded.items():
+            yield from (plain_text(line, "dim") for line in content.asides(judge, result))
+        for judge, result in graded.items():
+            yield from _details(results, f"{judge} on {dimension}", result)
+        if (experts := content.experts(results, dimension)).rows:
             yield rich_table(experts)
     yield plain_text(f"\n{content.method(results)}", "dim")
 
 
 def _grid(results: Results, width: int) -> Iterator[RenderableType]:
     """Judges down, dimensions across; in several blocks where the terminal is too narrow for one."""
-    first = max(map(len, results.judges)) + 4
+    first = max(map(len, results.judges))
     blocks: list[list[str]] = []
     room = 0
     for dimension in results.dimensions:
-        need = 3 + max(len(dimension), *(len(content.status_word(row[dimension])) for row in results.judges.values()))
+        need = 2 + max(len(dimension), *(len(content.status_word(row[dimension])) for row in results.judges.values()))
         if need > room:
             blocks.append([])
             room = width - first
         blocks[-1].append(dimension)
         room -= need
     for block in blocks:
-        table = Table(box=box.SIMPLE_HEAD)
+        table = Table(box=None, pad_edge=False)
         for name in ["", *block]:
             table.add_column(plain_text(name), overflow="fold")
         for judge, by_dimension in results.judges.items():
             table.add_row(plain_text(judge), *(_status(by_dimension[dimension]) for dimension in block))
+        yield Text()
         yield table
 
 
@@ -98,7 +134,7 @@ def _ranking(results: Results, dimension: str, console: Console) -> Table:
     if len(plot.rows) > len(rows):
         rows.append(["(experts)", f"{plot.rows[-1].figure.n:,}", str(plot.rows[-1].figure), ""])
     if console.width >= 100 and not console.options.ascii_only:
-        header = [*header, f"{plot.ends[0]:g} to 1; ┊ is the bar"]
+        header = [*header, f"{plot.ends[0]:g} to 1; ┊ is the threshold"]
         rows = [[*cells, _whisker(plot, row)] for cells, row in zip(rows, plot.rows, strict=True)]
     return rich_table(content.ReportTable("", header, rows))
 
@@ -113,8 +149,11 @@ def _whisker(plot: Plot, row: Row) -> str:
 
 
 def _details(results: Results, title: str, result: JudgeResult) -> Iterator[RenderableType]:
-    yield plain_text(f"\n{title}", "bold")
+    yield plain_text(f"\n{', '.join([title, *answer.cost(result)])}", "bold")
     yield from map(rich_table, content.details(result))
+    for check, examples in result.examples.items():
+        for example in examples:
+            yield plain_text(f"{FAULTS[check]}, as on {example.item_id}. {example.finding}")
     for found in result.disagreements[:5]:
         yield plain_text(content.disagreement(found), "bold")
         for name, text in content.excerpt(results, found):

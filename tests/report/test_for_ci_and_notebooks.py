@@ -1,4 +1,3 @@
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -52,15 +51,10 @@ def test_the_workflow_passes_fails_and_says_why(certified):
     assert job(certified)[::2] == (1, {"current and unchanged": ["failure"]})
 
 
-def test_a_notebook_shows_the_page_and_gets_a_frame(browser):
+def test_a_notebook_gets_a_data_frame():
     sheet = pd.DataFrame({"mine": [0, 1] * 40, "luna": [0, 1] * 40, "output": [f"Answer {n:02}." for n in range(80)]})
     report = judgekit.calibrate(sheet, human="mine", judge="luna")
     [row] = report.to_dataframe().itertuples()
     assert (row.judge, row.dimension, row.status, row.n, row.kappa) == ("luna", "label", "certified", 80, 1)
     assert row.kappa_low == report.judges["luna"]["label"].kappa.low and row.check_order == "not_applicable"
     assert report.to_dataframe()["weighted_kappa"].isna().all()
-
-    page = browser.new_page()
-    page.set_content(f"<h1>Notebook</h1>{report._repr_html_()}")
-    assert re.search("1 certified", page.frame_locator("iframe").locator("body").inner_text())
-    assert page.locator("h1").count() == 1

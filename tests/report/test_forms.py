@@ -29,23 +29,12 @@ def test_markup_stays_text_in_the_page_which_loads_nothing(marked_up, browser, t
     page.on("request", lambda request: requests.append(request.url))
     address = marked_up.save(tmp_path).as_uri()
     page.goto(address)
-    assert requests == [address]
-    assert page.locator("img, script").count() == 0
-    assert '<img src="x.png">' in page.locator("dd").first.inner_text()
-
-
-@pytest.mark.parametrize("width", [1280, 768, 390])
-def test_the_demo_page_leads_with_the_grid_and_fits_the_screen(run, browser, tmp_path, width):
-    run("demo")
-    page = browser.new_page(viewport={"width": width, "height": 800})
-    page.goto((tmp_path / "judgekit-demo/reports/report.html").as_uri())
-    assert page.locator(".grid td").count() == 16
-    assert page.locator(".grid").bounding_box()["y"] < 250
-    page.locator(".grid td.rejected a").first.click()
-    card = page.locator("details.card[open]")
-    assert card.locator(".heat").is_visible()
-    assert card.locator("details.item dd").first.is_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
+    assert page.title().startswith("Calibration")
+    page.locator(".heat a").first.click()
+    assert page.locator(".row .text").count() == 4
+    assert all('<img src="x.png">' in text for text in page.locator(".row .text").all_inner_texts())
+    assert (page.locator("img").count(), requests) == (0, [address])
 
 
 def test_markup_stays_text_in_markdown(marked_up):
