@@ -42,7 +42,7 @@ def recommended(results: Results) -> dict[str, str | None]:
         name: cheapest(
             Candidate(judge, result.dollars_per_1000, judge in results.live, result.agreement.value)
             for judge, own in results.judges.items()
-            if (result := own[name]).status is Outcome.CERTIFIED and not results.revoked
+            if (result := own[name]).status is Outcome.CERTIFIED and name not in results.revoked
         )
         for name in results.dimensions
     }

@@ -200,5 +200,7 @@ class Results:
     """The judges that judgekit can run. The others are recorded verdicts."""
     home: Path | None = field(default=None, repr=False)
     """The folder that holds certificates/, if any were written."""
-    revoked: str = ""
-    """After a recheck, why the judge lost its certificate. Its figures alone may not show that."""
+    align_command: str = field(default="", repr=False)
+    """With no project, the `align` command for the same files and columns. Empty where no command can name them."""
+    revoked: dict[str, str] = field(default_factory=dict)
+    """After a recheck, by dimension: why the judge lost its certificate. Its figures alone may not show that."""

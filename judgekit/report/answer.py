@@ -69,7 +69,7 @@ def looks_poor(result: JudgeResult) -> bool:
 def in_a_sentence(results: Results) -> str:
     """Return the whole report's answer."""
     if results.revoked:
-        return f"The certificate of {listed(results.judges)} is revoked."
+        return f"The certificate of {listed(results.judges)} is revoked on {listed(results.revoked)}."
     if not results.judges:
         return "There is no judge to measure yet, so this is about the experts alone."
     usable, total = sum(each.certified for each in choices(results).values()), len(results.dimensions)
@@ -86,8 +86,8 @@ def reason(results: Results, choice: Choice) -> tuple[str, str]:
         some = result.levels is not None and len(result.levels) < len(result.misses.scale.levels)
         limit = f"There are enough labels to vouch only for: {listed(result.levels or ['none'])}." if some else ""
         return _track_record(results.dimensions[name].kind, result), limit
-    if results.revoked:
-        return results.revoked, ""
+    if name in results.revoked:
+        return f"Revoked: {results.revoked[name]}", ""
     if results.humans[name].disagree:
         return "The experts disagree with each other, so no judge can be measured against them.", ""
     if result.score:

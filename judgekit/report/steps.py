@@ -22,7 +22,8 @@ def next_step(results: Results) -> Advice:
 
 def _next_step(results: Results) -> Text:
     if results.revoked:
-        return t"Stop using {listed(results.judges)}. Improve it or label newer items, and then: {Command('calibrate')}"
+        stop = f"Stop using {listed(results.judges)} on {listed(results.revoked)}."
+        return t"{stop} Improve it or label newer items, and then: {Command('calibrate')}"
     if results.remedy:
         return t"{results.remedy} Then calibrate again."
     if unsound := [name for name, experts in results.humans.items() if experts.disagree]:
@@ -49,16 +50,17 @@ def _is_inverted(choice: Choice) -> bool:
 def _towards_a_certificate(results: Results, choice: Choice) -> Text:
     name, judge, result, _ = choice
     on = f" on {name}" if len(results.dimensions) > 1 else ""
-    same_input = "" if results.in_project else ", with the same input"
+    named = results.in_project or results.align_command
+    align = t"{'' if named else ', with the same input'}: {results.align_command or Command('align')}"
     if result.score and results.humans[name].items:
-        return t"Fit a threshold to the scores of {judge}{on}{same_input}: {Command('align')}"
+        return t"Fit a threshold to the scores of {judge}{on}{align}"
     if _is_inverted(choice):
         return f"{judge} says the opposite of the experts{on}. If it answers the other way round, swap its values."
     if not looks_poor(result):
         return _more_evidence(results, choice, on)
     fits = judge in results.live or (result.rank_correlation.value or 0) > _RANKS_WELL
     if result.cause is CheckName.AGREEMENT and fits and not any("+" in each for each in results.judges):
-        return t"Fit {judge} to your experts’ labels{on}{same_input}: {Command('align')}"
+        return t"Fit {judge} to your experts’ labels{on}{align}"
     if result.cause and result.examples.get(result.cause):
         return f"Read the examples of the {result.cause} check that {judge} fails{on}, and change its prompt or model."
     if result.cause is CheckName.COVERAGE:

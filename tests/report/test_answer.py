@@ -12,9 +12,7 @@ from tests.builders import balanced, flipped, result, rows, study
 from tests.workshop import CORRECT, TONE, truth
 
 LABELS = balanced(100)
-RULES = (
-    "def grade(item):\n    n = int(item.input.split()[0])\n    return {'correct': n % 2 == 1, 'tone': 3}\n"
-)
+RULES = "def grade(item):\n    n = int(item.input.split()[0])\n    return {'correct': n % 2 == 1, 'tone': 3}\n"
 
 
 @pytest.mark.parametrize(

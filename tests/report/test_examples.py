@@ -57,5 +57,6 @@ def test_probe_examples_are_from_dev_and_count_as_shown(shop, server):
     saved = "".join(path.read_text("utf-8") for path in (shop.folder / "reports").iterdir())
     assert set(re.findall(r"\bs\d+\b", saved)) <= dev
 
-    shop.write("rules.py", "def grade(item):\n    return {'correct': 'pass'}\n"), shop.judges(later={"function": "rules:grade"})
+    shop.write("rules.py", "def grade(item):\n    return {'correct': 'pass'}\n")
+    shop.judges(later={"function": "rules:grade"})
     assert shop.result(judge="later")["n"] == 60 - len(dev)
