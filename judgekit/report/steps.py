@@ -1,6 +1,8 @@
 """The one thing to do after a calibration. Its commands are data, which each front end words for itself."""
 
 from collections import Counter
+from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
 
 from judgekit.agreement.estimate import Estimate
@@ -8,7 +10,7 @@ from judgekit.calibration.gate import Outcome
 from judgekit.calibration.results import Results
 from judgekit.certificates.files import certificate_path
 from judgekit.core.errors import listed
-from judgekit.core.remedies import Advice, Command, Option, Text
+from judgekit.core.remedies import Advice, Command, Option, Text, joined
 from judgekit.core.thresholds import CheckName
 from judgekit.report.answer import Choice, choices, has_only_dev, looks_poor
 
@@ -18,6 +20,22 @@ _RANKS_WELL = 0.6
 def next_step(results: Results) -> Advice:
     """Return what would bring a dimension its first certified judge; or, if all have one, how to use it."""
     return Advice(_next_step(results))
+
+
+def align_command(sheet: object, **options: object) -> str:
+    """Return the command that aligns on what `calibrate` was given, or "" if that has a DataFrame or a function."""
+    if not isinstance(sheet, str | PathLike | None):
+        return ""
+    steps: list[Command | Option] = [Command("align", str(sheet or ""))]
+    for name, given in options.items():
+        if isinstance(given, Mapping):
+            steps += (Option(name, value, key) for key, value in given.items())
+            continue
+        for value in given if isinstance(given, list | tuple) else [given]:
+            if not isinstance(value, str | PathLike | None):
+                return ""
+            steps += [Option(name, str(value))] if value else []
+    return Advice(joined(" ", steps))
 
 
 def _next_step(results: Results) -> Text:

@@ -3,11 +3,14 @@
 import json
 import re
 import shlex
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import judgekit
 from judgekit.calibration.ranking import Candidate, cheapest
+from judgekit.report.steps import align_command
 from tests.builders import balanced, flipped, result, rows, study
 from tests.workshop import CORRECT, TONE, truth
 
@@ -84,3 +87,10 @@ def test_the_demo_prints_30_lines_of_100_columns_and_the_rest_under_details(shop
     assert lines[-1] == f"Next: {report['next']}"
     details = shop.ok("demo", "--details")
     assert all(each["summary"] in details for _, _, each in pairs)
+
+
+def test_the_align_command_names_the_same_input_where_a_command_can():
+    options = {"human": ["my label"], "judge": "gpt", "text": None, "columns": {"id": "Ticket"}}
+    expected = "judgekit align a.csv --human 'my label' --judge gpt --column id=Ticket"
+    assert align_command(Path("a.csv"), **options) == expected
+    assert align_command(pd.DataFrame(), **options) == align_command("a.csv", judge=[len]) == ""
