@@ -20,7 +20,7 @@ from judgekit.judging.settings import JudgeSettings
 from judgekit.judging.template import in_our_words, placeholders
 
 _NO_RUBRIC_YET = f"""\
-# With "{NO_RUBRIC}", experts mark each item good or bad and write what went wrong. Later this names {RUBRIC}.
+# A file, a ready-made rubric, or "{NO_RUBRIC}": experts then mark each item good or bad, and write what went wrong.
 rubric: {NO_RUBRIC}
 """
 

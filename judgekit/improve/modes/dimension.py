@@ -11,7 +11,7 @@ from judgekit.core.item import Item
 from judgekit.core.rendering import sections
 from judgekit.core.rubric import OVERALL, Dimension, Example, Rubric, name_key
 from judgekit.core.scale import Kind
-from judgekit.improve.modes.overview import Mode
+from judgekit.improve.modes.overview import Mode, Overview
 from judgekit.improve.modes.similarity import representatives
 from judgekit.store import items
 from judgekit.store.current import Labels
@@ -20,16 +20,18 @@ from judgekit.store.grades import Label
 from judgekit.store.modes import Note
 
 _CRITERIA, _EXAMPLES, _CANDIDATES = 4, 3, 300
-_NAME, _NOTE, _TURN, _EXCERPT = 50, 300, 200, 700
+_NAME, _NOTE, _TURN, _EXCERPT = 50, 300, 300, 900
 _SETTING = ("Input", "Context", "System", "Developer")
 
 
-def drafted(store: Store, rubric: Rubric, mode: Mode) -> Dimension:
+def drafted(store: Store, rubric: Rubric, found: Overview, mode: Mode) -> Dimension:
     """Return a dimension that fails what shows this mode, with its most telling notes as criteria and examples.
 
+    A note that is in other modes too names other faults, so it is used only if there is no other.
     If all of the mode's items are pairs, it asks which output has less of the fault.
     """
-    if not (notes := mode.notes[:_CANDIDATES]):
+    shared = {note for other in found.modes if other is not mode for note in other.notes}
+    if not (notes := ([note for note in mode.notes if note not in shared] or mode.notes)[:_CANDIDATES]):
         raise InputError(f"{quoted(mode.name)} has no notes to write a dimension from.", "Put some in it first.")
     known = {item.id: item for item in items.named(store, {note.item for note in notes})}
     typical = [notes[at] for at in representatives([note.text for note in notes], 2 * _CRITERIA)]

@@ -116,7 +116,8 @@ class FailureModes:
     def draft(self, name: str) -> Dimension:
         """Return a pass/fail dimension for a mode, with criteria and penalty examples from its notes, to edit."""
         with self._open() as (config, store):
-            return drafted(store, config.rubric, overview(store, config.rubric).mode(name))
+            found = overview(store, config.rubric)
+            return drafted(store, config.rubric, found, found.mode(name))
 
     def to_dimension(self, name: str, edited: Dimension | None = None, *, labels_hold: bool = False) -> Dimension:
         """Add a mode's dimension to rubric.yaml, and return it. The first takes the place of "good or bad".
@@ -129,9 +130,9 @@ class FailureModes:
             labels_hold: Count the first reading as labels on it: "good" as a pass, and "bad" with a note in this mode
                 as a fail. Experts are then asked only about the items that they found bad for another reason.
         """
+        new = edited or self.draft(name)
         with self._editing() as edit:
             config, store, mode = edit.config, edit.store, edit.overview.mode(name)
-            new = edited or drafted(store, config.rubric, mode)
             if labels_hold and (new.kind is not Kind.BINARY or new.shape != "single"):
                 raise InputError(f"{new.name} does not ask pass or fail of a whole item, so no label can be carried.")
             if new.name == OVERALL.name:
