@@ -1,6 +1,6 @@
 """From the checks to a dimension's outcome, in one plain sentence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -11,10 +11,11 @@ from judgekit.calibration.checks.decision import MIN_GROUPS, Check, Status, all_
 from judgekit.calibration.checks.order import check_order
 from judgekit.calibration.checks.probes import check_injection
 from judgekit.calibration.checks.slices import check_slices
+from judgekit.calibration.dev_slices import DevSlice
 from judgekit.calibration.evidence import Evidence
 from judgekit.calibration.scores import ScoreResult
 from judgekit.core.answers import Answer
-from judgekit.core.errors import listed
+from judgekit.core.errors import counted, listed
 from judgekit.core.remedies import Advice, Command
 from judgekit.core.thresholds import CheckName
 
@@ -66,14 +67,21 @@ FAULTS = {
 }
 
 
-def gate(evidence: Evidence, *, model_labelled: bool = False, score: ScoreResult | None = None) -> Decision:
+def gate(
+    evidence: Evidence,
+    *,
+    model_labelled: bool = False,
+    score: ScoreResult | None = None,
+    on_dev: Sequence[DevSlice] = (),
+) -> Decision:
     """Rejected if a check fails, else inconclusive if one is, else certified.
 
     Args:
         score: What the judge gives in place of verdicts. Until it has a threshold, it cannot be certified.
+        on_dev: How it does on dev. That decides nothing, and is told where the holdout has no label yet.
     """
     checks = {name: check(evidence) for name, check in _CHECKS.items()}
-    if lack := _lack_of_evidence(evidence, model_labelled, score):
+    if lack := _lack_of_evidence(evidence, model_labelled, score, on_dev):
         checks[CheckName.AGREEMENT] = replace(lack, measures=checks[CheckName.AGREEMENT].measures)
     for name, check in checks.items():
         if name in evidence.bars.waive and check.status is not Status.NOT_APPLICABLE:
@@ -112,10 +120,17 @@ def gate(evidence: Evidence, *, model_labelled: bool = False, score: ScoreResult
     return decided(Outcome.CERTIFIED, f"Agrees with the experts: {agreement.summary}; {rest}.")
 
 
-def _lack_of_evidence(evidence: Evidence, model_labelled: bool, score: ScoreResult | None) -> Check | None:
+def _lack_of_evidence(
+    evidence: Evidence, model_labelled: bool, score: ScoreResult | None, on_dev: Sequence[DevSlice]
+) -> Check | None:
     if model_labelled:
         remedy = f"Have experts label {MIN_GROUPS} items or more."
         return missing("the labels were made by a model, and those never certify", remedy, more_labels=MIN_GROUPS)
+    if not evidence.experts.standard.count.any() and on_dev:
+        agreed = f"it agrees with the experts on {on_dev[0].agreed:,} of {counted(on_dev[0].n, 'item')}"
+        summary = f"{agreed}, but all are in dev, which may have shaped the rubric or the judge, and cannot certify"
+        remedy = f"Import items that nobody has read, and label until {MIN_GROUPS} or more are in the holdout."
+        return missing(summary, remedy, more_labels=MIN_GROUPS)
     if not evidence.experts.standard.count.any():
         remedy = f"Have experts label {MIN_GROUPS} items or more."
         return missing("no item has a label to measure the judge against", remedy, more_labels=MIN_GROUPS)
