@@ -50,7 +50,7 @@ def write(tmp_path):
 @pytest.fixture(autouse=True)
 def no_real_provider(monkeypatch):
     """Whatever the machine has set, a test reaches its own server alone."""
-    for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
+    for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_", "AZURE_", "AWS_"))]:
         monkeypatch.delenv(name)
 
 

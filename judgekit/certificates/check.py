@@ -120,7 +120,8 @@ def _same_judge(config: ProjectConfig, certificate: Certificate) -> bool:
     first_format = certificate.format == 1  # it holds its examples, and knows of no server but `base_url`
 
     def chosen(spec: JudgeSpec) -> object:
-        unsaid = {"prompts": True, "rendering": True, "members": True, "function": {"reads"}, "model": {"address"}}
+        learnt = {"function": {"reads"}, "model": {"address", "refused"}}
+        unsaid = {"prompts": True, "rendering": True, "members": True, **learnt}
         own = spec.model_dump(exclude={**unsaid, "examples": first_format}, exclude_defaults=True)  # type: ignore[arg-type]
         return own, {name: chosen(member) for name, member in spec.members.items()}
 

@@ -79,8 +79,8 @@ def typed_events(db: Database) -> None:
 
 @migrations()
 def sample_details(db: Database) -> None:
-    """Samples say how long they took, and hold their token probabilities where the judge asks for them."""
-    db.table("samples").add_column("seconds", float).add_column("tokens", str)
+    """Samples say how long they took and which fields their server refused, and may hold token probabilities."""
+    db.table("samples").add_column("seconds", float).add_column("tokens", str).add_column("refused", str)
 
 
 @migrations()
