@@ -66,6 +66,7 @@ def calibrate(
     text: str | None = None,
     levels: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
+    rename: Mapping[str, str] | None = None,
     gate: Mapping[str, object] | None = None,
     waive: Names = (),
     out: PathName | None = None,
@@ -73,14 +74,15 @@ def calibrate(
     """Measure judges against experts, and return the decision for each judge and dimension.
 
     Give a `rubric` with `labels`, `verdicts` and `items`, each a path, a DataFrame or a list of them. Or give one
-    `sheet`, with the names of its `human` and `judge` columns.
+    `sheet`, with the names of its `human` and `judge` columns. With no judge, only the experts are compared.
 
     Args:
         judge: Columns of verdicts, or functions. A function is given each labelled item, and returns a value for each
             dimension, or just the value if there is one dimension.
         text: The column that holds the graded text.
-        levels: A sheet's scale from low to high, where it is in words.
+        levels: A sheet's scale from low to high, where it is in words; or what its cells mean: `["a=0", "b=1"]`.
         columns: Your own names for columns, by field: `{"value": "Grade"}`.
+        rename: The dimension for the name of a column of grades, or of a score or label in a log.
         gate: Thresholds for every dimension that does not set its own: `{"min_agreement": 0.7}`.
         waive: Checks that do not count towards the outcome. The report says that they were waived.
         out: A folder for the report, and for certificates that `judgekit check` reads. Only a `Project` writes
@@ -93,13 +95,13 @@ def calibrate(
     functions, named = [each for each in judges if callable(each)], [each for each in judges if isinstance(each, str)]
     overrides, builder = overrides_from(gate, several(waive)), StudyBuilder(_rubric(rubric) if rubric else None)
     headers = Headers({**(columns or {}), **({"output": text} if text else {})})
-    options = Options("", headers, several(human), named, levels=levels)
+    options = Options("", headers, several(human), named, renamed=rename or {}, levels=levels)
     if levels and rubric is not None:
         raise InputError(t"Give the scale with {Option('levels', '')} or in the rubric, not both.")
     if sheet is not None:
         if any(table is not None for table in (labels, verdicts, items)):
             raise InputError("Give one sheet, or files of labels, verdicts and items, not both.")
-        if not human or not judges:
+        if not human:
             table = read_table(sheet, "sheet", headers.scorer("", (), [*options.human, *named]))
             way_out = (
                 t"Name the experts' columns with {Option('human', '')}, and the judges' with {Option('judge', '')}."
