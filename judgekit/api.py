@@ -34,6 +34,7 @@ lazy from judgekit.judging.callables import rows_from
 lazy from judgekit.project import Project
 lazy from judgekit.report import Report
 lazy from judgekit.report.progress import shown_progress
+lazy from judgekit.report.steps import align_command
 
 type Function = Callable[[Item], Any]
 
@@ -119,7 +120,11 @@ def calibrate(
         with shown_progress() as progress:
             study = builder.study(rows_from(functions, study.rubric, labelled, {*study.verdicts["judge"]}, progress))
     home = None if out is None or Path(out, SETTINGS).exists() else Path(out)  # a project's certificates are its own
-    report = Report(**vars(replace(calibrate_study(study, overrides), home=home)))
+    files = {"rubric": rubric, "labels": labels, "verdicts": verdicts, "items": items}
+    again = align_command(
+        sheet, **files, human=human, judge=judge, text=text, levels=",".join(map(str, levels)), columns=columns
+    )
+    report = Report(**vars(replace(calibrate_study(study, overrides), home=home, align_command=again)))
     if out is not None:
         report.save(out)
     if home is not None:

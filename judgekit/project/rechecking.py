@@ -96,7 +96,8 @@ def recheck(
         status, summary = Outcome.RENEWED, f"No drop shows. It is certified until {new.expires:%Y-%m-%d}."
         if len(recent) < MIN_GROUPS:
             summary += f" Fewer than {MIN_GROUPS} items are new, so changed traffic could not be seen."
-    return Recheck(status, summary, drifts), replace(found.results, history=judges.agreement_history(store, [old.name]))
+    history = judges.agreement_history(store, [old.name])
+    return Recheck(status, summary, drifts), replace(found.results, history=history, revoked=why)
 
 
 def _overall_thresholds(certificate: Certificate) -> Thresholds:

@@ -110,3 +110,10 @@ def test_status_says_how_many_more_labels_a_dimension_needs(shop):
     )
     shop.ok("calibrate", "--gate", "min_agreement=0.75")
     assert "more items should settle it" in shop.ok("status")
+
+
+def test_the_report_of_a_revoked_judge_does_not_recommend_it(certified, shop, server):
+    server.answer = lambda call: {"correct": "pass"} if number(call) % 3 == 0 else fair(call)
+    assert rechecked(shop)[1]["status"] == "revoked"
+    report = json.loads((shop.folder / "reports/recheck-j/report.json").read_text("utf-8"))
+    assert report["recommended"] == {"correct": None} and report["next"].startswith("Stop using j on correct.")
