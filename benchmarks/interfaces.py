@@ -68,7 +68,7 @@ PAGES = {
     "Flags": "text=Nobody has flagged",
     "Report": "iframe",
     "Revise": "textarea",
-    "Import": "text=The file holds",
+    "Import": "text=Spreadsheets",
     "Team": "table",
 }
 
