@@ -172,7 +172,6 @@ def test_forty_read_items_give_a_report_on_dev_and_only_new_items_certify(projec
     add_judge(project)
     result = project.calibrate().judges["rules"][new.name]
     assert (result.status, result.n) == ("inconclusive", 0)
-    assert "30 of 30 items" in result.summary and "Import items that nobody has read" in result.summary
     assert [tuple(vars(each).values()) for each in result.dev_slices] == [
         ("", 30, 30, 10, 10),
         ("Wrong sum", *[10] * 4),

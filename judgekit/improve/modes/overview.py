@@ -141,14 +141,14 @@ def saturation(read: list[str], modes: list[Mode], ungrouped: list[Note]) -> Sat
 
 def _in_dev(store: Store, rubric: Rubric, found: Reading) -> set[str]:
     """Return which of the items are in dev, and keep those with notes there."""
-    dev = read_without_a_rubric(store) | {event.item for event in events.places(store, events.InDev)}
-    if dev.issuperset(found.items):
-        return dev
-    labelled = {label.item for label in grades.labels(store)}
-    known = {item.id: item for item in items.named(store, {*labelled, *found.items})}
-    split = split_of(store, (known.get(id_) or Item(id_) for id_ in {*labelled, *found.items}))
-    unlabelled = set(found.items) - labelled if rubric.is_first_reading else set()  # a note alone is a reading too
-    new = {id_ for id_ in found.items if id_ not in dev and split.in_dev(id_)} | (unlabelled - dev)
-    if shown := new & {note.item for note in found.notes}:
-        put_in_dev(store, (known[id_] for id_ in sorted(shown)))
-    return dev | new
+    kept = {event.item for event in events.places(store, events.InDev)}
+    dev = kept | read_without_a_rubric(store)
+    if not dev.issuperset(found.items):
+        labelled = {label.item for label in grades.labels(store)}
+        known = {item.id: item for item in items.named(store, {*labelled, *found.items})}
+        split = split_of(store, (known.get(id_) or Item(id_) for id_ in {*labelled, *found.items}))
+        dev |= set(filter(split.in_dev, found.items))
+        dev |= set(found.items) - labelled if rubric.is_first_reading else set()  # a note alone is a reading too
+    if shown := {note.item for note in found.notes} & dev - kept:
+        put_in_dev(store, list(items.named(store, shown)))
+    return dev
