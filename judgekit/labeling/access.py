@@ -33,9 +33,7 @@ def invite(store: Store, name: str, *, lead: bool = False) -> str:
         raise InputError(f"{quoted(name)} cannot be a name: write 1 to 60 printable characters.")
     token = secrets.token_urlsafe(24)
     with store.writing():
-        known = next(
-            (link.name for link in links.valid(store).values() if link.name.casefold() == name.casefold()), name
-        )
+        known = next((link.name for link in links.every(store) if link.name.casefold() == name.casefold()), name)
         links.add(store, [Link(_hash(token), known, LEAD if lead else EXPERT)])
     return f"{address(store)}/?token={token}"
 
@@ -62,6 +60,12 @@ def identify(store: Store, token: str) -> Person:
 def people(store: Store) -> dict[str, Link]:
     """Return, by name, each person's newest link; a lead's where they have both kinds."""
     return {link.name: link for link in sorted(links.valid(store).values(), key=lambda link: (link.role, link.at))}
+
+
+def revoked(store: Store) -> dict[str, str]:
+    """Return, by name, when each person who has no link left lost their last."""
+    present = {name.casefold() for name in people(store)}
+    return {link.name: link.at for link in links.every(store) if link.name.casefold() not in present}
 
 
 def address(store: Store) -> str:

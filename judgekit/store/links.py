@@ -17,6 +17,11 @@ def add(store: Store, links: Iterable[Link]) -> None:
     store.append("links", Link._fields[:-1], (link[:-1] for link in links))
 
 
+def every(store: Store) -> list[Link]:
+    """Return every row, oldest first."""
+    return list(map(Link._make, store.rows("SELECT hash, name, role, at FROM links ORDER BY seq")))
+
+
 def valid(store: Store) -> dict[str, Link]:
-    newest = {row[0]: Link._make(row) for row in store.rows("SELECT hash, name, role, at FROM links ORDER BY seq")}
+    newest = {link.hash: link for link in every(store)}
     return {hash_: link for hash_, link in newest.items() if link.role}

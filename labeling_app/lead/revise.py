@@ -1,89 +1,109 @@
-"""Where a judge disagrees with the experts on dev: correct the label, or change the criteria and try again."""
-
-from difflib import unified_diff
+"""Where a judge disagrees with the experts on dev: correct the label, or change what the judge reads and try again."""
 
 import streamlit as st
 
-from judgekit.core.rubric import Dimension, Rubric
-from judgekit.improve.dev import Miss
-from judgekit.improve.revision import Revision
-from judgekit.judging.prompt import rubric_text
+from judgekit.core.errors import listed
+from judgekit.improve.revision import Change, Revision, Tried
 from judgekit.labeling.service import LabelingService
-from judgekit.report.item_view import ITEM_CSS, item_html
-from labeling_app.lead.session import cap, project_of
+from judgekit.project import Project
+from judgekit.report.content import reading
+from labeling_app.lead import working
+from labeling_app.lead.aligning import aligning
+from labeling_app.lead.misses import misses
+from labeling_app.lead.parts import errors_shown, heading, kept, link, plain, section
+from labeling_app.lead.questions import Editor, accept_change, show_change
+from labeling_app.lead.session import project_of
 from labeling_app.text import message, table
 
 
 def revise(desk: LabelingService, token: str) -> None:
+    heading("Revise", "See where a judge differs from the experts, and improve it.")
     project = project_of(desk, token)
-    st.subheader("Revise", anchor=False)
-    if accepted := st.session_state.pop("accepted", ""):
-        message(accepted, "success")
+    if (rubric := project.rubric).is_first_reading:
+        message("There is no rubric yet, so there is nothing to revise.")
+        link("Modes", "Make questions from the experts’ notes")
+        return
     if not (names := project.judges):
         message("There is no judge yet.")
         return
-    (left, right), rubric = st.columns(2), project.rubric
-    revision = project.revise(left.selectbox("Judge", names), right.selectbox("Dimension", list(rubric.by_name)))
-    groups: dict[tuple[str, str], list[Miss]] = {}
-    for miss in revision.misses:
-        groups.setdefault((miss.found.reference, miss.found.verdict), []).append(miss)
-    if ordered := sorted(groups.items(), key=lambda entry: -len(entry[1])):
-        table(["Experts said", "The judge said", "Dev items"], [[*said, f"{len(group):,}"] for said, group in ordered])
-        _inspect(revision, [miss for _, group in ordered for miss in group])
-    else:
-        message("No disagreement on dev is known. To grade it, calibrate on the Report page.")
-    _edit(revision, rubric)
+    left, right = st.columns(2)
+    judge = left.selectbox("Judge", names, **kept("revise", "judge"))
+    revision = project.revise(judge, right.selectbox("Question", list(rubric.by_name), **kept("revise", "question")))
+    with st.container(), errors_shown():
+        any_missed = misses(desk, token, revision)
+        section("Change what the judge reads", "Nothing changes until you accept.")
+        most = working.cap(project)
+        _edit(desk, token, revision, most, can_draft=any_missed)
+        aligning(desk, token, judge, most)
 
 
-def _inspect(revision: Revision, misses: list[Miss]) -> None:
-    titled = {f"Experts {miss.found.reference}, judge {miss.found.verdict}: {miss.item.id}": miss for miss in misses}
-    item, found = miss = titled[st.selectbox("Disagreement", list(titled))]
-    table(
-        ["The judge’s explanation", "The experts’ notes"], [[found.explanation or "–", "\n".join(found.notes) or "–"]]
-    )
-    with st.container(height=340):
-        st.html(f"<style>{ITEM_CSS}</style>")
-        st.html(item_html(item))
-    why = "For revising and aligning. Certificates keep to the experts’ own label, given without sight of the verdict."
-    if st.button("The judge is right: correct the label", f"correct {revision.dimension.name} {item.id}", why):
-        revision.correct(miss)
-        st.rerun()
-
-
-def _edit(revision: Revision, rubric: Rubric) -> None:
-    st.subheader("Criteria", anchor=False)
-    dimension, runs = revision.dimension, revision.asks_a_model
-    key, state = f"criteria {dimension.name} {dimension.version} {len(dimension.examples)}", st.session_state
-    most = cap() if runs else None
-    if runs and st.button("Have the model draft changes", disabled=not revision.misses):
-        with st.spinner("Drafting…"):
-            drafted = revision.draft(max_cost=most)
-        state[key], state[f"{key} examples"] = _lines(drafted), drafted.examples
-    state.setdefault(key, _lines(dimension))
-    text = st.text_area("One to a line. Nothing changes until you accept.", key=key, height=180)
-    as_written = {" ".join(criterion.split()): criterion for criterion in dimension.criteria}
-    criteria = [as_written.get(line, line) for line in text.split("\n") if line.strip()]
-    new = revision.edited(criteria, state.get(f"{key} examples"))
-    old_text, new_text = (rubric_text(rubric, [each]).split("\n") for each in (dimension, new))
-    if old_text == new_text:
+def _edit(desk: LabelingService, token: str, revision: Revision, most: float | None, *, can_draft: bool) -> None:
+    if revision.made_of:
+        message(f"{revision.judge} was made from {listed(revision.made_of)}. Revise that instead.")
         return
-    st.code("\n".join(list(unified_diff(old_text, new_text, lineterm="", n=1))[2:]), "diff", wrap_lines=True)
-    if runs and st.button("Try it on dev"):
-        tried = revision.try_out(new, max_cost=most)
-        table(
-            ["Agreement before", "After", "Gain, on the same items"],
-            [[str(tried.before), str(tried.after), str(tried.gain)]],
-        )
-    holds = st.checkbox("The experts’ labels still hold. If not, they go stale and their items are asked again.")
-    if st.button("Accept, and write rubric.yaml", type="primary"):
-        revision.accept(new, labels_hold=holds)
-        count = holds or new.version == dimension.version
-        labels = "still count" if count else "are stale, and its items are back in the queue"
-        state["accepted"] = (
-            f"rubric.yaml is written. The labels on {new.name} {labels}. Next: calibrate on the Report page."
-        )
-        st.rerun()
+    if not revision.asks_a_model:
+        message(f"{revision.judge} does not read the rubric here, so new criteria change only what experts read.")
+    which = revision.judge, revision.dimension.name
+    editor = Editor(revision.dimension) if revision.prompt is None else _PromptEditor(revision.judge, revision.prompt)
+    with st.container(), errors_shown():
+        if revision.asks_a_model:
+            disabled = working.busy(desk) or not can_draft
+            if st.button("Have the model draft a change", disabled=disabled):
+                working.start(
+                    desk, token, ("draft", *which), "Drafting", lambda own: own.revise(*which).draft(max_cost=most)
+                )
+            if job := working.follow(desk, token, ("draft", *which)):
+                editor.take(job.result)
+                working.forget(desk, ("draft", *which))
+    with st.container(), errors_shown():
+        new = editor.show()
+        changed = show_change(revision, new)
+        if revision.asks_a_model:
+            _trial(desk, token, which, new if changed else None, most)
+        if changed:
+            accept_change(revision, new)
+            st.button("Discard this change", on_click=editor.reset)
 
 
-def _lines(dimension: Dimension) -> str:
-    return "\n".join(" ".join(criterion.split()) for criterion in dimension.criteria)
+def _trial(desk: LabelingService, token: str, which: tuple[str, str], new: Change | None, most: float | None) -> None:
+    def try_out(project: Project) -> object:
+        assert new is not None
+        return new, project.revise(*which).try_out(new, max_cost=most)
+
+    if new is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            pressed = st.button("Try it on the dev items", disabled=working.busy(desk))
+            plain("That changes no label and no certificate.", quiet=True)
+        if pressed:
+            working.start(desk, token, ("try", *which), "Trying the change", try_out)
+    if job := working.follow(desk, token, ("try", *which)):
+        change, tried = job.result
+        plain(_outcome(tried) if change == new else "The last trial, which was of another text than the one above:")
+        figures = tried.before, tried.after, tried.gain
+        table(["Agreement before", "After", "Gain, on the same items"], [[*map(reading, figures)]])
+
+
+def _outcome(tried: Tried) -> str:
+    gain = tried.gain
+    if gain.low is not None and gain.low > 0:
+        return "With this change the judge agrees better on dev. Calibrating will show whether that holds elsewhere."
+    if gain.high is not None and gain.high < 0:
+        return "With this change the judge agrees less on dev."
+    return "The dev items do not show whether this change helps."
+
+
+class _PromptEditor:
+    """A judge's own prompt as the lead has changed it. It is used as an `Editor` is."""
+
+    def __init__(self, judge: str, prompt: str) -> None:
+        self._old, self._kept = prompt, kept(f"prompt {judge}", str(hash(prompt)))
+
+    def take(self, drafted: str) -> None:
+        st.session_state[self._kept["key"]] = drafted
+
+    def show(self) -> str:
+        st.session_state.setdefault(self._kept["key"], self._old)
+        return st.text_area("The judge’s own prompt", height=300, **self._kept) or ""
+
+    def reset(self) -> None:
+        self.take(self._old)

@@ -1,39 +1,31 @@
-"""The project, as a lead's page uses it."""
+"""The project and the browser's tab, as a lead's page uses them."""
 
-from time import monotonic
+from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from judgekit.labeling.service import LabelingService
 from judgekit.project import Project
 
-_USUAL_CAP = 5.0
-
 
 def project_of(desk: LabelingService, token: str) -> Project:
-    """Return the project under the lead's name, with its progress shown here. Any other link is refused."""
+    """Return the project under the lead's name. Any other link is refused. Long work goes through `working.start`."""
     with desk.visit(token, lead=True) as (lead, _):
-        return Project(desk.folder, who=lead.name, progress=_ProgressBar())
+        return Project(desk.folder, who=lead.name, progress=lambda *_: None)
 
 
-def cap() -> float | None:
-    """Ask for the most that may be spent, and return it."""
-    st.session_state.setdefault("cap", _USUAL_CAP)
-    return st.number_input("Spend at most, in $ (empty for no cap)", 0.0, value=None, key="cap", width=280)
+def arrive(title: str) -> None:
+    """Note which page is being drawn."""
+    if st.session_state.get("page") != title:
+        st.session_state.update({"page": title, "on this page": {}})
 
 
-class _ProgressBar:
-    """Appears where the page has got to when work begins, and goes when that is done."""
+def page_shown() -> str:
+    """Return the title of the page that is being drawn."""
+    return str(st.session_state["page"])
 
-    def __init__(self) -> None:
-        self._place: DeltaGenerator | None = None
-        self._drawn_at = 0.0
 
-    def __call__(self, title: str, done: int, total: int, cost: float | None) -> None:
-        if done >= total:
-            if self._place:
-                self._place.empty()
-        elif monotonic() - self._drawn_at > 0.25:
-            self._place, self._drawn_at = self._place or st.empty(), monotonic()
-            self._place.progress(done / total, f"{done:,} of {total:,}")
+def on_this_page() -> dict[str, Any]:
+    """Return what is remembered until the lead goes to another page."""
+    remembered: dict[str, Any] = st.session_state["on this page"]
+    return remembered

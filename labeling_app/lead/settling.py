@@ -5,6 +5,8 @@ from html import escape
 import streamlit as st
 
 from judgekit.labeling.settling import Closeness, Settling, State
+from labeling_app.lead.parts import plain, section
+from labeling_app.lead.wording import for_lead
 from labeling_app.text import message
 
 _TONES = {State.PASSING: "passing", State.FAILING: "failing", State.OPEN: "open", State.NO_VERDICTS: "ungraded"}
@@ -31,18 +33,22 @@ _STYLE = """<style>
 </style>"""
 
 
-def settling(found: Settling) -> None:
+def settling(found: Settling | None) -> None:
     """Show each judge's interval against its threshold, and its labels against the forecast."""
-    st.subheader("Is it settled?", anchor=False)
-    message(found.summary, "success" if found.settled else "info")
+    section("Is it settled?")
+    if found is None:
+        plain("Working it out…", quiet=True)
+        return
+    message(for_lead(found.summary), "success" if found.settled else "info")
     for notice in found.notices:
-        message(notice, "error")
+        message(for_lead(notice), "error")
     rows = [_row(judge, name, each) for judge, own in found.judges.items() for name, each in own.items()]
     if rows:
         st.html(_STYLE + "".join(rows))
-        st.caption(
+        plain(
             "Left: agreement with the experts, from 0 to 1, with its bounds. The shaded stretch clears the threshold. "
-            "Right: the items so far, and in a lighter shade where it will probably be settled."
+            "Right: the items so far, and in a lighter shade where it will probably be settled.",
+            quiet=True,
         )
 
 
@@ -55,7 +61,7 @@ def _row(judge: str, dimension: str, each: Closeness) -> str:
         f'<div><b>{escape(judge)}</b> on {escape(dimension)}<div class="state">{each.state.capitalize()}</div></div>'
         f'<div><div class="track" aria-hidden="true">{interval}</div><small>{escape(each.reading)}</small></div>'
         f'<div><div class="track" aria-hidden="true">{_labels(each)}</div><small>{escape(each.forecast)}</small></div>'
-        f"<p>{escape(each.summary)}</p></div>"
+        f"<p>{escape(for_lead(each.summary))}</p></div>"
     )
 
 

@@ -1,5 +1,8 @@
 """The options and commands in a remedy, as the controls and pages that stand for them in the app."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from judgekit.core.errors import JudgekitError
 from judgekit.core.remedies import Command, Option, Text, worded
 
@@ -56,3 +59,15 @@ def in_app(step: Option | Command) -> str:
 def for_lead(said: Text | JudgekitError) -> str:
     """Return an error, a notice or a reason in the app's words."""
     return said.message(in_app) if isinstance(said, JudgekitError) else worded(said, in_app)
+
+
+def wording_text(wording: Mapping[str, Any]) -> str:
+    """Return a dimension's `wording` as lines to read: the question, the criteria, the levels and the rest."""
+    rest = {key: value for key, value in wording.items() if key not in ("question", "criteria", "levels")}
+    lines = [
+        wording.get("question", "(The earlier wording is not known.)"),
+        *(f"• {criterion}" for criterion in wording.get("criteria", ())),
+        *(f"Level {level}{f': {meaning}' * bool(meaning)}" for level, meaning in wording.get("levels", {}).items()),
+        *(f"{key.replace('_', ' ').capitalize()}: {value}" for key, value in rest.items()),
+    ]
+    return "".join(f"{line}\n" for line in lines)

@@ -1,10 +1,13 @@
 import json
+import re
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.app_driver import App
-from tests.workshop import CORRECT, TONE, sums
+from tests.lead.words import TYPED
+from tests.workshop import CORRECT, KEY, TONE, fair, sums, truth
 
 
 def label(expert, keys, items):
@@ -51,36 +54,51 @@ def test_two_experts_label_a_real_study_and_the_lead_adjudicates(shop, app, visi
     assert sum(row["annotator"] == "lead" and row["adjudicated"] == "false" for row in shop.exported("labels")) > 0
 
 
-def test_a_lead_imports_invites_and_revokes_with_no_terminal(shop, app, visit):
-    lead = visit(app.link)
-    expect(lead[".message"]).to_contain_text("Nothing to label yet")
-    lead.go("Import")
-    for name, said in [
-        (shop.write("bad.csv", "text\nhello"), "bad.csv: no column"),
-        (shop.jsonl(sums(5)), "Items: 5 new"),
-    ]:
-        lead["input[type=file]"].set_input_files(name)
-        expect(lead.page.get_by_text(name, exact=True)).to_be_visible()
-        lead.page.wait_for_timeout(700)
-        lead.page.get_by_role("button", name="Import", exact=True).click()
-        expect(lead.page.get_by_text(said)).to_be_visible()
-    lead.go("Team")
-    lead.page.get_by_role("textbox", name="Name").fill("e1")
-    lead.page.get_by_role("button", name="Make a link").click()
-    expert = visit(lead["pre code"].inner_text())
-    expert.ready()
-    expert.press("f", "2")
-    expert.saved()
-    lead.page.get_by_role("combobox").press_sequentially("e1", delay=200)
-    lead.page.get_by_role("option", name="e1").click()
-    lead.page.get_by_role("button", name="Revoke").click()
-    expect(lead.page.get_by_role("cell", name="e1")).to_have_count(0)
-    expert.press("2")
-    expect(expert[".message"]).to_contain_text("No access")
-    app.crash_and_restart()
-    lead.page.wait_for_timeout(3000)
-    lead.go("Flags")
-    lead.page.get_by_role("button", name="Clear this flag").click()
-    expect(lead.page.get_by_text("Nobody has flagged")).to_be_visible()
-    lead.go("Label")
-    expect(lead[".jk-item"]).to_be_visible()
+def test_a_lead_goes_from_a_three_column_sheet_to_a_report_with_no_terminal(tmp_path, server, visit):
+    (folder := tmp_path / "empty").mkdir()
+    rows = [f"{x['input']} من فضلك,{x['output']},{truth(x['input'], x['output'])}" for x in sums(60)]
+    (sheet := tmp_path / "ردود.csv").write_text("\n".join(["Customer message,Bot reply,My label", *rows]), "utf-8")
+    server.answer = fair
+    with App(folder) as app:
+        lead = visit(app.link)
+        page = lead.page
+
+        def settled(sign):
+            expect(page.get_by_text(sign).first).to_be_visible()
+            expect(lead["[data-test-script-state=notRunning]"]).to_have_count(1)
+            assert not TYPED.search(page.inner_text("body"))
+
+        def press(role, name, sign, typed=()):
+            for label, text in dict(typed).items():
+                page.get_by_role("textbox", name=label, exact=True).fill(text)
+            page.get_by_role(role, name=name).click()
+            settled(sign)
+
+        def accessible():
+            found = Axe().run(page, options={"iframes": False}).response["violations"]
+            assert [each["id"] for each in found if each["impact"] in ("serious", "critical")] == []
+
+        press("link", "Import a file", "Spreadsheets")
+        lead["input[type=file]"].set_input_files(sheet)
+        settled('What question does "My label" answer?')
+        accessible()
+        question = {"The question": "هل الجواب صحيح؟", "A short name for it": "correct"}
+        press("button", "Add this question", "is in the rubric", question)
+        press("button", re.compile("^Import$"), "Labels: 60 new")
+        press("link", "Next: add a judge", "Where the model runs")
+        page.get_by_text("Another server").click()
+        judge = {"Model": "unpriced", "Address of its server": f"{server.url}/v1"}
+        press("button", "Add this judge", "unpriced is saved", judge)
+        press("link", "Next: calibrate", "There is no report yet")
+        press("button", "Calibrate now", "It is up to date")
+        report = page.frame_locator("iframe").locator("body")
+        expect(report).to_contain_text("هل الجواب صحيح؟")
+        assert not TYPED.search(report.text_content())
+        accessible()
+        lead.go("Team")
+        press("button", "Make a link", "Send this to e1", {"Name, as it will stand beside their labels": "e1"})
+        assert visit(lead["pre code"].inner_text()).ready()
+    assert "Traceback" not in app.printed
+    result = json.loads((folder / "reports/report.json").read_text("utf-8"))["judges"]["unpriced"]["correct"]
+    assert (result["n"], result["agreement"]["value"]) == (60, 1)
+    assert not any(KEY.encode() in path.read_bytes() for path in folder.rglob("*") if path.is_file())

@@ -1,0 +1,27 @@
+from tests.workshop import CORRECT, TONE, sums
+
+
+def test_a_name_that_is_taken_is_asked_about_and_revoking_confirms(shop, lead):
+    shop.study(3)
+    lead.project.invite("Ana")
+    for typed, known in [("E1", "e1"), ("ana", "Ana")]:
+        lead.go("Team").widget("Name").set_value(typed)
+        assert f'already has "{known}"' in lead.click("Make a link").text
+        assert not lead.app.code
+    assert "token=" in lead.click("Yes, make them").app.code[0].value
+    assert "Ana Expert" in lead.set("End someone", "Ana").click("Revoke", "Cancel").text
+    assert "Ana – Revoked" in lead.click("Revoke", "Yes, revoke").text
+    assert "Ana (revoked)" in lead.go("Progress").text
+
+
+def test_stale_labels_are_shown_as_stale_and_carried_over(shop, lead):
+    shop.rubric(CORRECT, TONE)
+    shop.add("items", sums(5))
+    shop.add("labels", [{"id": f"s{n}", "annotator": "e1", "correct": "pass", "tone": 3} for n in range(5)])
+    shop.rubric(CORRECT | {"question": "Is it exact?"}, TONE | {"name": "manner"})
+    assert "Of those, stale Skipped Last label e1 5 5 0" in lead.go("Progress").text
+    assert "Is it right? exact?" in lead.text
+    assert "Counted again: 5 labels" in lead.click("They still hold", "Yes, count").text
+    lead.set("It is now called", "manner").click("They still hold", "Yes, count")
+    assert "tale" not in lead.text
+    assert lead.project.status(brief=True).dimensions["manner"].labels == 5
