@@ -15,6 +15,8 @@ class Call:
     body: dict
     headers: dict = field(default_factory=dict)
     anthropic: bool = False
+    path: str = ""
+    """With its query."""
 
     @property
     def text(self):
@@ -80,7 +82,7 @@ def envelope(call, said):
         said = json.dumps({name: {"evidence": f"It shows {value}.", "value": value} for name, value in said.items()})
     said = said if isinstance(said, Said) else Said(said)
     read, written = said.tokens or (len(json.dumps(call.body)) // 4, len(said.text or "") // 4)
-    common = {"id": "r1", "model": said.model or call.body["model"]}
+    common = {"id": "r1", "model": said.model or call.body.get("model", "claude")}
     if call.anthropic:
         return common | {
             "type": "message",
@@ -122,6 +124,10 @@ class Server:
             [
                 web.post("/v1/chat/completions", self._reply),
                 web.post("/v1/messages", self._reply),
+                web.post("/openai/v1/chat/completions", self._reply),  # Azure
+                web.post("/openai/deployments/{deployment}/chat/completions", self._reply),
+                web.post("/model/{model}/invoke", self._reply),  # Bedrock
+                web.post("/v1/projects/{p}/locations/{l}/publishers/anthropic/models/{m}:rawPredict", self._reply),
                 web.post("/v1/files", self._upload),
                 web.get("/v1/files/{id}/content", self._download),
                 web.post("/v1/batches", self._submit),
@@ -147,7 +153,8 @@ class Server:
 
     def judge(self, provider="openai", **settings):
         """A judge's entry for judgekit.yaml."""
-        model, path = ("gpt-6-luna", "/v1") if provider == "openai" else ("claude-haiku-5-5", "")
+        model = "claude-haiku-5-5" if provider in ("anthropic", "bedrock", "vertex") else "gpt-6-luna"
+        path = "" if provider in ("anthropic", "bedrock", "azure") else "/v1"
         return {"model": f"{provider}:{model}", "base_url": self.url + path, **settings}
 
     async def _answer(self, call):
@@ -162,7 +169,7 @@ class Server:
 
     async def _reply(self, request):
         assert request.content_type == "application/json"
-        call = Call(await request.json(), dict(request.headers), request.path == "/v1/messages")
+        call = Call(await request.json(), dict(request.headers), "chat/" not in request.path, request.path_qs)
         said = await self._answer(call)
         if isinstance(said, HangUp):
             request.transport.abort()

@@ -1,6 +1,8 @@
 """judgekit run"""
 
+import json
 import os
+from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import starmap
 from typing import Annotated
@@ -9,16 +11,20 @@ from typer import Argument, Option
 
 from judgekit.cli.options import AsJson, MaxCost
 from judgekit.cli.output import prints_aside, say
-from judgekit.core.errors import InputError, counted
+from judgekit.core.errors import InputError, counted, shortened
 lazy from judgekit.judging.costs import dollars
 lazy from judgekit.judging.summary import RunSummary
 lazy from judgekit.project import Project
 lazy from judgekit.project.running import CostEstimate
+lazy from judgekit.project.trial import Exchange
 
 
 def run(
     judge: Annotated[str | None, Argument(help="[default: every judge in judgekit.yaml]")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Estimate requests and cost, and send nothing.")] = False,
+    try_: Annotated[
+        int | None, Option("--try", metavar="N", help="Show the request, the reply and the cost for the first N items.")
+    ] = None,
     max_cost: MaxCost = None,
     batch: Annotated[bool, Option("--batch", help="Use the Batch API: half the price, up to a day or two.")] = False,
     no_wait: Annotated[bool, Option("--no-wait", help="With --batch: submit and collect, but do not wait.")] = False,
@@ -30,6 +36,15 @@ def run(
 
     if no_wait and not batch:
         raise InputError("--no-wait goes with --batch.")
+    if try_ is not None:
+        if dry_run or batch or abandon:
+            raise InputError("--try sends a few requests now, so it goes with neither --dry-run nor batches.")
+        with prints_aside():
+            tried = Project().try_judge(judge, try_, max_cost=max_cost)
+        lines = [line for name, exchanges in tried.items() for each in exchanges for line in _shown(name, each)]
+        data = {"judges": {name: list(map(asdict, exchanges)) for name, exchanges in tried.items()}}
+        say([*lines, "Next: if that is as you meant it, judgekit run or judgekit calibrate"], data if as_json else None)
+        return
     if dry_run:
         estimates = Project().dry_run(judge, batch=batch)
         lines = [*starmap(_estimated, estimates.items()), "Next: the same without --dry-run. --max-cost USD caps it."]
@@ -50,6 +65,37 @@ def run(
         )
         lines.append(f"Next: {retry}judgekit calibrate, or judgekit export verdicts FILE --voted")
     say(lines, {"judges": {name: vars(summary) for name, summary in summaries.items()}} if as_json else None)
+
+
+def _shown(name: str, exchange: Exchange) -> Iterator[str]:
+    """Yield an exchange as lines. The judge's and the item's own text is behind a bar, so it cannot pass for ours."""
+    yield f"== {name}, item {shortened(exchange.item)}{', with b shown first' * (exchange.order == 'ba')}"
+    if exchange.request:
+        fields = dict(exchange.request)
+        system = [{"role": "system", "content": fields.pop("system")}] if "system" in fields else []
+        messages = [*system, *fields.pop("messages", ())]
+        yield f"Request to {exchange.server or 'the function'}: {json.dumps(fields, ensure_ascii=False)}"
+        for message in messages:
+            content = message["content"]
+            yield f"{message['role'].capitalize()} message:"
+            yield _barred(content if isinstance(content, str) else "\n\n".join(block["text"] for block in content))
+    if exchange.reply:
+        yield f"Reply{f' from {shortened(exchange.served_by)}' * bool(exchange.served_by)}:"
+        yield _barred(exchange.reply)
+    for dimension, read in exchange.read_as.items():
+        chances = ", ".join(f"{level} {chance:.1%}" for level, chance in (read.probabilities or {}).items())
+        note = shortened(read.explanation, 400) if read.value == "error" else chances
+        yield f"Read as: {dimension} = {read.value}{f' ({note})' * bool(note)}"
+    parts = [
+        "not known" if exchange.cost is None else f"${exchange.cost:.6f}",
+        f"{exchange.input_tokens:,} tokens in and {exchange.output_tokens:,} out" if exchange.input_tokens else "",
+        "" if exchange.seconds is None else f"{exchange.seconds:.2f} s",
+    ]
+    yield f"Cost: {', '.join(filter(None, parts))}\n"
+
+
+def _barred(text: str) -> str:
+    return "\n".join(f"  | {line}".rstrip() for line in text.splitlines())
 
 
 def _estimated(name: str, found: CostEstimate) -> str:

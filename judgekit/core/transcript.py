@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 TOOL_CALL, TOOL_RESULT = "tool call", "tool result"
+REASONING, CITATIONS = "assistant reasoning", "assistant citations"
+"""The roles of what goes with an assistant's reply, and is no part of it."""
 
 _ERROR = re.compile(r"\s*(error|exception|traceback|failed|timeout|timed out)\b", re.IGNORECASE)
 _PRINTED_FLAG = re.compile(r"\bis_?error'?[=:] ?True[)}]?\s*$", re.IGNORECASE)  # an MCP result, as Python prints it

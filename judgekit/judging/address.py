@@ -4,9 +4,9 @@ import os
 from urllib.parse import urlsplit
 
 from judgekit.core.errors import without_keys
-from judgekit.judging.spec import DEFAULT_SERVERS, Model
+from judgekit.judging.spec import Model
+from judgekit.judging.vendors import VENDORS
 
-VARIABLES = {"openai": "OPENAI_BASE_URL", "anthropic": "ANTHROPIC_BASE_URL"}
 INVALID = "an invalid address"
 """Stands for a value that is no URL. Its text is never kept, since a password in it could not be told apart."""
 
@@ -15,7 +15,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 def environment_address(provider: str) -> str | None:
     """Return the address in the provider's variable, without password or query. None if it is unset or the default."""
-    if (value := os.environ.get(VARIABLES[provider])) is None:
+    if (value := os.environ.get(VENDORS[provider].address_variable)) is None:
         return None
     try:
         parts = urlsplit(value)
@@ -27,7 +27,7 @@ def environment_address(provider: str) -> str | None:
     host = f"[{host}]" if ":" in host else host
     suffix = "" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}"
     address = f"{parts.scheme}://{host}{suffix}{without_keys(parts.path).rstrip('/')}"
-    return None if address == DEFAULT_SERVERS[provider] else address
+    return None if address == VENDORS[provider].server else address
 
 
 def moved(model: Model) -> str:
@@ -35,7 +35,7 @@ def moved(model: Model) -> str:
     now = environment_address(model.provider)
     if model.base_url is not None or now == model.address:
         return ""
-    variable = VARIABLES[model.provider]
+    variable = model.vendor.address_variable
     if variable not in os.environ:
         return f"its server was {model.server}, and {variable} is no longer set"
-    return f"its server was {model.server}, and {variable} is now {now or DEFAULT_SERVERS[model.provider]}"
+    return f"its server was {model.server}, and {variable} is now {now or model.vendor.server}"

@@ -17,6 +17,7 @@ from judgekit.judging.source import describe
 from judgekit.judging.spec import Formula, Function, JudgeSpec, Model, Prompt
 from judgekit.judging.template import EXAMPLES, RUBRIC, WHOLE_ITEM, columns, in_our_words, placeholders
 
+_NO_SAMPLING = ("temperature", "top_p", "top_k")  # Anthropic's API refuses them since version 2026-10-21
 _ANTHROPIC_UNIONS = 16  # the most `anyOf` parameters that it takes in one schema
 
 
@@ -52,7 +53,17 @@ def model_of(settings: JudgeSettings, template: str | None) -> Model:
     provider, _, name = str(settings.model).partition(":")
     address = None if settings.base_url else environment_address(provider)
     own = {"provider": provider, "name": name, "address": address, "template": template}
-    return Model.model_validate(own | settings.model_dump(include=set(Model.model_fields)))
+    model = Model.model_validate(own | settings.model_dump(include=set(Model.model_fields)))
+    if model.vendor.protocol == "anthropic":
+        elsewhere = provider == "anthropic" and model.server != model.vendor.server  # may take them, through `extra`
+        given = ["temperature"] if model.temperature is not None else [] if elsewhere else model.extra
+        for field in filter(_NO_SAMPLING.__contains__, given):
+            way_out = "For a steadier verdict, raise samples."
+            way_out += (
+                f" If this server does take it, write extra: {{{field}: {model.temperature:g}}}" if elsewhere else ""
+            )
+            raise InputError(f"{field}: Anthropic's API refuses it, so remove it.", way_out)
+    return model
 
 
 def build_spec_of(function: str, rubric: Rubric) -> JudgeSpec:
@@ -105,7 +116,7 @@ def _texts(
         return {}
     if model.template is None:
         scores = sum(dimension.kind is Kind.SCORE for dimension in dimensions)
-        unions = model.provider != "anthropic" or scores <= _ANTHROPIC_UNIONS
+        unions = model.vendor.protocol != "anthropic" or scores <= _ANTHROPIC_UNIONS
         schema = reply_schema(dimensions, reverse=reverse, unions=unions)
         return {"system": system_prompt(rubric, dimensions, reverse=reverse), "user": whole, "reply_schema": schema}
     template = in_our_words(model.template)

@@ -46,6 +46,8 @@ def prices_of(model: Model | None, own: Price | None) -> Prices | None:
         return Prices(lambda _: 0.0, 0)
     if own is not None:
         return Prices(lambda usage: (usage.input * own.input + usage.output * own.output) / 1e6, model.max_tokens)
+    if not (vendor := model.vendor.priced_as):
+        return None
 
     tier: Any = {key: str(model.extra[key]) for key in ("service_tier", "speed") if key in model.extra}
     surcharge = _US_SURCHARGE if model.provider == "anthropic" and model.extra.get("inference_geo") == "us" else 1
@@ -58,7 +60,7 @@ def prices_of(model: Model | None, own: Price | None) -> Prices | None:
             cache_write_tokens=usage.cache_write,
         )
         return surcharge * float(
-            genai_prices.calc_price(tokens, model.name, provider_id=model.provider, price_context=tier).total_price
+            genai_prices.calc_price(tokens, model.name, provider_id=vendor, price_context=tier).total_price
         )
 
     try:

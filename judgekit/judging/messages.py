@@ -60,6 +60,8 @@ class Reply:
     """How long the attempt that gave it took. None for a reply from a batch."""
     tokens: tuple[Token, ...] = ()
     """For a judge with `probabilities`."""
+    refused: tuple[str, ...] = ()
+    """The fields that the request went without, since the server refuses them."""
 
     def charge(self, most: float) -> float:
         """Return what to count against a cap: the cost, or `most` for a model's reply that gives no usage."""

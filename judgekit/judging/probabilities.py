@@ -49,7 +49,7 @@ def tokens_of(text: str, logprobs: Sequence[dict[str, Any]]) -> tuple[Token, ...
     if (at := written.rfind(whole)) >= 0:
         blocks = [(at, 0, len(whole))]
     else:
-        blocks = [(*block,) for block in SequenceMatcher(None, written, whole).get_matching_blocks()]  # type: ignore[misc]
+        blocks = [(*block,) for block in SequenceMatcher(None, written, whole).get_matching_blocks()]
     places = {there + step: here + step for there, here, size in blocks for step in range(size)}
     characters = [position for position, letter in enumerate(text) for _ in letter.encode(errors="replace")]
     prose = {

@@ -11,6 +11,7 @@ from judgekit.judging.costs import Budget, Prices
 from judgekit.judging.live import LiveJudge
 from judgekit.judging.messages import Provider, Reply
 from judgekit.judging.providers import concurrency_of, open_provider
+from judgekit.judging.providers.service import Service
 from judgekit.judging.sample_sets import Job, SampleSet, complete, from_model, sample_sets_of, together
 from judgekit.judging.sender import Sender
 
@@ -23,7 +24,8 @@ class Caller:
     Args:
         provider: Answers in place of the judge's own. That one is opened at the first request, so that a run with
             nothing to do needs no key.
-        served_by: The model that every reply must come from.
+        served_by: For a certified judge, the model that every reply must come from. Such a judge is asked exactly
+            as it was measured, whatever its server refuses now.
     """
 
     def __init__(
@@ -39,6 +41,8 @@ class Caller:
     def sender(self) -> Sender:
         if self._sender is None:
             provider = self._provider or open_provider(self.judge.spec, self.judge.running, self.folder)
+            if isinstance(provider, Service) and self._served_by is not None and self.judge.spec.model:
+                provider.settle(self.judge.spec.model.refused)
             self._sender = Sender(provider, self.workers, self.prices, self.budget)
         return self._sender
 

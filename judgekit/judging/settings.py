@@ -4,17 +4,17 @@ import json
 import re
 from contextlib import suppress
 from typing import Any, Self
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from pydantic import Field, FiniteFloat, field_validator, model_validator
 
-from judgekit.core.errors import quoted
+from judgekit.core.errors import listed, quoted
 from judgekit.core.settings import Amount, FieldError, FunctionName, Names, Settings
-
-PROVIDERS = ("openai", "anthropic")
+from judgekit.judging.vendors import VENDORS
 
 # judgekit builds these parts of a request itself, or could not read or price the reply with them.
 _RESERVED = {"model", "messages", "system", "n", "stream", "max_tokens", "max_completion_tokens", "output_config"}
+_ONLY_FOR = {"api_version": ["azure"], "region": ["bedrock", "vertex"], "project": ["vertex"]}
 
 
 class Price(Settings):
@@ -56,6 +56,15 @@ class RunSettings(Settings):
     api_key_env: str | None = None
     price: Price | None = None
     batch_size: int | None = Field(None, ge=1)
+    region: str | None = None
+    project: str | None = None
+
+    @field_validator("region")
+    @classmethod
+    def _is_a_region(cls, region: str) -> str:
+        if not re.fullmatch(r"[a-z0-9-]{2,40}", region):
+            raise ValueError("write a region's id, such as us-east-1")
+        return region
 
     @field_validator("api_key_env")
     @classmethod
@@ -70,6 +79,7 @@ class JudgeSettings(RunSettings):
 
     model: str | None = None
     base_url: str | None = None
+    api_version: str | None = None
     temperature: FiniteFloat | None = None
     effort: str | None = None
     max_tokens: int = Field(4096, ge=1, le=1_000_000)
@@ -91,12 +101,27 @@ class JudgeSettings(RunSettings):
         """The settings that cannot change a verdict."""
         return RunSettings(**{name: getattr(self, name) for name in RunSettings.model_fields})
 
+    @model_validator(mode="before")
+    @classmethod
+    def _split_azure_address(cls, data: Any) -> Any:
+        """Take the whole address that Azure's portal shows for a deployment as its endpoint and `api_version`."""
+        if not (isinstance(data, dict) and str(data.get("model")).lower().startswith("azure:")):
+            return data
+        parts = urlsplit(str(data.get("base_url")))
+        path, found, _ = parts.path.partition("/openai/deployments/")
+        if not (version := parse_qs(parts.query).get("api-version")) and not found:
+            return data
+        endpoint = parts._replace(path=path, query="").geturl()
+        return {"api_version": version and version[0], **data, "base_url": endpoint}
+
     @field_validator("model")
     @classmethod
     def _names_its_provider(cls, model: str) -> str:
         provider, _, name = model.partition(":")
-        if provider.strip().lower() not in PROVIDERS or not name.strip():
-            raise ValueError("write openai:MODEL or anthropic:MODEL. For another maker's server, add base_url")
+        if provider.strip().lower() not in VENDORS or not name.strip():
+            raise ValueError(
+                f"write openai:MODEL, or for openai one of {listed([*VENDORS][1:])}. For another server, add base_url"
+            )
         return f"{provider.strip().lower()}:{name.strip()}"
 
     @field_validator("base_url")
@@ -105,6 +130,8 @@ class JudgeSettings(RunSettings):
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("write a whole address, such as http://127.0.0.1:8089/v1")
+        if "api-version" in parse_qs(parts.query):
+            raise ValueError("for Azure OpenAI, write the model as azure:DEPLOYMENT")
         if "@" in parts.netloc or parts.query:
             raise ValueError("it is written into the certificate, so it may hold no password or query. Use api_key_env")
         return url.rstrip("/")
@@ -127,6 +154,9 @@ class JudgeSettings(RunSettings):
             raise FieldError("only a judge with a function has it", "depends_on")
         if "reply" in self.model_fields_set and not self.prompt:
             raise FieldError("it says how to read the reply to your own prompt, and there is no prompt", "reply")
+        for name, providers in _ONLY_FOR.items():
+            if getattr(self, name) and str(self.model).partition(":")[0] not in providers:
+                raise FieldError(f"only a model on {' or '.join(providers)} has it", name)
         if self.examples and not self.prompt:
             raise FieldError("it adds the rubric's examples to your own prompt, and there is no prompt", "examples")
         return self

@@ -10,8 +10,7 @@ from judgekit.core.item import Shape
 from judgekit.core.rubric import Rubric
 from judgekit.judging.settings import ReplyRule
 from judgekit.judging.template import placeholders
-
-DEFAULT_SERVERS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+from judgekit.judging.vendors import VENDORS, Vendor
 
 
 class Record(BaseModel):
@@ -44,7 +43,7 @@ class Prompt(Record):
 class Model(Record):
     """A judge's model, its server, and the settings that are sent with each request."""
 
-    provider: Literal["openai", "anthropic"]
+    provider: Literal[*VENDORS]  # type: ignore[valid-type]
     name: str
     base_url: str | None = None
     address: str | None = None
@@ -63,11 +62,18 @@ class Model(Record):
     """The own prompt is sent with the rubric's worked examples."""
     probabilities: bool = False
     """Token probabilities are asked for, and read as the probability of each level."""
+    api_version: str | None = None
+    refused: tuple[str, ...] = ()
+    """In a certificate: the fields that its server refused when it was measured. It is always asked without them."""
+
+    @property
+    def vendor(self) -> Vendor:
+        return VENDORS[self.provider]
 
     @property
     def server(self) -> str:
         """The address of its server, however that was set."""
-        return self.base_url or self.address or DEFAULT_SERVERS[self.provider]
+        return self.base_url or self.address or self.vendor.server or self.vendor.title
 
 
 class Function(Record):

@@ -80,10 +80,10 @@ class JudgeRun:
             [item for item, _ in self.graded if item.id in sampled],
             self._runner.callers,
         )
-        whole = public = self._with_reads(name, self.judge.spec)
+        whole = public = self._as_measured(name, self.judge.spec)
         if any(each.spec.examples for each in self.judge.called):
             write_private_spec(whole, config.folder)
-            public = self._with_reads(name, config.judge(name, public=True).spec)
+            public = self._as_measured(name, config.judge(name, public=True).spec)
         calls = any(turn.speaker == TOOL_CALL for item in items for turn in turns(item.messages or []))
         fields = [field for field in SHOWN if any(getattr(item, field) is not None for item in items)]
         whole_items = [item for item in items if item.shape != "claim"] or items
@@ -103,12 +103,15 @@ class JudgeRun:
             ),
         }
 
-    def _with_reads(self, name: str, spec: JudgeSpec) -> JudgeSpec:
+    def _as_measured(self, name: str, spec: JudgeSpec) -> JudgeSpec:
+        """Return the spec with what was learnt by running it: the files that it read, and the fields refused."""
         plain = spec.plain() | {
-            "members": {member: self._with_reads(member, own) for member, own in spec.members.items()}
+            "members": {member: self._as_measured(member, own) for member, own in spec.members.items()}
         }
         if spec.function:
             plain["function"] |= {"reads": dict(sorted(self._runner.callers[name].reads.items()))}
+        if spec.model:
+            plain["model"] |= {"refused": self._runner.callers[name].cache.refused or ()}
         return JudgeSpec(**plain)
 
     def _grade(self, chosen: Sequence[Item], title: str) -> list[tuple[Item, list[SampleSet]]]:

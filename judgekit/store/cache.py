@@ -1,5 +1,6 @@
 """One judge's stored samples: which of them still stand, and where new ones go."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -43,6 +44,8 @@ class SampleCache:
         """The newest round among the samples in use."""
         self.served_by: str | None = None
         """The model behind the first reply. All the others must come from it too."""
+        self.refused: tuple[str, ...] | None = None
+        """The fields that the request for the first reply went without. So must all the others."""
         self._oldest, rubric = "", judge.spec.rubric
         self._rubric = digest([rubric.instructions, *(each.version for each in rubric.dimensions)], 16)
 
@@ -56,7 +59,7 @@ class SampleCache:
         with self.store.writing():
             self.round = self._floor = events.next_place(self.store)
             events.add(self.store, [events.NewRound(key or self.judge.spec.fingerprint, self.round)])
-        self.served_by, self._oldest = None, ""
+        self.served_by, self.refused, self._oldest = None, None, ""
 
     def restored(self, job: Job) -> list[Restored]:
         """Return the job's requests with what is stored for them."""
@@ -76,9 +79,11 @@ class SampleCache:
         return Slot(restored.drawn.request.key, str(restored.round), number, *purpose)
 
     def checked(self, reply: Reply) -> Reply:
-        """Return the reply, or an outage if it comes from another model than the first did."""
+        """Return the reply, or an outage if it comes from another model or kind of request than the first did."""
         if self.served_by is None and reply.fault not in _TRIED_AGAIN and (reply.model or not reply.fault):
-            self.served_by = reply.model
+            self.served_by, self.refused = reply.model, reply.refused
+        if reply.model and self.refused not in (None, reply.refused):
+            return replace(reply, fault=Fault.SERVICE, cause="its server took other fields than for the other samples")
         return reply if self.served_by is None else from_model(reply, self.served_by)
 
     def _restore(self, drawn: SampleSet) -> Restored:

@@ -19,6 +19,8 @@ from judgekit.judging.costs import Budget, Prices, prices_under
 from judgekit.judging.live import LiveJudge, SampleRow
 from judgekit.judging.messages import Fault, Reply
 from judgekit.judging.providers.function import FunctionProvider
+from judgekit.judging.providers.service import Service
+from judgekit.judging.replies import answer_start
 from judgekit.judging.reply_advice import suggested_rule
 from judgekit.judging.runner import Caller, Runner
 from judgekit.judging.sample_sets import Job, SampleSet, complete
@@ -69,8 +71,10 @@ class StoredCaller(Caller):
         self.summary.reused += sum(len(drawn.samples) for drawn in sample_sets if drawn.request.key)
 
         async def draw(drawn: SampleSet, number: int) -> Reply:
+            if isinstance(provider := self.sender.provider, Service) and self.cache.refused is not None:
+                provider.settle(self.cache.refused)
             reply, own = await self.sender.send(drawn.request), next(each for each in found if each.drawn is drawn)
-            if isinstance(provider := self.sender.provider, FunctionProvider):
+            if isinstance(provider, FunctionProvider):
                 self._note_reads(provider.files_read - self.reads.keys())
             samples.add(self.cache.store, [(self.cache.slot(job, own, number), reply)])
             self.summary.paid(reply)
@@ -118,6 +122,7 @@ class StoredCaller(Caller):
         texts = samples.latest_texts(self.cache.store, name, 50) if own_prompt else []
         if not texts or not summary.unreadable:
             return ""
+        texts = [text[answer_start(text) :] for text in texts]
         rule = suggested_rule(spec.rubric, texts)
         setting = yaml.safe_dump(rule or {"pattern": "VERDICT: (\\w+)"}, default_flow_style=True, width=math.inf)
         return (
@@ -151,6 +156,9 @@ def open_runners(
             refuse_unknown_columns(store, judge)
             if not batch:
                 refuse_open_batches(store, judge)
+            elif (model := judge.spec.model) and not model.vendor.has_batches:
+                cause = f"{name}: judgekit sends no batches to {model.vendor.title}."
+                raise InputError(cause, t"Leave out {Option('batch')}.")
             try:
                 stack.enter_context(FileLock(config.folder / f"{DATABASE}-{name}.lock", timeout=0))
             except Timeout:

@@ -9,7 +9,7 @@ from judgekit.judging.messages import Fault, Reply, Usage
 from judgekit.judging.probabilities import Token
 from judgekit.store.database import Store
 
-_REPLY = ("text", "model", "fault", "cause", "input_tokens", "output_tokens", "cost", "seconds", "tokens")
+_REPLY = ("text", "model", "fault", "cause", "input_tokens", "output_tokens", "cost", "seconds", "tokens", "refused")
 _OF_A_REQUEST = (
     f"SELECT CAST(round AS INT), number, at, {', '.join(_REPLY)} FROM samples WHERE request = ? ORDER BY seq"
 )
@@ -83,11 +83,14 @@ def batch_slots(store: Store, batch: str) -> list[Slot]:
 
 def _row(reply: Reply) -> tuple[Any, ...]:
     counts, tokens = (reply.usage or (None, None))[:2], as_json(reply.tokens) if reply.tokens else None
-    return reply.text, reply.model, reply.fault, reply.cause, *counts, reply.cost, reply.seconds, tokens
+    refused = " ".join(reply.refused) or None
+    return reply.text, reply.model, reply.fault, reply.cause, *counts, reply.cost, reply.seconds, tokens, refused
 
 
 def _reply(row: list[Any]) -> Reply:
-    text, model, fault, cause, read, written, cost, seconds, stored = row
+    text, model, fault, cause, read, written, cost, seconds, stored, refused = row
     usage = None if read is None else Usage(read, written)
     tokens = tuple(map(Token._make, json.loads(stored))) if stored else ()
-    return Reply(text, model, fault and Fault(fault), cause, usage, cost, seconds, tokens)
+    return Reply(
+        text, model, fault and Fault(fault), cause, usage, cost, seconds, tokens, tuple((refused or "").split())
+    )

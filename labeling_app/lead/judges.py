@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from judgekit.core.errors import InputError, quoted
-from judgekit.judging.providers import SERVICES
 from judgekit.judging.settings import JudgeSettings
+from judgekit.judging.vendors import VENDORS
 from judgekit.labeling.freshness import last_report
 from judgekit.labeling.service import LabelingService
 from judgekit.project import Project
@@ -107,7 +107,7 @@ def _form(project: Project, name: str, old: JudgeSettings | None) -> None:
 def _key(place: str, keys: dict[str, Any]) -> str | None:
     """Say whether the app has a key for this place, and return the name of the variable that the lead chose."""
     if place in _MAKERS:
-        variables = SERVICES[_MAKERS[place]].key_variables
+        variables = VENDORS[_MAKERS[place]].keys
         if any(map(os.environ.get, variables)):
             plain(f"The app has a key for {place}.", quiet=True)
         else:

@@ -113,7 +113,6 @@ def test_a_compatible_servers_choice_is_read_by_its_ending(server, said, fault):
         (error(200, f"Bad key {KEY}", code=401), "refused the key"),
         (error(422, "Budget has been exceeded! Current cost: 11", type="budget_exceeded"), "quota or credit"),
         (error(402), "quota or credit"),
-        (error(400, "This response_format type is unavailable now"), "type: json_object"),
         (error(400, "temperature: Extra inputs are not permitted"), "temperature in the judge's settings"),
         (error(400, "'max_tokens' is too large: 4096. This model's maximum context length is 4096"), "Lower max_t"),
     ],

@@ -150,7 +150,7 @@ def test_concurrency_falls_to_what_the_provider_takes(shop, server):
 
 def test_a_providers_key_goes_to_another_server_only_when_it_is_named(server, monkeypatch):
     def key(service, url, variable=None):
-        model = Model(provider="openai", name="m", base_url=url, max_tokens=1)
+        model = Model(provider=service.sdk_name, name="m", base_url=url, max_tokens=1)
         return service(model, RunSettings(api_key_env=variable), 1).client.api_key  # made, and never called
 
     monkeypatch.setenv("THEIRS", "their-key")
@@ -180,6 +180,11 @@ def test_cached_tokens_are_counted_as_each_provider_reports_them():
         ({"model": "openai:m", "api_key_env": KEY}, "never the key itself"),
         ({"model": "openai:m", "api_key": KEY}, "api_key_env"),
         ({"model": "openai:m", "base_url": f"http://me:{KEY}@127.0.0.1/v1"}, "no password"),
+        ({"model": "anthropic:m", "temperature": 0}, "temperature: Anthropic's API refuses it"),
+        ({"model": "bedrock:m", "extra": {"top_p": 1}}, "top_p: Anthropic's API refuses it"),
+        ({"model": "openai:m", "base_url": "http://127.0.0.1/openai?api-version=1"}, "azure:DEPLOYMENT"),
+        ({"model": "openai:m", "region": "us-east-1"}, "only a model on bedrock or vertex"),
+        ({"model": "bedrock:m", "region": "a.invalid/"}, "a region's id"),
         ({"model": "openai:m", "extra": {"n": 5}}, "cannot be set"),
         ({"model": "openai:m", "dimensions": ["corect"]}, 'Did you mean "correct"'),
         ({"model": "openai:m", "prompt": "gone.txt"}, "gone.txt: cannot be read"),

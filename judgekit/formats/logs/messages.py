@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
-from judgekit.core.transcript import TOOL_CALL, TOOL_RESULT, Turn, as_text, is_marked_failed
+from judgekit.core.transcript import REASONING, TOOL_CALL, TOOL_RESULT, Turn, as_text, is_marked_failed
+from judgekit.formats.logs.blocks import decoded
 
 Message = dict[str, Any]
 
@@ -29,7 +31,7 @@ def said(role: str, content: Any) -> Message:
 def reasoned(text: Any) -> Iterator[Message]:
     """Yield a model's reasoning under a role of its own, since it is not what the assistant told anyone."""
     if text:
-        yield said("assistant reasoning", text)
+        yield said(REASONING, text)
 
 
 def called(call_id: Any, name: Any, arguments: Any) -> Message:
@@ -81,7 +83,7 @@ def as_messages(entries: Any) -> list[Message]:
     with suppress(AttributeError, LookupError, TypeError):
         if not isinstance(entries, list):
             raise TypeError
-        for entry in entries:
+        for entry in chain.from_iterable(map(decoded, entries)):
             if entry.get("role") and not entry.get("parts") and not isinstance(entry.get("content"), list):
                 messages.append(entry)
                 continue

@@ -7,15 +7,18 @@ from judgekit.core.item import Item
 from judgekit.judging.address import moved
 from judgekit.judging.messages import Provider
 from judgekit.judging.providers.anthropic import Anthropic
+from judgekit.judging.providers.clouds import Azure, Bedrock, Vertex
 from judgekit.judging.providers.function import FunctionProvider
 from judgekit.judging.providers.openai import OpenAI
 from judgekit.judging.providers.service import Service
 from judgekit.judging.settings import RunSettings
 from judgekit.judging.spec import JudgeSpec, Model, Prompt
+from judgekit.judging.vendors import VENDORS
 
 __all__ = ["SERVICES", "concurrency_of", "model_body", "moved", "open_provider", "open_service", "request_body"]
 
-SERVICES: dict[str, type[Service]] = {"openai": OpenAI, "anthropic": Anthropic}
+_OWN_CLIENTS: dict[str, type[Service]] = {"anthropic": Anthropic, "azure": Azure, "bedrock": Bedrock, "vertex": Vertex}
+SERVICES = {name: _OWN_CLIENTS.get(name, OpenAI) for name in VENDORS}
 
 _CONCURRENCY = 16
 

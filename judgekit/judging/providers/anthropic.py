@@ -13,7 +13,7 @@ from judgekit.judging.spec import Model, Prompt
 
 class Anthropic(Service):
     sdk_name, client_name = "anthropic", "AsyncAnthropic"
-    path, key_variables = "/v1/messages", ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+    path = "/v1/messages"
     batch_requests = 100_000
 
     @staticmethod
@@ -25,7 +25,7 @@ class Anthropic(Service):
         output: dict[str, Any] = {"effort": model.effort} if model.effort else {}
         if prompt.reply_schema:
             output["format"] = {"type": "json_schema", "schema": prompt.reply_schema}
-        chosen = {"output_config": output or None, "temperature": model.temperature}
+        chosen = {"output_config": output or None, "temperature": model.temperature}  # in certificates of 0.1.0
         return body | {name: value for name, value in chosen.items() if value is not None} | model.extra
 
     @staticmethod

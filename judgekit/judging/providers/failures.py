@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from judgekit.core.errors import quoted
 from judgekit.judging.messages import Fault
+from judgekit.judging.providers.adapting import Field
 
 CUT_OFF = "the reply was cut off. Raise max_tokens"
 TOO_LONG = "the item is too long for the model"
@@ -39,6 +40,8 @@ class Failure(NamedTuple):
     kind: FailureKind
     cause: str
     remedy: str = ""
+    suspects: tuple[Field, ...] = ()
+    """The fields that the server may be refusing, and that a request could go without."""
 
     @property
     def fault(self) -> Fault:
@@ -101,12 +104,13 @@ _SPENT = _any_of(
 )
 _BAD_KEY = _any_of("api.key.(not valid|invalid|expired)", "(valid|incorrect).api.key")
 _CONTEXT_SIZE = re.compile(r"(?:maximum context length is |max_model_len=\D{0,20})(\d{1,9})")
-_SCHEMA = _any_of("response_format", "json_schema", r"output_config\.format")
-_SETTING = re.compile(r"\b(temperature|top_p|top_k|(?:reasoning_)?effort|max_(?:completion_)?tokens|seed)\b")
-_NO_SCHEMA = (
-    "If an openai: server takes no JSON schema, add to the judge `extra: {response_format: {type: json_object}}`. "
-    "A judge with its own prompt sends none."
+_SCHEMA = _any_of(
+    "response_format", "json_schema", "json_object", r"output_config(\.format|: extra)", "structured.outputs?"
 )
+_ABOUT_A_VALUE = _any_of("too (large|high|small|low)|at (most|least)|(less|greater) than|exceed|maximum|range")
+_NO_MODEL = _any_of("model identifier is invalid", "on-demand throughput", "is not a valid model", "model not exist")
+_SETTING = re.compile(r"\b(temperature|top_p|top_k|(?:reasoning_)?effort|max_(?:completion_)?tokens|seed)\b")
+_NO_SCHEMA = "Change or remove response_format in the judge's extra, or give it a prompt of your own."
 _SHORTEST_PROMPT = 512  # tokens, for a small rubric and a short item
 _OPENING = 300  # a message gives its reason within this many characters, and may go on to quote the request
 
@@ -147,7 +151,7 @@ def read_error(body: Any, mask: Callable[[str], str]) -> ServerError:
     if not isinstance(body, dict):
         return ServerError(mask(str(body)))
     codes = [str(body[name]) for name in ("code", "type", "status") if body.get(name)]
-    message = body.get("message") or body.get("detail") or " ".join(codes) or "no reason given"
+    message = body.get("message") or body.get("Message") or body.get("detail") or " ".join(codes) or "no reason given"
     upstream = body["metadata"].get("raw") if isinstance(body.get("metadata"), dict) else None
     return ServerError(
         mask(str(message)), frozenset(map(str.lower, codes)), str(body.get("param") or ""), str(upstream or "")
@@ -181,20 +185,24 @@ def diagnose(error: ServerError, status: int | None, max_tokens: int, *, asks_to
         return Failure(FailureKind.JUDGE, cause)
     if _CUT_OFF.search(words):
         return Failure(FailureKind.JUDGE, CUT_OFF)
-    if status is None or status in (408, 409) or status >= 500:
+    if status is None or status in (408, 409, 424) or status >= 500:
         return Failure(FailureKind.OUTAGE, cause)
-    if "logprobs" in f"{error.param} {words}".lower():  # OpenAI's reasoning models answer with 403
-        return Failure(FailureKind.NO_PROBABILITIES, cause)
+    words = f"{error.param} {words}"
+    if "logprobs" in words.lower():  # OpenAI's reasoning models answer with 403
+        too_many = (Field.TOP_LOGPROBS,) if _ABOUT_A_VALUE.search(words) or "top_logprobs" in words else ()
+        return Failure(FailureKind.NO_PROBABILITIES, cause, "", too_many)
     if status in (401, 403) or _BAD_KEY.search(words):
         return Failure(FailureKind.BAD_KEY, cause)
-    if status == 404:
+    if status == 404 or _NO_MODEL.search(words):
         return Failure(FailureKind.NOT_FOUND, cause)
-    if _SCHEMA.search(f"{error.param} {words}"):
-        return Failure(FailureKind.BAD_SETTING, cause, _NO_SCHEMA)
-    if named := _SETTING.search(f"{error.param} {words}"):
+    unknown = [field for field in (Field.MAX_COMPLETION_TOKENS, Field.STORE) if re.search(rf"\b{field}\b", words)]
+    suspects = () if _ABOUT_A_VALUE.search(words) else tuple(unknown)
+    if _SCHEMA.search(words):
+        return Failure(FailureKind.BAD_SETTING, cause, _NO_SCHEMA, (*suspects, Field.JSON_SCHEMA, Field.JSON_OBJECT))
+    if named := _SETTING.search(words):
         setting = named[1].removeprefix("reasoning_").replace("_completion", "")
-        return Failure(FailureKind.BAD_SETTING, cause, f"Change or remove {setting} in the judge's settings.")
-    return Failure(FailureKind.UNEXPLAINED, cause)
+        return Failure(FailureKind.BAD_SETTING, cause, f"Change or remove {setting} in the judge's settings.", suspects)
+    return Failure(FailureKind.UNEXPLAINED, cause, "", suspects)
 
 
 def _too_long(words: str, cause: str, max_tokens: int) -> Failure:

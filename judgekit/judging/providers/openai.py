@@ -17,14 +17,14 @@ _ENDPOINT = "/v1/chat/completions"
 
 class OpenAI(Service):
     sdk_name, client_name = "openai", "AsyncOpenAI"
-    path, key_variables = "/chat/completions", ("OPENAI_API_KEY",)
+    path = "/chat/completions"
     options: ClassVar[dict[str, Any]] = {"security": {"bearer_auth": True}}  # never the admin key
     batch_requests = 50_000
     has_probabilities = True
 
     @staticmethod
     def body(model: Model, prompt: Prompt, text: str) -> dict[str, Any]:
-        body: dict[str, Any] = {"model": model.name, "messages": [], "max_completion_tokens": model.max_tokens}
+        body: dict[str, Any] = {"model": model.name, "messages": [], model.vendor.length_field: model.max_tokens}
         if prompt.system:
             body["messages"].append({"role": "system", "content": prompt.system})
             if _takes_breakpoints(model):  # left to itself it would cache up to the item's end, which is never reused
@@ -37,7 +37,7 @@ class OpenAI(Service):
         if prompt.reply_schema:
             schema = {"name": "verdicts", "strict": True, "schema": prompt.reply_schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        if model.base_url is None or family(model.name) == "openai":  # others may refuse the field
+        if model.provider == "openai" and (model.base_url is None or family(model.name) == "openai"):
             body["store"] = False
         if model.probabilities:
             body |= {"logprobs": True, "top_logprobs": ALTERNATIVES}
@@ -103,4 +103,5 @@ def _usage(tokens: dict[str, Any]) -> Usage | None:
 def _takes_breakpoints(model: Model) -> bool:
     """Return whether the model takes explicit cache breakpoints, as OpenAI's do from gpt-5.6."""
     version = re.match(r"gpt-(\d+)(?:\.(\d+))?", model.name)
-    return model.base_url is None and version is not None and (int(version[1]), int(version[2] or 0)) >= (5, 6)
+    direct = model.provider == "openai" and model.base_url is None
+    return direct and version is not None and (int(version[1]), int(version[2] or 0)) >= (5, 6)

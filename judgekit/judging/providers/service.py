@@ -1,27 +1,30 @@
-"""What the two SDKs have in common: the client, the key, and what is done about each failure."""
+"""What the two SDKs have in common: the client, and what is done about each failure."""
 
 import asyncio
 import json
-import os
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
 from typing import Any, ClassVar, NamedTuple
-from urllib.parse import urlsplit
 
 lazy import httpx2
 
-from judgekit.core.errors import CouldNotFinish, quoted
-from judgekit.core.network import LOOPBACK
-from judgekit.judging.address import INVALID, VARIABLES, environment_address, moved
+from judgekit.core.errors import CouldNotFinish, quoted, without_keys
+from judgekit.core.remedies import Command, Option
+from judgekit.judging.address import INVALID, environment_address, moved
 from judgekit.judging.messages import Fault, Reply, Request, TryAgain, Usage
 from judgekit.judging.probabilities import NoProbabilities
-from judgekit.judging.providers.failures import CUT_OFF, Failure, FailureKind, diagnose, read_error
+from judgekit.judging.providers.adapting import adapted, field_to_drop
+from judgekit.judging.providers.failures import CUT_OFF, Failure, FailureKind, ServerError, diagnose, read_error
+from judgekit.judging.providers.keys import find_key
 from judgekit.judging.providers.transport import connection_failure, flag_truncation, retry_after
 from judgekit.judging.settings import RunSettings
-from judgekit.judging.spec import DEFAULT_SERVERS, Model, Prompt
+from judgekit.judging.spec import Model, Prompt
+
+NO_KEY = "none"
+"""Stands in for a key where none may be sent, or the SDK would find one in the environment."""
 
 _MALFORMED = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
 
@@ -40,7 +43,6 @@ class Service(ABC):
     sdk_name: ClassVar[str]
     client_name: ClassVar[str]
     path: ClassVar[str]
-    key_variables: ClassVar[tuple[str, ...]]
     options: ClassVar[dict[str, Any]] = {}
     batch_requests: ClassVar[int]
     has_probabilities: ClassVar[bool] = False
@@ -49,21 +51,24 @@ class Service(ABC):
         _check_address(model)
         if model.probabilities and not self.has_probabilities:
             raise NoProbabilities(f"The API of {model.name} gives no token probabilities.")
-        self.concurrency, self._probabilities = concurrency, model.probabilities
-        self._timeout, self._max_tokens = running.timeout, model.max_tokens
-        self._variable, self._key = self._find_key(model, running.api_key_env)
+        self._model, self._timeout, self.concurrency = model, running.timeout, concurrency
+        self._key = find_key(model, running.api_key_env)
+        self._refused, self._settled = model.refused, False
         self._sdk = import_module(self.sdk_name)
         limits = httpx2.Limits(max_connections=concurrency, max_keepalive_connections=concurrency)
         # Connecting gives up well before `timeout` does, so that a request that never left is known as such.
         connecting = running.timeout / 2
-        self.client = getattr(self._sdk, self.client_name)(
-            api_key=self._key or "none",
-            base_url=model.base_url,  # never `model.address`: a certificate alone must not say where the key goes
+        self.client = self._open(
+            running,
             max_retries=0,  # the sender retries, since it sees every request
             timeout=httpx2.Timeout(max(2 * running.timeout, 600), connect=min(10, connecting), pool=connecting),
             http_client=self._sdk.DefaultAioHttpClient(limits=limits, follow_redirects=False),
         )
         self._host: str = self.client.base_url.netloc.decode()
+
+    def settle(self, refused: tuple[str, ...]) -> None:
+        """From now on, ask without exactly these fields. A judge's samples must all come from one kind of request."""
+        self._refused, self._settled = refused, True
 
     @staticmethod
     @abstractmethod
@@ -95,26 +100,28 @@ class Service(ABC):
     async def ask(self, request: Request) -> Reply:
         """Send one request and return its reply, which has a fault if asking again now would not help.
 
+        Until the server has given a reply, a field that it refuses is replaced and the request is sent again.
+
         Raises:
             TryAgain: For an outage or a rate limit.
             CouldNotFinish: If every request would fail, as with a bad key.
         """
-        try:
-            async with asyncio.timeout(self._timeout):
-                response = await self.client.post(
-                    self.path, cast_to=httpx2.Response, content=request.body, options=self.options
-                )
-        except self._sdk.APIStatusError as error:
-            return self._failed_response(error.response)
-        except TimeoutError:
-            raise TryAgain(f"no reply within {self._timeout:g} s", billed=True) from None
-        except (self._sdk.APIConnectionError, httpx2.TransportError) as error:
-            raise connection_failure(error, self._host) from None
-        reply, failure = self._read(response.text)
-        if failure:
-            self._raise_for(failure, retry_after(response.headers), reply.usage)
-            return reply
-        return flag_truncation(reply, request.text)
+        while True:
+            refused = self._refused
+            body = adapted(request.body, refused)
+            reply, failure, wait = await self._exchange(body)
+            if failure is None:
+                self._settled = True
+                return flag_truncation(replace(reply, refused=refused), request.text)
+            field = field_to_drop(self._model, body, failure.suspects) if failure.suspects else None
+            if field is None:
+                self._raise_for(failure, wait, reply.usage)
+                return replace(reply, refused=refused)
+            if field not in self._refused:  # else another request has just learnt it
+                if self._settled:
+                    cause = f"{self._host} now refuses {field}, which the judge was measured with ({failure.cause})."
+                    raise CouldNotFinish(cause, t"Measure it again: {Command('calibrate', '', Option('fresh'))}")
+                self._refused = tuple(sorted({*self._refused, field.value}))
 
     def batch_reply(self, body: Any) -> Reply:
         """Return the reply to a request in a batch that the provider says succeeded."""
@@ -133,7 +140,9 @@ class Service(ABC):
         except self._sdk.NotFoundError as error:
             raise LookupError(self._quote(error.response.text)) from None
         except self._sdk.APIStatusError as error:
-            raise CouldNotFinish(f"The Batch API refused: {self._failed_response(error.response).cause}.") from None
+            failure, wait = self._failure_in(error.response)
+            self._raise_for(failure, wait)
+            raise CouldNotFinish(f"The Batch API refused: {failure.cause}.") from None
         except (self._sdk.APIConnectionError, httpx2.TransportError) as error:
             raise connection_failure(error, self._host) from None
         except ValueError, TypeError, AttributeError, KeyError:
@@ -141,6 +150,34 @@ class Service(ABC):
 
     async def close(self) -> None:
         await self.client.close()
+
+    def _open(self, running: RunSettings, **shared: Any) -> Any:
+        """Return the SDK's client, made with the `shared` arguments."""
+        model, vendor = self._model, self._model.vendor
+        # Never `model.address`: a certificate alone must not say where the key goes. The SDK reads its own variable.
+        base_url = model.base_url or (None if vendor.address_variable else vendor.server)
+        return getattr(self._sdk, self.client_name)(api_key=self._key.secret or NO_KEY, base_url=base_url, **shared)
+
+    async def _post(self, body: bytes) -> httpx2.Response:
+        response: httpx2.Response = await self.client.post(
+            self.path, cast_to=httpx2.Response, content=body, options=self.options
+        )
+        return response
+
+    async def _exchange(self, body: bytes) -> tuple[Reply, Failure | None, float | None]:
+        """Send a body once. Return the reply, the failure that it reports, and the seconds that it asks to wait."""
+        try:
+            async with asyncio.timeout(self._timeout):
+                response = await self._post(body)
+        except self._sdk.APIStatusError as error:
+            refusal, wait = self._failure_in(error.response)
+            return Reply(fault=refusal.fault, cause=refusal.cause), refusal, wait
+        except TimeoutError:
+            raise TryAgain(f"no reply within {self._timeout:g} s", billed=True) from None
+        except (self._sdk.APIConnectionError, httpx2.TransportError) as error:
+            raise connection_failure(error, self._host) from None
+        reply, failure = self._read(response.text)
+        return reply, failure, retry_after(response.headers) if failure else None
 
     def _read(self, body: Any) -> tuple[Reply, Failure | None]:
         """Return the reply in a body with status 200, and the failure that it reports, if any.
@@ -154,40 +191,36 @@ class Service(ABC):
         with suppress(*_MALFORMED):
             raw = self.parse(body)
             reply = replace(raw, text=self._mask(raw.text), model=self._mask(raw.model), cause=self._mask(raw.cause))
-            if not self._probabilities or reply.text != raw.text:
+            if not self._model.probabilities or reply.text != raw.text:
                 reply = replace(reply, tokens=())
         if not reply or (error and reply.fault is not Fault.JUDGE):
             failure = self._diagnose(error or body)
         elif reply.fault is Fault.SERVICE:
             failure = Failure(FailureKind.OUTAGE, reply.cause)
-        elif self._probabilities and raw.text.strip() and not raw.tokens and raw.cause in ("", CUT_OFF):
+        elif self._model.probabilities and raw.text.strip() and not raw.tokens and raw.cause in ("", CUT_OFF):
             failure = Failure(FailureKind.NO_PROBABILITIES, "the reply came without logprobs")
         else:
             return reply, None
         return Reply(fault=failure.fault, cause=failure.cause, usage=reply.usage if reply else None), failure
 
-    def _failed_response(self, response: httpx2.Response) -> Reply:
-        """Return a reply with a fault for an HTTP error, unless `_raise_for` raises."""
+    def _failure_in(self, response: httpx2.Response) -> tuple[Failure, float | None]:
+        """Return what an HTTP error means, and the seconds that it asks to wait."""
         wait = retry_after(response.headers)
-        failure = self._diagnose(response.text, response.status_code, asks_to_wait=wait is not None)
-        self._raise_for(failure, wait)
-        return Reply(fault=failure.fault, cause=failure.cause)
+        return self._diagnose(response.text, response.status_code, asks_to_wait=wait is not None), wait
 
     def _diagnose(self, body: Any, status: int | None = None, *, asks_to_wait: bool = False) -> Failure:
-        return diagnose(read_error(body, self._mask), status, self._max_tokens, asks_to_wait=asks_to_wait)
+        return diagnose(self._error(body), status, self._model.max_tokens, asks_to_wait=asks_to_wait)
 
     def _raise_for(self, failure: Failure, wait: float | None, usage: Usage | None = None) -> None:
         """Raise `TryAgain` if the failure may pass, and `CouldNotFinish` if it would hit every request."""
-        kind, cause, remedy = failure
+        kind, cause, remedy, _ = failure
         match kind:
             case FailureKind.OUTAGE | FailureKind.THROTTLED:
                 raise TryAgain(cause, throttled=kind is FailureKind.THROTTLED, wait=wait, usage=usage)
             case FailureKind.SPENT:
                 raise CouldNotFinish(f"The quota or credit is spent ({cause}).", "Add to it, and run this again.")
             case FailureKind.BAD_KEY:
-                unnamed = "Name the variable that holds its key in api_key_env."
-                remedy = f"Check {self._variable}." if self._key else unnamed
-                raise CouldNotFinish(f"{self._host} refused the key ({cause}).", remedy)
+                raise CouldNotFinish(f"{self._host} refused the key ({cause}).", self._key_remedy)
             case FailureKind.NOT_FOUND:
                 raise CouldNotFinish(f"No such model or address ({cause}).", "Check model and base_url.")
             case FailureKind.NO_PROBABILITIES:
@@ -195,35 +228,28 @@ class Service(ABC):
             case FailureKind.BAD_SETTING:
                 raise CouldNotFinish(f"{self._host} refused a setting ({cause}).", remedy)
 
-    def _find_key(self, model: Model, named: str | None) -> tuple[str, str]:
-        """Return the name of the variable that holds the key, and the key. Both are empty if none is to be sent.
-
-        The provider's usual key goes to the address that its SDK chooses, or to this machine. Any other `base_url`
-        gets a key only if `named` says which.
-        """
-        default = urlsplit(DEFAULT_SERVERS[model.provider]).hostname
-        host = urlsplit(model.base_url).hostname if model.base_url else default
-        usual = next((name for name in self.key_variables if os.environ.get(name)), self.key_variables[0])
-        variable = named or (usual if host in (default, *LOOPBACK) else "")
-        key = os.environ.get(variable, "").strip()
-        if not key and (named or host == default):
-            raise CouldNotFinish(f"There is no key for {model.name}: set {variable}.")
-        if not (key.isascii() and key.isprintable()):
-            raise CouldNotFinish(f"{variable} holds characters that no key has.", "Copy the key again.")
-        return variable, key
-
     def _quote(self, body: Any) -> str:
         """Return the message of an error's body, short and in quotes."""
-        return quoted(read_error(body, self._mask).message, 200)
+        return quoted(self._error(body).message, 200)
+
+    def _error(self, body: Any) -> ServerError:
+        """Return the error in a body, less the environment's secrets: AWS quotes a request that it cannot verify."""
+        return read_error(body, lambda text: without_keys(self._mask(text)))
+
+    @property
+    def _key_remedy(self) -> str:
+        unnamed = "Name the variable that holds its key in api_key_env."
+        return f"Check {self._key.variable}." if self._key.secret else unnamed
 
     def _mask(self, text: str) -> str:
         """Return text that can be stored: without the key, which a server may echo, or half a surrogate pair."""
-        return (text.replace(self._key, "[key]") if len(self._key) >= 8 else text).encode(errors="replace").decode()
+        key = self._key.secret
+        return (text.replace(key, "[key]") if len(key) >= 8 else text).encode(errors="replace").decode()
 
 
 def _check_address(model: Model) -> None:
     """Raise unless the SDK can use the environment's address, and it is still the one that the model records."""
-    variable = VARIABLES[model.provider]
+    variable = model.vendor.address_variable
     if model.base_url is None and environment_address(model.provider) == INVALID:
         raise CouldNotFinish(f"{variable} is not an http or https address.", "Correct it, or unset it.")
     if model.address and (how := moved(model)):
