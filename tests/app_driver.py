@@ -22,6 +22,13 @@ expect.set_options(timeout=20_000)
 
 
 @contextmanager
+def firefox():
+    """The Firefox on the PATH. Playwright's usual protocol needs a build of its own, so this is over WebDriver BiDi."""
+    with sync_playwright() as playwright:
+        yield playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which("firefox"))
+
+
+@contextmanager
 def chromium():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with sync_playwright() as playwright:

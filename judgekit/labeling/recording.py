@@ -24,7 +24,7 @@ class Action(BaseModel):
     """
 
     id: Annotated[str, Field(min_length=1, max_length=64)]
-    kind: Literal["label", "flag", "note", "step", "skip"]
+    kind: Literal["label", "flag", "note", "passage", "step", "skip"]
     key: Short
     value: Annotated[str, Field(max_length=MAX_NOTE)]
     adjudicated: bool = False

@@ -34,6 +34,7 @@ def rubric_view(rubric: Rubric) -> dict[str, Any]:
     view = {
         "name": rubric.name,
         "instructions": rubric.instructions,
+        "noteOn": "bad" if rubric.is_first_reading else "",
         "dimensions": {
             each.name: {
                 "wording": each.version,
@@ -43,7 +44,9 @@ def rubric_view(rubric: Rubric) -> dict[str, Any]:
                 "levels": [
                     {
                         "value": level,
-                        "label": _WORDS.get(each.kind, {}).get(level, level),
+                        "label": level.title()
+                        if rubric.is_first_reading
+                        else _WORDS.get(each.kind, {}).get(level, level),
                         "description": each.levels.get(level, ""),
                     }
                     for level in each.scale.levels
@@ -76,7 +79,7 @@ def task(
             "dimension": question.dimension.name,
             "version": question.version,
             "claim": claim
-            and {"number": int(claim.id.rpartition("#")[2]), "text": claim.output, "passage": claim.context},
+            and {"number": int(claim.id.rpartition("#")[2]), "text": claim.output, "passage": item.cited_by(claim)},
             "value": in_order(own.value, order) if own else "",
             "opinions": _opinions(index, entry, question, order) if adjudicating else [],
         }
@@ -86,6 +89,7 @@ def task(
         "questions": list(map(view, questions)),
         "flag": index.mark(entry.id, person, marks.MarkKind.FLAG),
         "note": index.mark(entry.id, person, marks.MarkKind.NOTE),
+        "passage": index.mark(entry.id, person, marks.MarkKind.PASSAGE),
         "step": index.mark(entry.id, person, marks.MarkKind.STEP),
         "skip": index.mark(entry.id, person, marks.MarkKind.UNDECIDED if adjudicating else marks.MarkKind.SKIP),
     }

@@ -111,6 +111,8 @@ def _set_directions(block: list[Token], source: str) -> None:
             token.attrSet("dir", direction(inner.content) if _LETTER.search(inner.content) else direction(source))
             if token.tag in ("td", "th") and len(inner.content) < 30 and re.search(r"\d", inner.content):
                 token.attrSet("class", "number")
+            elif len({direction(line) for line in inner.content.split("\n") if _LETTER.search(line)}) > 1:
+                token.attrSet("class", "mixed")
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:

@@ -25,6 +25,7 @@ export class Connection {
   #busy = false;
   #failures = 0;
   #activeAt = Date.now();
+  #notBefore = 0;
 
   constructor(session, { token, outbox }, { changed, visible, occupied }) {
     Object.assign(this, { session, token, changed, visible, occupied });
@@ -41,6 +42,11 @@ export class Connection {
     this.#activeAt = Date.now();
     this.keepPlace();
     if (!this.#failures) this.#schedule(delay);
+  }
+
+  // Sends nothing for a moment, so that an action and its taking back arrive together, and withdraw no certificate.
+  holdBack(delay) {
+    this.#notBefore = Date.now() + delay;
   }
 
   keepPlace() {
@@ -68,7 +74,8 @@ export class Connection {
     this.#due = Date.now() + delay;
     this.#timer = setTimeout(() => {
       this.#due = Infinity;
-      if (!this.#busy) this.#sync();
+      if (Date.now() < this.#notBefore) this.#schedule(this.#notBefore - Date.now());
+      else if (!this.#busy) this.#sync();
     }, delay);
   }
 

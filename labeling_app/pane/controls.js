@@ -1,6 +1,7 @@
 // Keys and clicks. An answer goes to the item that is on screen at that moment, since drawing never waits.
 
-import { Pause, TOO_SOON_MS, isCharacter, isForeign, keyOf } from "./keys.js";
+import { Letters, Pause, TOO_SOON_MS, WORD_MS, isCharacter, isForeign, keyOf } from "./keys.js";
+import { stepValue } from "./steps.js";
 import { Boxes, Note, indexOf, isEdited } from "./typing.js";
 
 // No key here may also be an answer: A and B choose between a pair.
@@ -8,9 +9,9 @@ const KEYS = {
   arrowleft: "back", arrowright: "skip", s: "skip", z: "undo", f: "flag", n: "note",
   w: "step", r: "raw", t: "unfold", m: "mine", "?": "help", h: "help", j: "next", k: "previous",
 };
-const NEED_AN_ITEM = new Set(["answer", "skip", "flag", "note", "step", "markStep", "clearStep", "next", "previous"]);
-const ONLY_SHOW = new Set(["raw", "unfold", "help", "close"]);
-const MOVE_ON = new Set(["answer", "skip"]);
+const NEED_AN_ITEM = new Set(["answer", "skip", "flag", "finish", "note", "detach", "step", "markStep", "clearStep", "next", "previous"]);
+const ONLY_SHOW = new Set(["raw", "unfold", "help", "close", "criteria", "more"]);
+const MOVE_ON = new Set(["answer", "skip", "finish"]);
 const PAGE = 20;
 const DOUBLE_CLICK_MS = 700;
 const DECIMALS_MS = 700; // a point this soon after a level belongs to that level
@@ -18,7 +19,7 @@ const DECIMALS_MS = 700; // a point this soon after a level belongs to that leve
 // Listens for a view. Returns its note.
 export function control(view) {
   const { session, connection, part, root } = view;
-  const [note, boxes, pause] = [new Note(view, settle), new Boxes(view), new Pause()];
+  const [note, boxes, pause, letters] = [new Note(view, settle), new Boxes(view), new Pause(), new Letters()];
   let earlier = [];
   let partial = false;
   let goingBack = false; // earlier items are being fetched, so the one on screen is about to go
@@ -26,6 +27,8 @@ export function control(view) {
   let digitAt = -Infinity; // when a digit last answered with no Enter
   let blindAt = -Infinity; // when a key was last pressed with no item on screen
   let clicked = false; // a click brought the item on screen
+  let turnedAt = -Infinity; // when a click last put another question in the place of its own, as on a phone
+  let stepped = false; // the last click marked or cleared a step
   let moved = false; // a click put something else under the pointer
 
   async function fetchEarlier(skip) {
@@ -37,7 +40,12 @@ export function control(view) {
   }
 
   const actions = {
-    answer: ({ value, index }) => session.answer(value, index),
+    answer({ value, index }) {
+      const { task } = session;
+      session.answer(value, index);
+      if (session.task === task && session.isBad) note.open();
+    },
+    finish: () => session.finish(),
     undo() {
       const undone = session.undo();
       view.showNote();
@@ -48,6 +56,8 @@ export function control(view) {
     previous: () => session.move(-1),
     flag: () => session.mark("flag", session.task.flag ? "" : "yes"),
     raw: () => root.classList.toggle("showing-raw"),
+    criteria: () => root.classList.toggle("showing-criteria"),
+    more: () => root.classList.toggle("showing-more"),
     help: () => part(".help").showModal(),
     close: () => part("dialog[open]").close(),
     async back() {
@@ -62,9 +72,10 @@ export function control(view) {
       session.back();
     },
     note: () => note.open(),
-    step: () => view.askStep(),
+    detach: () => session.mark("passage", ""),
+    step: () => view.steps.ask(),
     markStep() {
-      session.mark("step", `${part("[name=step]").value}: ${part("[name=stage]").value}`);
+      session.mark("step", stepValue(part("[name=step]").value, part("[name=stage]").value));
       actions.close();
     },
     clearStep() {
@@ -124,6 +135,24 @@ export function control(view) {
     view.hint(`Keys are not counted until you stop for a second. ${pause.reason}`);
   }
 
+  // Returns a function that puts the answers and the screen back as they are now.
+  function checkpoint() {
+    const [restore, { unfolded }, raw] = [session.checkpoint(), view, root.classList.contains("showing-raw")];
+    return () => {
+      restore();
+      part("dialog[open]:not(.shifted)")?.close();
+      root.classList.toggle("showing-raw", raw);
+      if (view.unfolded !== unfolded) actions.unfold();
+      view.showNote();
+      settle();
+    };
+  }
+
+  function refuseWord(event) {
+    const takenBack = letters.takeBack();
+    refuseKeys(takenBack ? "That looked like a word, so what its first letters did was taken back. N starts a note." : `“${event.key}” does nothing here: ← goes back, and N starts a note.`);
+  }
+
   function onKey(event) {
     const { target } = event;
     const isField = target.matches?.("input, textarea, select");
@@ -132,7 +161,9 @@ export function control(view) {
     if (isForeign(event)) return;
     const key = keyOf(event);
     if ((event.ctrlKey || event.metaKey) && (key !== "z" || isField || note.writing || event.shiftKey)) return;
-    if (event.repeat && (key === "enter" ? target !== note.field : key === " " && target.matches?.("button"))) return event.preventDefault();
+    if (event.repeat && (key === "enter" ? target !== note.field || !event.shiftKey : key === " " && target.matches?.("button"))) return event.preventDefault();
+    if (key === " ") letters.carryOn();
+    else if (!isCharacter(key) && key !== "shift") letters.end();
     if (part("dialog[open]")) return onDialogKey(event, key);
     if (note.writing) return onNoteKey(event, key);
     if (target.matches?.(".question input") && onBoxKey(event, key)) return;
@@ -141,6 +172,7 @@ export function control(view) {
 
   // Whoever was in full flow when a dialog opened must not close it by accident, and carry on unawares.
   function onDialogKey(event, key) {
+    if (isCharacter(key) && letters.mayBeAWord && !event.repeat) return event.preventDefault(), refuseWord(event);
     const stopped = part("dialog.shifted").open && (pause.active || view.justStopped);
     if (stopped && key !== "tab") event.preventDefault();
     if (isCharacter(key) || (stopped && key !== "tab")) pause.extend("To write a note, press N first.");
@@ -151,7 +183,8 @@ export function control(view) {
       event.preventDefault();
       note.close();
       view.focusItem();
-      settle();
+      if (key === "enter" && session.isBad) act("finish");
+      else settle();
     } else if (key === "tab") note.close();
     else if (event.repeat && key === held) event.preventDefault();
     else if (isCharacter(key) || [" ", "enter", "backspace"].includes(key)) note.open();
@@ -182,17 +215,21 @@ export function control(view) {
     const decimals = /[.,]/.test(key) && now - digitAt < DECIMALS_MS;
     if (offer?.typed && /^[\d.,-]$/.test(key) && !(event.repeat || pause.active || unseen || decimals || goingBack)) {
       view.hint("");
+      letters.end();
       part(".question.active input").focus();
       return part(".question.active input").select();
     }
     event.preventDefault();
     if (event.repeat) return;
     if (pause.active) return refuseKeys();
-    if (!offer && !name) return void (blindAt = now);
+    if (!offer && !name && !letters.mayBeAWord) return void (blindAt = now);
     if (unseen && !name) return view.hint("That key was not counted: this item had only just appeared.");
     if (decimals) return refuseKeys("The scale has whole levels only, and the digit before was saved. Z takes it back.");
     if (!option && !name && /\d/.test(key)) return view.hint(`${key} was not counted: it is not one of the answers.`);
-    if (!option && !name) return refuseKeys(`“${event.key}” does nothing here: ← goes back, and N starts a note.`);
+    if ((!option && !name) || (name === "note" && letters.mayBeAWord && letters.answered)) return refuseWord(event);
+    if (/^[a-z]$/.test(key) && name !== "note" && !event.ctrlKey && !event.metaKey) letters.add(checkpoint, Boolean(option) || name === "skip");
+    else letters.end();
+    if (letters.mayBeAWord) connection.holdBack(WORD_MS);
     held = key;
     if (option && /\d/.test(key)) digitAt = now;
     if (event.target.matches?.("input")) view.focusItem();
@@ -207,7 +244,10 @@ export function control(view) {
     // A click this soon after another item appeared was meant for the one before.
     if (MOVE_ON.has(name) && event.detail > 0 && since < (event.detail > 1 ? DOUBLE_CLICK_MS : TOO_SOON_MS) && clicked) return;
     if (MOVE_ON.has(name) && event.detail > 1 && moved) return;
+    if (MOVE_ON.has(name) && event.detail > 0 && performance.now() - turnedAt < TOO_SOON_MS) return;
     if (event.detail > 0) pause.end();
+    letters.end();
+    if (!pressed && event.target.closest(".item")) return onItemClick(event);
     if (name === "commit") return commit(pressed.previousElementSibling);
     const before = { task: session.task, top: part(".questions").scrollTop, dialog: part("dialog[open]") };
     if (event.detail > 0 && pressed && !before.dialog) view.focusItem();
@@ -218,7 +258,17 @@ export function control(view) {
       view.draw();
     }
     clicked = session.task !== before.task;
-    moved = Boolean(before.dialog) || (!clicked && part(".questions").scrollTop !== before.top);
+    const turned = name === "answer" && !clicked && !pressed.checkVisibility();
+    if (turned) turnedAt = performance.now();
+    moved = turned || Boolean(before.dialog) || (!clicked && part(".questions").scrollTop !== before.top);
+  }
+
+  // A click that selects text, or ends a selection, picks no step. Nor does the first half of a double click.
+  function onItemClick({ target, detail }) {
+    if (connection.denied || !session.task || goingBack) return;
+    if (detail > 1 && stepped) session.undo(), view.hint("");
+    stepped = detail <= 1 && !note.selected && getSelection().isCollapsed && view.steps.toggle(target);
+    settle();
   }
 
   function onBoxInput({ target, isComposing }) {
@@ -248,6 +298,7 @@ export function control(view) {
   on(part(".questions"), "focusout", onBoxLeft);
   on(part(".questions"), "focusin", ({ target }) => target.matches("input") && (note.close(), (session.active = indexOf(target))));
   on(part(".questions"), "mousedown", (event) => event.target.matches('[data-do="commit"]') && event.preventDefault());
+  on(part(".offer"), "mousedown", (event) => event.preventDefault()); // which would end the selection
   on(part(".item"), "scroll", () => connection.nudge(30_000));
   on(root, "close", () => (part("dialog[open]") || root.querySelector(":is(input, textarea):focus") || view.focusItem(), connection.nudge()), true);
   on(window, "online", () => connection.nudge());

@@ -4,6 +4,9 @@
 const QUIET_MS = 1000;
 // Nobody has read an item that has been on screen for less than this.
 export const TOO_SOON_MS = 300;
+// The letters of a word follow each other within this time. A longer run of nothing but keys is no word.
+export const WORD_MS = 400;
+const LONGEST_WORD = 8;
 
 // Whether a key belongs to an input method, the browser or the system. Safari marks the end of a composition by 229 alone.
 export function isForeign(event) {
@@ -37,5 +40,42 @@ export class Pause {
 
   end() {
     this.#until = 0;
+  }
+}
+
+// Letters that acted as keys in quick succession. Until a gap ends them, they may turn out to be the start of a word.
+export class Letters {
+  #at = -Infinity;
+  #count = 0;
+  #restore = null;
+  answered = false; // one of them answered or skipped
+
+  get mayBeAWord() {
+    return performance.now() - this.#at < WORD_MS && this.#count <= LONGEST_WORD;
+  }
+
+  // Counts a letter that is about to act. `checkpoint` returns a function that puts everything back as it is now.
+  add(checkpoint, answers) {
+    if (performance.now() - this.#at >= WORD_MS) [this.#count, this.#restore, this.answered] = [0, checkpoint(), false];
+    this.#at = performance.now();
+    this.#count += 1;
+    this.answered ||= answers;
+  }
+
+  // A space between two words.
+  carryOn() {
+    if (this.mayBeAWord) this.#at = performance.now();
+  }
+
+  // Takes back what the letters did, if they may be a word. Returns whether it did.
+  takeBack() {
+    const word = this.mayBeAWord;
+    if (word) this.#restore();
+    this.end();
+    return word;
+  }
+
+  end() {
+    this.#at = -Infinity;
   }
 }

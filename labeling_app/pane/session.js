@@ -4,7 +4,7 @@ const REMEMBERED = 200;
 
 export const finished = (task) => task.questions.every((question) => question.value);
 
-const MARKS = ["flag", "note", "step", "skip"];
+const MARKS = ["flag", "note", "passage", "step", "skip"];
 
 const isSame = (one, other) =>
   ["dimension", "wording", "version"].every((field) => one[field] === other[field]) && one.claim?.number === other.claim?.number;
@@ -20,6 +20,7 @@ export class Session {
   at = 0;
   active = 0;
   #undo = [];
+  #reversals = []; // of what has changed since the last checkpoint
   #seconds = [];
   #shownAt = performance.now();
 
@@ -36,9 +37,14 @@ export class Session {
     return this.task?.questions[this.active];
   }
 
-  // What undo would take back: "answer", "flag", "note", "step" or "skip".
+  // What undo would take back: "answer", "flag", "note", "passage", "step" or "skip".
   get undoable() {
     return this.#undo.at(-1)?.kind;
+  }
+
+  // Whether the item on screen was found bad, in a project with no rubric, where the note is what counts.
+  get isBad() {
+    return Boolean(this.rubric?.noteOn) && this.question?.value === this.rubric.noteOn;
   }
 
   // What this tab still means to label.
@@ -134,13 +140,31 @@ export class Session {
     const questions = task.questions;
     const revising = finished(task);
     this.keep(value, index);
+    if (this.isBad && !task.note) return;
     const next = [...questions.keys()].filter((place) => !questions[place].value);
     if (next.length) this.active = next.find((place) => place > index) ?? next[0];
     else if (revising && index + 1 < questions.length) this.active = index + 1;
-    else {
-      if (!revising) this.#seconds = [...this.#seconds.slice(-29), (performance.now() - this.#shownAt) / 1000];
-      this.#open(this.at + 1);
-    }
+    else this.finish(!revising);
+  }
+
+  // Moves on from an item that has all its answers. With `timed`, it counts towards the expert's pace.
+  finish(timed = true) {
+    if (timed) this.#seconds = [...this.#seconds.slice(-29), (performance.now() - this.#shownAt) / 1000];
+    this.#open(this.at + 1);
+  }
+
+  // Returns a function that takes back all that is done from now on, an undo included.
+  checkpoint() {
+    const [{ task, active }, undo] = [this, [...this.#undo]];
+    const reversals = (this.#reversals = []);
+    return () => {
+      for (const reverse of reversals.splice(0).reverse()) reverse();
+      this.#undo = undo;
+      this.#trimUndo();
+      if (!task?.questions.length) return;
+      if (task !== this.task) this.show(task);
+      this.active = Math.min(active, task.questions.length - 1);
+    };
   }
 
   // Takes back the last action, on its own item. Returns its kind.
@@ -187,7 +211,7 @@ export class Session {
     this.active = Math.min(Math.max(this.active + step, 0), this.task.questions.length - 1);
   }
 
-  // Sets a flag, note, wrong step or skip. A note is saved many times as it is typed, but is undone as one.
+  // Sets a flag, note, passage, wrong step or skip. A note is saved many times as it is typed, but is undone as one.
   mark(kind, value, task = this.task) {
     if (task[kind] === value) return;
     const last = this.#undo.at(-1);
@@ -196,13 +220,17 @@ export class Session {
   }
 
   #mark(task, kind, value) {
-    if (task[kind] === value) return;
+    const before = task[kind];
+    if (before === value) return;
+    this.#reversals.push(() => this.#mark(task, kind, before));
     task[kind] = value;
     this.#send(task, { kind, value });
   }
 
   #label(task, question, value) {
-    if (question.value === value) return;
+    const before = question.value;
+    if (before === value) return;
+    this.#reversals.push(() => this.#label(task, question, before));
     question.value = value;
     const { dimension, wording, version } = question;
     this.#send(task, { kind: "label", value, dimension, wording, version, claim: question.claim?.number });
@@ -218,6 +246,7 @@ export class Session {
     this.tasks.splice(0, forgotten);
     this.at = place - forgotten;
     this.#undo = this.#undo.slice(-10 * REMEMBERED);
+    this.#reversals.splice(0, this.#reversals.length - REMEMBERED);
     this.active = Math.max(this.task?.questions.findIndex((question) => !question.value) ?? 0, 0);
     this.#shownAt = performance.now();
   }

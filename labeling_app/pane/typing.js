@@ -1,19 +1,27 @@
 // The two places where keys are text: the note, and the box for a number.
 
+import { direction, setText } from "./dom.js";
+
 const SAVE_AFTER_MS = 1500;
+const LONGEST_PASSAGE = 10_000;
+const SELECTION_LASTS_MS = 300; // a tap ends the selection before its click arrives
 
 // Writing is a state of its own, not a matter of focus: only the expert ends it, so no redraw can turn words into answers.
 export class Note {
   writing = false;
+  selected = null; // the text that is selected in the item, and its task
   #draft = null;
   #timer = null;
+  #unselect = null;
 
   constructor(view, saved) {
     Object.assign(this, { view, field: view.part(".note") });
-    this.field.addEventListener("focus", () => this.#setWriting(true));
+    this.field.addEventListener("focus", () => (this.#setWriting(true), this.#attach() && saved()));
+    document.addEventListener("selectionchange", () => this.#onSelection());
     this.field.addEventListener("blur", () => queueMicrotask(() => (this.save(), saved())));
     this.field.addEventListener("input", () => {
       clearTimeout(this.#timer);
+      this.field.dir = direction(this.field.value);
       this.#draft = { task: view.session.task, text: this.field.value.trim() };
       this.#timer = setTimeout(() => (this.save(), saved()), SAVE_AFTER_MS);
       view.draw();
@@ -22,6 +30,7 @@ export class Note {
 
   open() {
     this.#setWriting(true);
+    this.#attach();
     this.field.hidden = false;
     this.field.focus();
   }
@@ -35,6 +44,29 @@ export class Note {
     clearTimeout(this.#timer);
     if (this.#draft?.task) this.view.session.mark("note", this.#draft.text, this.#draft.task);
     this.#draft = null;
+  }
+
+  #onSelection() {
+    const [selection, item] = [getSelection(), this.view.part(".jk-item")];
+    const text = item?.contains(selection.anchorNode) && item.contains(selection.focusNode) && selection.toString().trim();
+    clearTimeout(this.#unselect);
+    if (text) this.#select({ text, task: this.view.session.task });
+    else if (this.selected) this.#unselect = setTimeout(() => this.#select(null), SELECTION_LASTS_MS);
+  }
+
+  #select(selected) {
+    this.selected = selected;
+    this.view.part(".offer").hidden = !selected;
+  }
+
+  // Makes what is selected the passage that the note is about. Returns whether there was anything.
+  #attach() {
+    const { text, task } = this.selected ?? {};
+    this.#select(null);
+    if (!text || task !== this.view.session.task) return false;
+    this.view.session.mark("passage", text.slice(0, LONGEST_PASSAGE));
+    if (text.length > LONGEST_PASSAGE) this.view.hint("The passage was cut to its first 10,000 characters.");
+    return true;
   }
 
   #setWriting(writing) {
@@ -83,8 +115,7 @@ export class Boxes {
   }
 
   explain(box, problem) {
-    const line = box.closest(".question").querySelector(".problem");
-    if (line.textContent !== problem) line.textContent = problem;
+    setText(box.closest(".question").querySelector(".problem"), problem);
     box.ariaInvalid = Boolean(problem);
   }
 }

@@ -1,20 +1,12 @@
 // Draws a session. Text goes in as text nodes; the one piece of HTML is the item, which the server has escaped.
 
 import { choices, labelOf } from "./choices.js";
+import { button, direction, element, setText, worded } from "./dom.js";
+import { guide, meaning } from "./guide.js";
+import { findClaim, findPassage, highlight, reveal } from "./highlight.js";
 import { finished } from "./session.js";
+import { Steps } from "./steps.js";
 import { isEdited } from "./typing.js";
-
-function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.filter((child) => child || child === 0));
-  return node;
-}
-
-function button(action, label, data = {}) {
-  const node = element("button", {}, ...label);
-  Object.assign(node.dataset, { do: action, ...data });
-  return node;
-}
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -33,6 +25,7 @@ export class View {
   #asked = null;
   #guided = null;
   #rubric = null;
+  #highlighted = [];
   #stoppedAt = -Infinity;
   #focused = null;
   #scrolled = new Map();
@@ -41,9 +34,10 @@ export class View {
   constructor(root, session, connection, { name, lead }) {
     Object.assign(this, { root, session, connection, name });
     this.part = (selector) => root.querySelector(selector);
+    this.steps = new Steps(this, () => (this.draw(), connection.nudge()));
     root.classList.toggle("under-menu", lead);
     root.addEventListener("focusin", ({ target }) => (this.#focused = target));
-    for (const name of [".item", ".questions", ".guide"]) {
+    for (const name of [".item", ".questions", ".meaning", ".guide"]) {
       this.part(name).addEventListener("scroll", ({ target }) => this.#scrolled.set(target, target.scrollTop));
     }
   }
@@ -69,12 +63,13 @@ export class View {
     dialog?.showModal();
     if (focused?.isConnected) focused.focus({ preventScroll: true });
     for (const [node, top] of this.#scrolled) node.scrollTop = top;
+    this.#highlighted.length = Math.min(this.#highlighted.length, 3); // its ranges have collapsed, but nothing need scroll
     this.draw();
   }
 
   // Says why a key did not count, or what undo did, until the next action.
   hint(text) {
-    if (this.part(".hint").textContent !== text) this.part(".hint").textContent = text;
+    setText(this.part(".hint"), text);
   }
 
   // Redraws only what differs, so that focus, scroll positions and typed text stay.
@@ -91,6 +86,9 @@ export class View {
       this.part(".questions").replaceChildren(...(task?.questions.map((question, index) => this.#question(question, index)) ?? []));
     }
     if (task) this.#drawAnswers(task);
+    this.steps.draw();
+    this.#drawNote(task);
+    this.#drawHighlights(task);
     this.#drawTools(task);
     this.#drawStatus();
     if (this.connection.shifted && this.root.isConnected) {
@@ -102,6 +100,7 @@ export class View {
 
   showNote() {
     this.part(".note").value = this.session.task?.note ?? "";
+    this.part(".note").dir = direction(this.part(".note").value);
     this.part(".note").hidden = !this.session.task?.note;
   }
 
@@ -117,29 +116,13 @@ export class View {
     }
   }
 
-  askStep() {
-    if (!this.part(".item .tool")) return;
-    const [step, stage] = this.session.task.step.split(": ");
-    const options = this.#steps().map((node) => {
-      const words = (node.querySelector("summary b") ?? node.querySelector(".raw") ?? node).textContent.slice(0, 70);
-      return new Option(`${node.dataset.step}: ${words}`, node.dataset.step, false, node.dataset.step === step);
-    });
-    this.part("[name=step]").replaceChildren(...options);
-    if (stage) this.part("[name=stage]").value = stage;
-    this.part("dialog.step").showModal();
-  }
-
-  #steps() {
-    return [...this.part(".item").querySelectorAll('[data-step]:not([data-step=""])')];
-  }
-
   listEarlier(tasks, more, partial) {
     const rows = tasks.map((task, place) => {
       const answers = task.questions.filter((question) => question.value).map((question) => {
         return `${question.dimension}: ${labelOf(this.session.rubric.dimensions[question.dimension], question.value)}`;
       });
       const marks = [task.skip && "Skipped", task.flag && "Flagged", ...answers].filter(Boolean).join(" · ");
-      return button("revisit", [element("span", {}, task.gist || "(empty)"), element("span", { className: "quiet" }, marks)], { place });
+      return button("revisit", [worded("span", {}, task.gist || "(empty)"), element("span", { className: "quiet" }, marks)], { place });
     });
     this.part(".earlier").replaceChildren(element("p", {}, partial ? "No connection, so only this visit’s are listed." : rows.length ? "" : "Nothing yet."), ...rows);
     this.part('[data-do="older"]').hidden = !more;
@@ -164,6 +147,7 @@ export class View {
       pane.replaceChildren(element("div", { className: "message" }, element("h2", {}, title), element("p", {}, text), offer && button("extra", [offer])));
     }
     this.showNote();
+    this.part(".offer").hidden = true;
     if (this.unfolded) this.refold();
     if (!this.part("dialog[open]")) this.focusItem();
     pane.scrollTop = 0;
@@ -185,15 +169,17 @@ export class View {
     const buttons = [...others.map((value) => ({ value, label: value })), ...options].map(({ value, label, hint, description }) => {
       const votes = said.filter((each) => each === value).length;
       const tally = votes ? element("span", { className: "votes", title: counted(votes, "expert") }, `×${votes}`) : null;
-      return Object.assign(button("answer", [hint && element("kbd", {}, hint), label, tally], { value }), { title: description ?? "" });
+      return Object.assign(button("answer", [hint && element("kbd", {}, hint), element("bdi", {}, label), tally], { value }), { title: description ?? "" });
     });
     const box = typed && element("input", { inputMode: "decimal", placeholder: prompt, ariaLabel: `A number from ${prompt}, then Enter` });
     if (box) box.dataset.kept = "";
+    const turn = (name, sign, disabled) => Object.assign(button(name, [sign]), { disabled, ariaLabel: `The ${name} question` });
     const node = element(
       "div",
       { className: "question", role: "group", ariaLabel: question.dimension },
-      question.claim && element("p", { className: "claim" }, `Claim ${question.claim.number}: “${question.claim.text}”`),
-      element("p", {}, count > 3 && element("span", { className: "quiet" }, `${index + 1}/${count} `), dimension.question),
+      count > 1 && element("div", { className: "turn" }, turn("previous", "‹", index === 0), `${index + 1}/${count}`, turn("next", "›", index === count - 1)),
+      question.claim && element("p", { className: "claim", dir: direction(question.claim.text) }, element("bdi", { className: "quiet" }, `Claim ${question.claim.number}`), " ", element("bdi", {}, question.claim.text)),
+      worded("p", {}, count > 3 && element("bdi", { className: "quiet place" }, `${index + 1}/${count}`), dimension.question),
       element("div", { className: "options" }, box, typed && button("commit", ["Enter"]), ...buttons),
       typed && element("p", { className: "problem", role: "alert" }),
     );
@@ -206,7 +192,7 @@ export class View {
     nodes.forEach((node, index) => {
       const { value } = task.questions[index];
       node.classList.toggle("active", index === this.session.active);
-      for (const option of node.querySelectorAll("button")) option.ariaPressed = option.dataset.value === value;
+      for (const option of node.querySelectorAll('[data-do="answer"]')) option.ariaPressed = option.dataset.value === value;
       const box = node.querySelector("input");
       if (box && !isEdited(box) && box !== document.activeElement) box.value = box.dataset.kept = this.offered(index).written(value);
     });
@@ -220,42 +206,50 @@ export class View {
   #drawGuide(question) {
     const { instructions, dimensions } = this.session.rubric;
     const dimension = dimensions[question.dimension];
-    const lead = (title, text) => [element("b", {}, title), text && ` ${text}`];
-    const example = ({ input, text, value, why }) => [
-      value && element("b", {}, `${value}: `),
-      input && `(${input}) `,
-      text,
-      why && element("span", { className: "quiet" }, ` ${why}`),
-    ];
-    const lists = {
-      "The experts said": question.opinions.map(({ value, note }) => lead(labelOf(dimension, value), note)),
-      Criteria: dimension.criteria.map((criterion) => [criterion]),
-      Scale: dimension.levels.filter((level) => level.description).map((level) => lead(level.label, level.description)),
-      Examples: dimension.examples.map(example),
-    };
-    const paragraph = (title, text) => (text ? [element("h2", {}, title), element("p", {}, text)] : []);
-    const list = ([title, rows]) => (rows.length ? [element("h2", {}, title), element("ul", {}, ...rows.map((row) => element("li", {}, ...row)))] : []);
-    this.part(".guide").replaceChildren(
-      ...paragraph("The cited passage", question.claim?.passage),
-      ...Object.entries(lists).flatMap(list),
-      ...paragraph("For every item", instructions),
-      ...paragraph("If you cannot tell", "Answer Unknown when the item does not show enough to decide."),
-    );
-    this.part(".guide").scrollTop = 0;
+    this.part(".meaning").replaceChildren(...meaning(question, dimension));
+    this.part(".guide").replaceChildren(...guide(dimension, instructions));
+    for (const name of [".meaning", ".guide"]) this.part(name).scrollTop = 0;
+  }
+
+  // Highlights the claim that is asked about, and the passage that the note is about.
+  #drawHighlights(task) {
+    const [item, raw, claim] = [this.part(".jk-item"), this.root.classList.contains("showing-raw"), task && this.session.question.claim];
+    const subject = [item, raw, claim?.number, task?.passage];
+    if (!this.root.isConnected || subject.every((each, place) => each === this.#highlighted[place])) return;
+    const moved = subject.slice(0, 3).some((each, place) => each !== this.#highlighted[place]);
+    this.#highlighted = subject;
+    const upToIt = new Map(task?.questions.filter((each) => each.claim?.number <= claim?.number).map((each) => [each.claim.number, each.claim.text]));
+    const ranges = claim ? findClaim(item, [...upToIt.values()], raw) : [];
+    highlight("claim", ranges);
+    highlight("passage", task?.passage ? findPassage(item, task.passage, raw) : []);
+    if (moved && ranges.length) reveal(this.part(".item"), ranges[0]);
+  }
+
+  #drawNote(task) {
+    const [field, quote, asked] = [this.part(".note"), this.part(".passage q"), Boolean(task && this.session.rubric.noteOn)];
+    this.root.classList.toggle("first-reading", asked);
+    if (asked || task?.passage) field.hidden = false;
+    field.placeholder = asked ? "What went wrong? Select a passage to point at it." : "A note on this item";
+    setText(quote, task?.passage ?? "");
+    quote.dir = direction(quote.textContent);
+    this.part(".passage").hidden = !task?.passage;
+    this.part('[data-do="finish"]').hidden = !(task && this.session.isBad);
+    setText(this.part(".note-keys"), `Keys go to the note. Enter ${task && this.session.isBad ? "brings the next item" : "ends it"}; Shift+Enter starts a new line.`);
   }
 
   #drawTools(task) {
     const tool = (name) => this.part(`.tools [data-do="${name}"]`);
     for (const name of ["skip", "flag", "note", "raw"]) tool(name).disabled = !task;
     tool("unfold").hidden = !this.part(".item details");
-    tool("step").hidden = !this.part(".item .tool");
+    tool("step").hidden = !this.steps.all.length;
     tool("step").ariaPressed = Boolean(task?.step);
-    for (const node of this.#steps()) node.classList.toggle("wrong", task.step.startsWith(`${node.dataset.step}:`));
     tool("undo").disabled = !this.session.undoable;
-    tool("undo").lastChild.textContent = `Undo ${this.session.undoable ?? ""}`.trim();
+    tool("undo").lastChild.textContent = this.session.undoable ? ` ${this.session.undoable}` : "";
     tool("skip").lastChild.textContent = task && (finished(task) || task.skip) ? "Next" : "Skip";
     tool("flag").ariaPressed = Boolean(task?.flag);
     tool("raw").ariaPressed = this.root.classList.contains("showing-raw");
+    tool("criteria").ariaPressed = this.root.classList.contains("showing-criteria");
+    tool("more").ariaExpanded = this.root.classList.contains("showing-more");
     tool("unfold").ariaPressed = this.unfolded;
   }
 
@@ -270,7 +264,7 @@ export class View {
       this.part(".count").textContent = `${progress.done.toLocaleString("en")} done${rest}`;
       this.part("progress").value = progress.done / (progress.done + progress.left || 1);
       const enough = progress.enough && !denied ? "You are done, thank you. You may go on if you like." : "";
-      if (this.part(".enough").textContent !== enough) this.part(".enough").textContent = enough;
+      setText(this.part(".enough"), enough);
     }
     const typing = [...this.root.querySelectorAll(".question input")].some(isEdited);
     const unsaved = session.outbox.size + typing + Boolean(session.task && this.part(".note").value.trim() !== session.task.note);
@@ -278,7 +272,7 @@ export class View {
     this.part(".saved").classList.toggle("waiting", Boolean(unsaved || refusal));
     const kept = session.outbox.durable ? "Your answers are kept in this browser" : "Keep this tab open: your answers are only here";
     const notice = denied ? unsaved && `${kept}. A new link will send them.` : trouble ? `${trouble} ${kept}, and will be sent when it is back.` : refusal;
-    if (this.part(".notice").textContent !== (notice || "")) this.part(".notice").textContent = notice || "";
+    setText(this.part(".notice"), notice || "");
     this.part(".notice").hidden = !notice;
   }
 }

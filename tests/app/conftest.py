@@ -1,8 +1,19 @@
+import os
+import socket
+
 import pytest
 
 from tests.app.bare_pane import BarePane
-from tests.app_driver import LAPTOP, App, Expert
+from tests.app.tls_proxy import tls_proxy
+from tests.app_driver import LAPTOP, App, Expert, firefox
 from tests.workshop import sums
+
+if os.environ.get("JUDGEKIT_TEST_BROWSER") == "firefox":
+
+    @pytest.fixture(scope="module")
+    def browser():
+        with firefox() as running:
+            yield running
 
 
 @pytest.fixture
@@ -10,6 +21,15 @@ def app(shop):
     with App(shop.folder) as running:
         yield running
     assert "Traceback" not in running.printed
+
+
+@pytest.fixture
+def proxied(shop, tmp_path_factory):
+    """The app behind a TLS proxy, both on loopback."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with tls_proxy(port, tmp_path_factory.mktemp("tls")) as url, App(shop.folder, "--url", url, port=port) as running:
+        yield running
 
 
 @pytest.fixture

@@ -174,6 +174,27 @@ def test_words_typed_outside_the_note_are_not_answers(shop, begin, text):
     assert history(shop, expert) == ["pass"]
 
 
+def test_what_the_first_letters_of_a_word_did_is_taken_back(shop, begin):
+    expert = begin(BETTER, items=PAIRS)
+    expert.press("=")
+    second, before = on_screen(expert), stored(shop, expert)
+    for word in ("unsure", "bad", "a bit", "safe", "zero", "first", "rather", "maybe", "should", "just so"):
+        expert.pause()
+        expert.page.keyboard.type(word)
+        expect(expert[".hint"]).to_contain_text("taken back")
+        assert on_screen(expert) == second, word
+        assert expert['dialog[open], .showing-raw, .writing, .jk [aria-pressed="true"]'].count() == 0, word
+    assert (stored(shop, expert), shop.exported("notes")) == (before, [])
+    expert.pause()
+    expert.press("a")
+    expert.pause(500)
+    expert.press("q")  # a slip, long after an answer
+    assert len(stored(shop, expert)) == 2
+    expert.pause()
+    expert.press("z", "z")
+    assert stored(shop, expert) == {}
+
+
 def test_keys_with_another_meaning_neither_answer_nor_move(shop, begin):
     expert = begin(CORRECT)
     expert.press("2")
