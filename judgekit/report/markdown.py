@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from judgekit.calibration.gate import Outcome
+from judgekit.calibration.gate import FAULTS, Outcome
 from judgekit.calibration.results import JudgeResult, Results
 from judgekit.core.errors import printable
-from judgekit.report import content
+from judgekit.report import answer, content
+from judgekit.report.steps import next_step
 
 # GitHub refuses a comment of more than 65,536 characters.
 MAX_LENGTH = 64_000
@@ -28,7 +29,10 @@ def to_markdown(results: Results) -> str:
 
 def _summary(results: Results) -> Iterator[str]:
     yield f"## Calibration: {escaped(results.rubric)}"
-    yield content.headline(results)
+    yield f"**{escaped(answer.in_a_sentence(results))}** {content.headline(results)}"
+    if usable := [choice for choice in answer.choices(results).values() if choice.certified]:
+        yield "\n".join(f"- {escaped(answer.recommendation(results, choice))}" for choice in usable)
+    yield f"**Next:** {escaped(next_step(results))}"
     grid = [
         [
             judge,
@@ -40,7 +44,7 @@ def _summary(results: Results) -> Iterator[str]:
         for judge, by_dimension in results.judges.items()
     ]
     yield from table_lines(content.ReportTable("", ["Judge", *results.dimensions], grid))
-    yield from (f"> {escaped(warning)}" for warning in content.warnings(results))
+    yield from (f"> {escaped(warning)}" for warning in content.warnings(results) + content.provisional(results))
     for dimension in results.dimensions:
         yield f"### {escaped(dimension)}"
         yield "\n".join(
@@ -58,6 +62,8 @@ def _details(results: Results, title: str, result: JudgeResult) -> Iterator[str]
     yield f"<details><summary>\n\n**{escaped(title)}**\n\n</summary>"
     for table in content.details(result):
         yield from table_lines(table)
+    for check, examples in result.examples.items():
+        yield from (escaped(f"{FAULTS[check]}, as on {each.item_id}. {each.finding}") for each in examples)
     for found in result.disagreements[:3]:
         yield f"Disagreement on {escaped(content.disagreement(found))}"
         # An indented block is code, and nothing inside it can end it.
