@@ -86,9 +86,10 @@ class Item:
 
     @property
     def is_one_exchange(self) -> bool:
-        """Whether `asked` and `answer` are all of its transcript, a system prompt aside."""
+        """Whether `asked` and `answer` are all of its transcript, a system prompt, reasoning and citations aside."""
+        aside = ("system", "developer", "assistant reasoning", "assistant thinking", "assistant citations")
         speakers = [turn.speaker for turn in turns(self.messages or [])]
-        return [each for each in speakers if each not in ("system", "developer")] == ["user", "assistant"]
+        return [each for each in speakers if each not in aside] == ["user", "assistant"]
 
     def record(self) -> dict[str, Any]:
         """Return the fields that are set."""
