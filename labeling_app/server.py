@@ -41,7 +41,7 @@ _OPTIONS = {
     "theme.dark.backgroundColor": "#14171c",
     "theme.dark.secondaryBackgroundColor": "#232a35",
     "theme.light.primaryColor": "#2458b8",
-    "theme.dark.primaryColor": "#3f76dc",
+    "theme.dark.primaryColor": "#3a6fd4",
 }
 
 

@@ -149,7 +149,7 @@ def test_markup_causes_no_request_and_no_script_on_any_page_even_without_the_sec
             "Clear this flag",
             "Calibrate now",
             "The judge is right",
-            "The file holds",
+            "Spreadsheets",
             "People",
         ],
         strict=True,
