@@ -13,6 +13,7 @@ from judgekit.certificates.certificate import Certificate, ModelCall
 from judgekit.certificates.check import insist_current, insist_on_source
 from judgekit.core.errors import CouldNotFinish, InputError, listed
 from judgekit.core.item import Item
+from judgekit.formats.logs.blocks import undecoded
 from judgekit.formats.reading.item_fields import as_item
 from judgekit.judging import background
 from judgekit.judging.costs import Budget, Prices, prices_of, prices_under
@@ -125,7 +126,7 @@ class Judge:
 
     def grade_claims(self, item: Gradable) -> list[tuple[Item, Verdicts]]:
         """Return each of an item's claims with its verdicts, for dimensions with `unit: claim`."""
-        claims = as_item(item).claim_items()
+        claims = self._as_item(item).claim_items()
         return list(zip(claims, self.grade_many(map(self._checked, claims)), strict=True))
 
     def __repr__(self) -> str:
@@ -134,8 +135,12 @@ class Judge:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_callers": {}}
 
+    def _as_item(self, given: Gradable) -> Item:
+        with undecoded(self.certificate is not None and self.certificate.format == 1):
+            return as_item(given)
+
     def _checked(self, given: Gradable) -> Item:
-        item = as_item(given)
+        item = self._as_item(given)
         if not item.gradable:
             keys = f" (its keys: {listed(given)})" if isinstance(given, Mapping) else ""
             raise InputError(f"The item has no output, output_a and output_b, or messages{keys}.")

@@ -35,7 +35,7 @@ lazy from judgekit.judging.costs import Budget
 lazy from judgekit.judging.summary import RunSummary
 lazy from judgekit.labeling import access
 lazy from judgekit.labeling.process import App
-lazy from judgekit.project import rechecking, running, start, tables
+lazy from judgekit.project import rechecking, running, start, tables, trial
 lazy from judgekit.project.calibrating import Calibration
 lazy from judgekit.project.status import ProjectStatus, status_of
 lazy from judgekit.project.watching import Watch
@@ -270,6 +270,15 @@ class Project:
             for each in judges if abandon_batches else ():
                 running.abandon_batches(store, each)
             return {j.name: running.run(config, store, j, budget, progress, batch=batch, wait=wait) for j in judges}
+
+    def try_judge(
+        self, judge: str | None = None, items: int = 3, *, max_cost: float | None = None
+    ) -> dict[str, list[trial.Exchange]]:
+        """Ask one judge or all about the first `items`. Return each request, its reply, its reading and its cost."""
+        budget = Budget(max_cost)
+        with self._open() as (config, store), self._showing() as progress:
+            judges = running.to_run(config, judge, budget)
+            return {each.name: trial.try_judge(config, store, each, budget, progress, items) for each in judges}
 
     def dry_run(self, judge: str | None = None, *, batch: bool = False) -> dict[str, running.CostEstimate]:
         """Return how many requests `run` would send for each judge, and at about what cost. Nothing is sent."""
