@@ -11,6 +11,7 @@ from labeling_app.component import pane
 from labeling_app.lead import working
 from labeling_app.lead.flags import flags
 from labeling_app.lead.judges import judges
+from labeling_app.lead.modes import modes
 from labeling_app.lead.parts import errors_shown, show_done
 from labeling_app.lead.progress import progress
 from labeling_app.lead.report import report
@@ -58,6 +59,7 @@ def site(desk: LabelingService) -> None:
             lead_page(team, "Team"),
             label,
             lead_page(progress, "Progress"),
+            lead_page(modes, "Modes"),
             st.Page(lambda: pane(desk, token, person, adjudicating=True), title="Adjudicate", url_path="adjudicate"),
             lead_page(flags, "Flags"),
             lead_page(judges, "Judges"),

@@ -101,7 +101,8 @@ def reading(store: Store) -> Reading:
         {(mark.item, mark.annotator.casefold()): mark for mark in marks.of_kind(store, kind)}
         for kind in (marks.MarkKind.NOTE, marks.MarkKind.PASSAGE)
     )
-    read, notes = {}, []
+    read: dict[str, None] = {}
+    notes = []
     for key in dict.fromkeys([*answers, *written]):
         item, given, mark = key[0], [*answers.get(key, {}).values()], written.get(key)
         current = [each for each in given if each.item != item or each.item_version in ("", versions.get(item))]
