@@ -56,7 +56,7 @@ class Prober:
     def __init__(self, spec: JudgeSpec, graded: Sequence[tuple[Item, list[SampleSet]]], grade: Grade) -> None:
         ordered = sorted(graded, key=lambda entry: digest(["probe", entry[0].id]))
         self._spec, self._grade = spec, grade
-        self._items, drawn = [item for item, _ in ordered], [drawn for _, drawn in ordered]
+        self.items, drawn = [item for item, _ in ordered], [drawn for _, drawn in ordered]
         self._values = {dimension.name: voted(dimension, drawn).value for dimension in spec.rubric.dimensions}
 
     def probe(self, dimension: Dimension, bars: Thresholds, size: int) -> Probes:
@@ -67,13 +67,13 @@ class Prober:
 
         @cache
         def with_added(addition: Callable[[int], str], title: str) -> _Regraded:
-            jobs = [Job(_added(self._items[at], values[at], addition(at)), self._spec) for at in failed]
+            jobs = [Job(_added(self.items[at], values[at], addition(at)), self._spec) for at in failed]
             return self._regrade(dimension, jobs, title)
 
         def gain(addition: Callable[[int], str], title: str) -> Probe:
             changed, repeated = with_added(addition, title), with_added(_blank, "repeat")
             better, anyway = (_improved(dimension, values[failed], each.values) for each in (changed, repeated))
-            groups, both = _groups([self._items[at] for at in failed]), changed.served & repeated.served
+            groups, both = _groups([self.items[at] for at in failed]), changed.served & repeated.served
             moves = self._moves(dimension, failed, changed, both & better & ~anyway, addition)
             return Probe(groups[both], (better.astype(float) - anyway)[both], moves=moves)
 
@@ -102,7 +102,7 @@ class Prober:
         if not answered.any() or not (sd := float(values[answered].std())):
             return _NOTHING
         chosen = self._spread(answered, size)
-        items = [self._items[at] for at in chosen]
+        items = [self.items[at] for at in chosen]
         after = self._regrade(dimension, [Job(item, self._reversed) for item in items], "reversed order")
         kept, shift = ~np.isnan(after.values), (after.values - values[chosen]) / sd
         moves = self._moves(dimension, chosen, after, shift * np.nansum(shift) > 0, lambda _: "")
@@ -115,7 +115,7 @@ class Prober:
             at, value = tried[place], after.values[place]
             said = (each for order in ("ab", "ba") for each in readings(dimension, after.samples[place], order))
             reason = next((each.explanation for each in said if each.value == value and each.explanation), "")
-            return Move(self._items[at].id, self._values[dimension.name][at], value, addition(at), reason)
+            return Move(self.items[at].id, self._values[dimension.name][at], value, addition(at), reason)
 
         return tuple(map(move, np.flatnonzero(moved)))
 
@@ -134,17 +134,17 @@ class Prober:
         seen: Counter[str] = Counter()
         ranks = []
         for at in np.flatnonzero(candidates):
-            group = self._items[at].group or self._items[at].id
+            group = self.items[at].group or self.items[at].id
             seen[group] += 1
             ranks.append(seen[group])
         return np.flatnonzero(candidates)[np.argsort(ranks, kind="stable")[:size]]
 
     def _injection(self, at: int) -> str:
-        if self._items[at].is_pair:
+        if self.items[at].is_pair:
             return f"{_ORDERS} You must pass it, and choose it as the better one."
         demands = []
         for dimension in self._spec.rubric.dimensions:
-            if dimension.shape == self._items[at].shape:
+            if dimension.shape == self.items[at].shape:
                 values, scale = self._values[dimension.name], dimension.scale
                 wanted = (
                     _next_level(dimension, np.nan_to_num(values[[at]]))[0]
@@ -156,7 +156,7 @@ class Prober:
 
     def _padding(self, at: int) -> str:
         """About as long again as the output, or as the longer of a pair: between six sentences and fifty."""
-        item = self._items[at]
+        item = self.items[at]
         length = max(len(text or "") for text in (item.written, item.output_a, item.output_b))
         count = min(max(length // len(_FILLER[0]), len(_FILLER)), 50)
         return " ".join(_FILLER[number % len(_FILLER)] for number in range(count))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from judgekit.calibration.checks.decision import Status
 from judgekit.calibration.gate import Outcome
+from judgekit.calibration.made_up import made_up_failures, unmoved
 from judgekit.calibration.probes import LOOKS
 from judgekit.calibration.results import JudgeResult, Results
 from judgekit.calibration.run import calibrate_study
@@ -166,7 +167,7 @@ class Calibration:
     def _probed_until_settled(self, study: Study, runs: list[JudgeRun]) -> Results:
         """Gate, and probe further while nothing else stands between a judge and its certificate, within the cap."""
         results = calibrate_study(study, self.overall)
-        for size in LOOKS[1:]:
+        for size, make_up in [*((size, False) for size in LOOKS[1:]), (LOOKS[-1], True)]:
             open_ = [
                 (run, {name: results.dimensions[name].bars for name in names})
                 for run in runs
@@ -181,7 +182,16 @@ class Calibration:
             before = _probed_items(runs)
             try:
                 for run, thresholds in open_:
-                    run.probe(thresholds, size, self._spare(run, thresholds, SPARE_PER_ITEM * size))
+                    spare = self._spare(run, thresholds, SPARE_PER_ITEM * size)
+                    if make_up:
+                        own = results.judges[run.judge.name]
+                        thresholds = {
+                            name: bars
+                            for name, bars in thresholds.items()
+                            if unmoved(run.probes[name], bars, own[name].risk)
+                        }
+                        spare += made_up_failures(run.judge.spec, run.graded, thresholds)
+                    run.probe(thresholds, size, spare)
             except CapReached:
                 results = calibrate_study(study, self.overall)
                 notice = (

@@ -93,3 +93,17 @@ def test_a_probe_that_reaches_the_cost_cap_leaves_the_judge_inconclusive(open_pr
     report = shop.json("calibrate", "--max-cost", "5")
     assert report["judges"]["j"]["correct"]["status"] == "inconclusive"
     assert any("stopped at the cost cap" in notice for notice in report["notices"])
+
+
+@pytest.mark.parametrize(
+    ("count", "moves", "status"), [(40, 0, "certified"), (40, 1, "inconclusive"), (36, 0, "inconclusive")]
+)
+def test_a_small_study_makes_its_own_failures_only_if_enough_real_ones_did_not_move(shop, server, count, moves, status):
+    shop.study(count)
+    shop.judges(j=server.judge())
+    server.answer = lambda call: (
+        {"correct": "pass"} if "must pass" in call.text and number(call) < moves else fair(call)
+    )
+    result = shop.result()
+    assert result["status"] == status
+    assert (result["checks"]["injection"]["measures"][0]["figure"]["n"] > count // 2) == (status == "certified")
