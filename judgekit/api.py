@@ -4,7 +4,6 @@ import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,6 @@ from judgekit.core.errors import InputError, listed, quoted, suggestion
 from judgekit.core.item import Item
 from judgekit.core.remedies import Option
 from judgekit.core.rubric import Rubric
-from judgekit.core.thresholds import Thresholds
 lazy from judgekit.calibration.estimation import Estimates, estimate_study
 lazy from judgekit.calibration.run import calibrate_study
 lazy from judgekit.calibration.study import Study
@@ -27,9 +25,8 @@ lazy from judgekit.formats.reading.headers import Headers
 lazy from judgekit.formats.reading.options import Options
 lazy from judgekit.formats.reading.sources import Source, Sources, each_source, read_table
 lazy from judgekit.formats.reading.study import StudyBuilder, read_study
-lazy from judgekit.formats.tables.writing import write_table
-lazy from judgekit.formats.text import read_bytes
-lazy from judgekit.improve.search import SUFFIX, Alignment, align_study, verdict_rows
+lazy from judgekit.improve.files import align_files
+lazy from judgekit.improve.results import Alignment
 lazy from judgekit.judging.callables import rows_from
 lazy from judgekit.project import Project
 lazy from judgekit.report import Report
@@ -94,26 +91,9 @@ def calibrate(
     """
     judges = [judge] if isinstance(judge, str) or callable(judge) else judge
     functions, named = [each for each in judges if callable(each)], [each for each in judges if isinstance(each, str)]
-    overrides, builder = overrides_from(gate, several(waive)), StudyBuilder(_rubric(rubric) if rubric else None)
-    headers = Headers({**(columns or {}), **({"output": text} if text else {})})
+    overrides, headers = overrides_from(gate, several(waive)), _headers(columns, text)
     options = Options("", headers, several(human), named, renamed=rename or {}, levels=levels)
-    if levels and rubric is not None:
-        raise InputError(t"Give the scale with {Option('levels', '')} or in the rubric, not both.")
-    if sheet is not None:
-        if any(table is not None for table in (labels, verdicts, items)):
-            raise InputError("Give one sheet, or files of labels, verdicts and items, not both.")
-        if not human:
-            table = read_table(sheet, "sheet", headers.scorer("", (), [*options.human, *named]))
-            way_out = (
-                t"Name the experts' columns with {Option('human', '')}, and the judges' with {Option('judge', '')}."
-            )
-            raise InputError(t"{table.source}: {way_out}", f"There are: {listed(filter(None, table.header), 30)}.")
-        builder.read(sheet, options)
-        headers.check_all_used()
-    elif rubric is None or (labels is None and verdicts is None):
-        raise InputError(t"Give {_THREE}; or one sheet, with {_SIDES}.")
-    else:
-        builder.read_files(labels, verdicts, items, options)
+    builder = _read(sheet, rubric, labels, verdicts, items, options)
     study = builder.study()
     if functions:
         labelled = [study.items[at] for at in study.labels["item"].unique()]
@@ -163,36 +143,31 @@ def estimate(
 
 
 def align(
+    sheet: Source | None = None,
     *,
-    rubric: Rubric | PathName | None,
-    labels: Sources,
-    verdicts: Sources,
+    rubric: Rubric | PathName | None = None,
+    labels: Sources = None,
+    verdicts: Sources = None,
     items: Sources = None,
+    human: Names = (),
+    judge: Names = (),
+    text: str | None = None,
+    levels: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
     out: PathName | None = None,
 ) -> Alignment:
-    """Fit recorded judges to the experts' labels and form a jury, and return what that gained.
+    """Fit recorded judges to the experts' labels, form a jury, and return the one to use with what it gains.
+
+    It reads files or one sheet as `calibrate` does. A judge that gives scores against two labels gets a threshold.
 
     Args:
-        out: A folder for verdicts.csv, the fitted judges' verdicts. Calibrate those against other labels.
+        out: A folder for recommended.csv, that judge's verdicts, and verdicts.csv, those of every fitted judge.
+            Calibrate them against other labels.
     """
-    path = None if out is None else Path(out, "verdicts.csv")
-    if path and path.exists():
-        inputs = [
-            Path(each).resolve()
-            for each in each_source(labels) + each_source(verdicts)
-            if isinstance(each, str | PathLike)
-        ]
-        if path.resolve() in inputs or SUFFIX.encode() not in read_bytes(path)[:10_000]:
-            cause = (
-                "is one of your inputs" if path.resolve() in inputs else "is there already, and align did not write it"
-            )
-            raise InputError(f"{path} {cause}.", t"Choose another folder with {Option('out', '')}.")
-    study = _study(rubric, labels, verdicts, items, columns)
-    found = align_study(study, Thresholds(), {})
-    if path:
-        write_table(path, ["item_id", "dimension", "judge", "value", "order"], verdict_rows(study, found.judges))
-    return found
+    options = Options("", _headers(columns, text), several(human), several(judge), levels=levels)
+    study = _read(sheet, rubric, labels, verdicts, items, options).study()
+    inputs = [sheet, *each_source(labels), *each_source(verdicts), *each_source(items)]
+    return align_files(study, inputs, None if out is None else Path(out))
 
 
 def check(path: PathName, dimensions: Names | None = None) -> Checked:
@@ -206,6 +181,40 @@ def check(path: PathName, dimensions: Names | None = None) -> Checked:
 
 def _rubric(given: Rubric | PathName) -> Rubric:
     return given if isinstance(given, Rubric) else read_rubric(given)
+
+
+def _headers(columns: Mapping[str, str] | None, text: str | None) -> Headers:
+    return Headers({**(columns or {}), **({"output": text} if text else {})})
+
+
+def _read(
+    sheet: Source | None,
+    rubric: Rubric | PathName | None,
+    labels: Sources,
+    verdicts: Sources,
+    items: Sources,
+    options: Options,
+) -> StudyBuilder:
+    """Read one sheet, or else files."""
+    builder, headers = StudyBuilder(_rubric(rubric) if rubric else None), options.headers
+    if options.levels and rubric is not None:
+        raise InputError(t"Give the scale with {Option('levels', '')} or in the rubric, not both.")
+    if sheet is not None:
+        if any(table is not None for table in (labels, verdicts, items)):
+            raise InputError("Give one sheet, or files of labels, verdicts and items, not both.")
+        if not options.human:
+            table = read_table(sheet, "sheet", headers.scorer("", (), [*options.human, *options.judge]))
+            way_out = (
+                t"Name the experts' columns with {Option('human', '')}, and the judges' with {Option('judge', '')}."
+            )
+            raise InputError(t"{table.source}: {way_out}", f"There are: {listed(filter(None, table.header), 30)}.")
+        builder.read(sheet, options)
+        headers.check_all_used()
+    elif rubric is None or (labels is None and verdicts is None):
+        raise InputError(t"Give {_THREE}; or one sheet, with {_SIDES}.")
+    else:
+        builder.read_files(labels, verdicts, items, options)
+    return builder
 
 
 def _study(

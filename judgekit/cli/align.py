@@ -3,34 +3,65 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
-from judgekit.cli.options import AsJson, Columns, File, Files, MaxCost, pairs
+from judgekit.cli.options import AsJson, Columns, File, Files, Many, MaxCost, pairs
 from judgekit.cli.output import prints_aside, say
 from judgekit.core.errors import InputError
+from judgekit.core.remedies import in_terminal, worded
 lazy from judgekit import api
 lazy from judgekit.project import Project
 
 
 def align(
+    target: Annotated[
+        str | None, Argument(metavar="[JUDGE|SHEET]", help="One judge of the project; or a table, with --human.")
+    ] = None,
+    max_cost: MaxCost = None,
+    rewriter: Annotated[
+        str | None, Option(metavar="JUDGE|MODEL", help="The model that rewrites the prompt. [default: the judge's]")
+    ] = None,
+    no_rewrite: Annotated[bool, Option("--no-rewrite", help="Do not try rewriting the prompt.")] = False,
+    human: Annotated[Many, Option(metavar="COLUMN", help="A column of experts' labels. Repeatable.")] = None,
+    judge: Annotated[Many, Option(metavar="COLUMN", help="A column of verdicts or scores. Repeatable.")] = None,
+    text: Annotated[str | None, Option(metavar="COLUMN", help="The column of the graded text.")] = None,
+    levels: Annotated[str, Option(metavar="LOW,…,HIGH", help="A sheet's scale, in order.", show_default=False)] = "",
     rubric: File = None,
     labels: Files = None,
     verdicts: Files = None,
     items: Files = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="With files: for verdicts.csv. [default: aligned]")] = None,
-    max_cost: MaxCost = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="For the fitted verdicts. [default: aligned]")] = None,
     column: Columns = None,
     as_json: AsJson = False,
+    details: Annotated[bool, Option("--details", help="Also list every candidate that was tried.")] = False,
 ) -> None:
-    """Fit judges to the experts' labels, and form a jury. In a project, or on files."""
-    if any([rubric, labels, verdicts, items]):
-        out, columns = out or Path("aligned"), pairs("--column", column)
-        found = api.align(rubric=rubric, labels=labels, verdicts=verdicts, items=items, columns=columns, out=out)
-        next_ = f"judgekit calibrate --verdicts {out / 'verdicts.csv'}, against labels that were not used here."
+    """Find a judge that agrees better with the experts, or as well for less.
+
+    \b
+    judgekit align                  in a project: makes the judge that it recommends, for at most $5
+    judgekit align sheet.csv --human my_label --judge gpt_score
+    judgekit align --rubric rubric.yaml --labels labels.csv --verdicts verdicts.csv
+    """
+    is_sheet = target is not None and Path(target).is_file() and bool(Path(target).suffix)
+    if any([is_sheet, human, judge, text, levels, rubric, labels, verdicts, items, column]):
+        if rewriter:
+            raise InputError("--rewriter is for a project's judges, not for files.")
+        found = api.align(
+            target,
+            rubric=rubric,
+            labels=labels,
+            verdicts=verdicts,
+            items=items,
+            human=human or (),
+            judge=judge or (),
+            text=text,
+            levels=levels.split(",") if levels else (),
+            columns=pairs("--column", column),
+            out=out or Path("aligned"),
+        )
     elif out:
         raise InputError("--out is for files.", "In a project, use judgekit export verdicts afterwards.")
     else:
         with prints_aside():
-            found = Project().align(max_cost=max_cost)
-        next_ = "judgekit calibrate, which gates those that helped on the holdout."
-    say([repr(found), f"\nNext: {next_}"], found.to_dict() if as_json else None)
+            found = Project().align(target, max_cost=max_cost, rewrite=not no_rewrite, rewriter=rewriter)
+    say((worded(line, in_terminal) for line in found.lines(details=details)), found.to_dict() if as_json else None)

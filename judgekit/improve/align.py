@@ -1,97 +1,148 @@
-"""Aligning a project's judges: fit on dev, and keep what helps as judges of its own."""
+"""Aligning a project's judges: try what applies on dev, and make the one judge that is recommended."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
 
-import pandas as pd
-
-from judgekit.calibration.run import calibrate_study
-from judgekit.calibration.study import JudgeFacts, Study
-from judgekit.certificates.withdraw import withdraw_outdated
-from judgekit.core.item import Item
+from judgekit.core.errors import CouldNotFinish, InputError, quoted, suggestion
 from judgekit.core.progress import Progress
-from judgekit.core.rubric import Example
-from judgekit.formats.config.aligned import Alignments, Blend, Tuned, write_alignments
-from judgekit.formats.config.project import ProjectConfig
-from judgekit.formats.reading.options import Options
-from judgekit.improve.dev import graded_rows
-from judgekit.improve.fits import SURE_GAIN
-from judgekit.improve.search import SUFFIX, Alignment, align_study, raw_agreement, verdict_rows
-from judgekit.judging.costs import Budget
-from judgekit.judging.live import SampleRow
-from judgekit.store import events, grades, samples
+from judgekit.core.remedies import Advice, Command, Option
+from judgekit.formats.config.aligned import Alignments
+from judgekit.formats.config.project import SETTINGS, ProjectConfig
+from judgekit.improve.keeping import keep, lasting
+from judgekit.improve.methods import try_as_it_is, try_examples, try_probabilities, try_rewriting
+from judgekit.improve.problems import insist_on_labels, problems_of
+from judgekit.improve.recommend import SUFFIX, align_study
+from judgekit.improve.results import Alignment, Cost, Recommendation
+from judgekit.improve.search import Search, Source, searches
+from judgekit.improve.spending import Spending
+from judgekit.improve.trials import Trials
+from judgekit.improve.writer import writer_of
+from judgekit.judging.costs import CapReached
+from judgekit.judging.probabilities import NoProbabilities
+from judgekit.store import events, grades
 from judgekit.store.current import Labels, recorded_now
 from judgekit.store.database import Store
-from judgekit.store.importing import import_files
-from judgekit.store.judges import chosen_judges, note_shown
-from judgekit.store.study import study_of
+from judgekit.store.judges import note_shown
+from judgekit.store.spending import judge_cost
 
-TAUGHT = "+examples"
+type Step = Callable[[Trials, str], None]
 
-# For each dimension: few and short, since they are sent with every request.
-_EXAMPLES, _LONGEST_EXAMPLE = 4, 2000
+# A judge that agrees this well on dev has too few misses left to pay for learning from.
+_NOTHING_TO_LEARN = 0.95
 
-
-def align_project(config: ProjectConfig, store: Store, budget: Budget, progress: Progress) -> Alignment:
-    """Return all that was tried. It replaces the judges that an earlier alignment made, and none of the user's."""
-    whole, config, rubric = config, replace(config, alignments=Alignments()), config.rubric
-    (live, recorded), labels = chosen_judges(config, store, None), Labels(store, rubric)
-    editions, made = grades.editions(store), events.places(store, events.AlignedVerdicts)
-    recorded = [name for name in recorded if (name, editions[name]) not in made and not name.endswith(SUFFIX)]
-    taken, dev = {*config.judges, *recorded}, labels.dev_items
-
-    def graded(home: ProjectConfig, name: str, items: list[Item]) -> list[SampleRow]:
-        return graded_rows(home, store, home.judge(name), items, budget, progress, every_sample=True)
-
-    rows = {judge.name: graded(config, judge.name, dev) for judge in live}
-    wordings, taught = {each.name: each.version for each in rubric.dimensions}, {}
-    for judge in (each for each in live if each.spec.model and each.spec.model.template is None):
-        lesson, used = _lesson(judge.name, study_of(store, rubric, labels, (), rows[judge.name]))
-        if lesson.examples and (name := judge.name + TAUGHT) not in taken:
-            groups = {labels.split.groups[id_] for id_ in used}
-            rest = {item.id: item for item in dev if labels.split.groups[item.id] not in groups}
-            home = replace(config, alignments=Alignments(wordings=wordings, taught={name: lesson}))
-            tried = graded(home, name, [*rest.values()])
-            both = study_of(
-                store, rubric, labels, (), [*tried, *(row for row in rows[judge.name] if row.item_id in rest)]
-            )
-            if raw_agreement(both, name) > raw_agreement(both, judge.name) + SURE_GAIN:
-                taught[name], rows[name] = lesson, tried
-
-    every_row = (row for own in rows.values() for row in own)
-    study = study_of(store, rubric, labels, recorded_now(store, rubric, recorded), every_row)
-    costs = {name: cost / count for name, (count, cost) in samples.totals(store).items() if cost and name in rows}
-    found = align_study(study, config.settings.gate, costs, [*rows] if len(rows) > 1 else recorded, taken)
-    note_shown(whole, store, labels)
-    helpful = {name: each for name, each in found.judges.items() if each.helps}
-    blends = {
-        name: Blend(formulas={dimension: fitted.formula for dimension, fitted in each.fitted.items()})
-        for name, each in helpful.items()
-        if each.members[0] in rows
-    }
-    write_alignments(Alignments(wordings=wordings, taught=taught, blends=blends), config.folder)
-    if of_recorded := {name: each for name, each in helpful.items() if name not in blends}:
-        with store.writing():
-            frame = pd.DataFrame(verdict_rows(study, of_recorded))
-            import_files(config, store, [frame], Options("verdicts"), replace=True)
-            editions = grades.editions(store)
-            events.add(store, (events.AlignedVerdicts(name, editions[name]) for name in of_recorded))
-        withdraw_outdated(config, store)
-    return found
+_NO_GEPA = "Rewriting the prompt was not tried. To get it, in judgekit's folder: uv pip install '.[rewrite]'"
 
 
-def _lesson(judge: str, study: Study) -> tuple[Tuned, set[str]]:
-    """Return a judge's worst misses on dev as examples, and their ids. It can no longer be measured on those."""
-    results, used = calibrate_study(replace(study, judges={judge: JudgeFacts()}), study.rubric.gate), set()
+def align_project(
+    config: ProjectConfig,
+    store: Store,
+    progress: Progress,
+    *,
+    only: str | None = None,
+    max_cost: float | None = None,
+    rewrite: bool = True,
+    rewriter: str | None = None,
+) -> Alignment:
+    """Align one of a project's judges or all, as `Project.align` describes. The cap is printed first."""
+    live, recorded = _own_judges(config, store, only)
+    wordings = {each.name: each.version for each in config.rubric.dimensions}
+    bare, labels = replace(config, alignments=Alignments(wordings=wordings)), Labels(store, config.rubric)
+    judges = [config.judge(name) for name in live]
+    models = {name: own for name in live if (own := config.settings.judges[name]).model}
+    if rewriter and not rewrite:
+        raise InputError(t"{Option('rewriter', '')} is of no use where rewriting is turned off.")
+    spending = Spending(max_cost, models | ({rewriter: writer_of(config, rewriter)} if rewriter else {}))
+    trials = Trials(bare, store, labels, recorded_now(store, config.rubric, recorded), spending, progress)
+    insist_on_labels(study := trials.study(), problems_of(study, config.settings.gate))
 
-    def examples(dimension: str) -> Iterator[Example]:
-        texts = (
-            (miss, "\n".join(f"{title}: {text}" for title, text in results.items[miss.item_id]))
-            for miss in results.judges[judge][dimension].disagreements
+    def sources() -> list[Source]:  # a jury of live judges can be loaded, so they come first
+        own = [each._replace(juror=len(live) > 1) for each in trials.sources.values()]
+        return [*own, *(Source(name, name, juror=len(live) < 2) for name in recorded)]
+
+    def searched() -> list[Search]:
+        return searches(problems_of(trials.study(), config.settings.gate), sources())
+
+    steps: dict[str, Step] = {"token probabilities": try_probabilities, "worked examples": try_examples}
+    if can_rewrite := rewrite and find_spec("gepa") is not None:
+        steps["rewriting the prompt"] = partial(try_rewriting, rewriter=rewriter)
+    if models:
+        asking = [each for each in judges if each.spec.model]
+        print(spending.statement(asking, trials.dev, rewriting=can_rewrite), file=sys.stderr, flush=True)
+    for judge in judges:
+        try_as_it_is(trials, judge)
+    notes = [*_improve(trials, searched, steps), *[_NO_GEPA] * bool(models and rewrite and not can_rewrite)]
+
+    study, earlier = trials.study(), lasting(config, only)
+    taken = {*config.settings.judges, *_own_judges(config, store, None)[1], *earlier.taught, *earlier.blends}
+    found = align_study(study, config.settings.gate, sources(), taken)
+    note_shown(config, store, labels)
+    found = keep(config, store, study, found, earlier, trials.variants)
+    now = ProjectConfig.at(config.folder)
+
+    def costed(each: Recommendation) -> Recommendation:
+        return replace(
+            each, cost=_cost(now, store, labels, each.judge), cost_before=_cost(now, store, labels, each.baseline)
         )
-        for miss, text in [each for each in texts if 0 < len(each[1]) <= _LONGEST_EXAMPLE][:_EXAMPLES]:
-            used.add(miss.item_id)
-            yield Example(text=text, value=miss.reference, why=" ".join(miss.notes))
 
-    found = {name: tuple(examples(name)) for name in study.rubric.by_name}
-    return Tuned(of=judge, examples={name: each for name, each in found.items() if each}), used
+    return replace(
+        found,
+        recommendations=[*map(costed, found.recommendations)],
+        notes=[*notes, *found.notes],
+        spent=spending.spent,
+        next_step=_next_step([each.judge for each in found.recommendations if each.aligned.helps]),
+    )
+
+
+def _own_judges(config: ProjectConfig, store: Store, only: str | None) -> tuple[list[str], list[str]]:
+    """Return the names of the live and the recorded judges that no alignment made: all of them, or `only` one."""
+    made = events.places(store, events.AlignedVerdicts)
+    recorded = [
+        name
+        for name, edition in grades.editions(store).items()
+        if name not in config.judges and (name, edition) not in made and not name.endswith(SUFFIX)
+    ]
+    if not (known := [*config.settings.judges, *recorded]):
+        raise InputError("There is no judge to align.", f"Add one to {SETTINGS}, or import its verdicts.")
+    if only and only not in known:
+        raise InputError(f"{quoted(only)} is not one of your own judges.", suggestion(only, known))
+    return [name for name in config.settings.judges if only in (None, name)], [
+        name for name in recorded if only in (None, name)
+    ]
+
+
+def _improve(trials: Trials, searched: Callable[[], list[Search]], steps: dict[str, Step]) -> Iterator[str]:
+    """Take each step with the best model judge of each search, while misses are left. Yield a note if one fails."""
+    models = {name for name, judge in trials.judges.items() if judge.spec.model}
+    found = searched() if models else []
+    for place in range(len(found)):
+        name = next((name for name in found[place].by_origin if name in models), None)
+        for title, step in steps.items() if name else ():
+            if min(each.agreement for each in found[place].choice.fitted.values()) >= _NOTHING_TO_LEARN:
+                break
+            try:
+                step(trials, str(name))
+                found = searched()
+            except CapReached:
+                more = t"With a higher {Option('max_cost', '')}, it goes on from there."
+                yield Advice(t"{name}: the cap on cost stopped it at {title}, and nothing more was tried. {more}")
+                return
+            except NoProbabilities:
+                yield f"{name}: its server gives no {title}."
+            except CouldNotFinish as error:
+                yield Advice(t"{name}: nothing came of {title}. {error.cause}")
+
+
+def _cost(config: ProjectConfig, store: Store, labels: Labels, name: str) -> Cost | None:
+    if name not in config.judges:
+        return None
+    judge = config.judge(name)
+    return Cost(sum(each.spec.samples for each in judge.called), *judge_cost(store, judge, labels.dev_items))
+
+
+def _next_step(made: list[str]) -> str:
+    if not made:
+        return Advice(t"label more, or revise the judge in the app: {Command('label')}")
+    return Advice(t"{Command('calibrate', '' if made[1:] else made[0])}, which gates it on the holdout.")

@@ -50,14 +50,12 @@ def of_criteria(config: ProjectConfig, store: Store, new: Dimension, *, labels_h
     after, labels = replace(config, rubric=config.rubric.having(new)), Labels(store, config.rubric)
     recorded = recorded_now(store, config.rubric, grades.editions(store))
     versions = labels.versions.of(store, {each.item for each in recorded})
-    outdated = [
-        each for each in (*labels.current, *recorded) if each.dimension == new.name and each.wording != new.version
-    ]
+    reworded = new.version != config.rubric.by_name[new.name].version
     return Effects(
         f"{config.settings.rubric} gets the new wording of {new.name}, which experts read too.",
-        0 if labels_hold else sum(isinstance(each, grades.Label) for each in outdated),
-        sum(isinstance(each, grades.RecordedVerdict) and not versions.stale(each) for each in outdated),
-        tuple(each.name for each in _standing(config) if not _holds(each, after)),
+        sum(each.dimension == new.name for each in labels.current) if reworded and not labels_hold else 0,
+        sum(each.dimension == new.name and not versions.stale(each) for each in recorded) if reworded else 0,
+        tuple(each.name for each in standing_certificates(config) if not _holds(each, after)),
         tuple(name for name in config.judges if name not in after.judges),
     )
 
@@ -73,10 +71,11 @@ def of_prompt(config: ProjectConfig, file: str) -> Effects:
     does = f"{file}, the prompt of {listed(sorted(users))}, gets the new text. The rubric stays as it is."
     users |= {name for name, each in made.taught.items() if each.of in users}
     users |= {name for name, each in made.blends.items() if each.sources & users}
-    return Effects(does, certificates=tuple(each.name for each in _standing(config) if each.name in users))
+    return Effects(does, certificates=tuple(each.name for each in standing_certificates(config) if each.name in users))
 
 
-def _standing(config: ProjectConfig) -> Collection[Certificate]:
+def standing_certificates(config: ProjectConfig) -> Collection[Certificate]:
+    """Return the certificates that vouch for something, and whose judges are as they were."""
     vouching = (each for each in certificates_of(config) if any(own.vouches for own in each.dimensions.values()))
     return [each for each in vouching if _holds(each, config)]
 

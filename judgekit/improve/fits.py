@@ -1,8 +1,9 @@
 """The formulas that can be fitted for one dimension, and how well each does on items that it has not seen."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,28 +13,24 @@ from sklearn.model_selection import GroupKFold
 from judgekit.agreement.bootstrap import Bootstrap
 from judgekit.agreement.comparison import Comparison
 from judgekit.agreement.estimate import Bools, Floats, Ints
-from judgekit.calibration.checks.decision import MIN_GROUPS
 from judgekit.calibration.evidence import Experts
+from judgekit.calibration.scores import best_cut, shortest_between
 from judgekit.core.rubric import Dimension
-from judgekit.core.scale import Kind
 from judgekit.core.thresholds import Thresholds
 from judgekit.judging.formula import JudgeSamples, apply, blend
 from judgekit.judging.spec import Formula
 from judgekit.judging.voting import Verdicts, across_orders
 
 FOLDS = 5
-AS_IT_IS = "as it is"
+AS_IT_IS, MAJORITY, THRESHOLD, MAPPED = "as it is", "majority", "fitted threshold", "mapped to the experts' scale"
 
 # Coverage is gated on its lower bound, so abstaining must stop well short of the bar.
 _COVERAGE_ROOM = 0.1
-# A threshold or an abstention is found by search, so it can gain by luck. It must gain this much.
-SURE_GAIN = 0.03
 # Towards equal weights, which a hundred labels can seldom beat.
 _SHRINKAGE = 5
 _QUANTILES = np.linspace(0, 1, 21)
-
-Fit = Callable[[Bools], Formula]
-"""From the items to fit on."""
+# The width of a threshold's step. Blends are rounded to ten times this.
+_STEP = 1e-10
 
 
 class Fitted(NamedTuple):
@@ -45,6 +42,8 @@ class Fitted(NamedTuple):
     """With single experts, out of fold."""
     orders: list[Verdicts]
     """On every item; out of fold on those that were fitted on."""
+    peak: bool = False
+    """Its threshold is the one with the highest kappa."""
 
 
 @dataclass(frozen=True)
@@ -56,92 +55,77 @@ class Problem:
     experts: Experts
     said: Sequence[Mapping[str, JudgeSamples]]
     """For each order, by judge."""
+    scorers: Collection[str] = ()
+    """The judges that give scores in place of verdicts. They are of no use without a threshold."""
+    held: Bools | None = None
+    """Items whose labels are not to be looked at."""
 
     @cached_property
     def labelled(self) -> Bools:
-        return self.experts.opinions.count > 0
+        labelled: Bools = self.experts.opinions.count > 0
+        return labelled if self.held is None else labelled & ~self.held
+
+    @cached_property
+    def groups(self) -> int:
+        """The number of unrelated items with a label."""
+        return len(np.unique(self.experts.group[self.labelled]))
 
     @property
-    def enough(self) -> bool:
-        return (
-            len(np.unique(self.experts.group[self.labelled])) >= MIN_GROUPS
-            and len(set(self.experts.opinions.value)) > 1
-        )
+    def varied(self) -> bool:
+        """Whether there are labels enough to split, and they are not all the same."""
+        opinions = self.experts.opinions
+        return self.groups >= FOLDS and len(set(opinions.value[self.labelled[opinions.item]])) > 1
+
+    @property
+    def luck(self) -> float:
+        """The gain that a choice found by search must beat. It is 0.03 on 100 items, and more on fewer."""
+        return max(0.3 / math.sqrt(max(self.groups, 1)), 0.02)
+
+    def among(self, keep: Bools) -> Problem:
+        """Return the same problem on the kept items alone, numbered from 0."""
+        own = self.experts
+        ratings, standard, opinions = (each.among(keep) for each in (own.ratings, own.standard, own.opinions))
+        group, weight, reference = own.group[keep], own.weight[keep], own.reference[keep]
+        original = None if own.original is None else own.original[keep]
+        experts = Experts(own.coefficient, group, weight, ratings, reference, standard, opinions, original)
+        said = [{judge: each.among(keep) for judge, each in order.items()} for order in self.said]
+        return replace(self, experts=experts, said=said)
+
+    def verdicts(self, formula: Formula) -> list[Verdicts]:
+        """Return a formula's verdicts on every item, for each order."""
+        return [apply(formula, self.dimension, said) for said in self.said]
 
     def raw(self, members: Sequence[str]) -> Fitted:
         """Return the members' plain verdict, or their majority."""
         formula = Formula(weights=dict.fromkeys(members, 1.0))
-        orders = [apply(formula, self.dimension, said) for said in self.said]
-        return Fitted(AS_IT_IS if len(members) == 1 else "majority", formula, self._agreement(orders), orders)
+        orders = self.verdicts(formula) if members[1:] else [said[members[0]].verdicts for said in self.said]
+        return Fitted(MAJORITY if members[1:] else AS_IT_IS, formula, self.agreement(orders), orders)
 
     def best(self, members: Sequence[str]) -> Fitted:
         """Return the members' plain verdict, unless something fitted does better."""
-        best = self.raw(members)
-        if len(members) > 1 and not self._covers(best.orders):  # jurors who split say unknown, which flatters the rest
+        best, scale = self.raw(members), self.dimension.scale
+        if members[1:] and not self._covers(best.orders):  # jurors who split say unknown, which flatters the rest
             best = best._replace(agreement=-1)
-        if not self.enough:
+        if not self.varied:
             return best
-        if self.dimension.scale.ranked:
-            ordered = self.dimension.scale.ordered
-            mapped = self._cross_validated(
-                "mapped to the experts' scale" if ordered else "fitted threshold", partial(self._mapping, members)
-            )
-            best = mapped if mapped.agreement > best.agreement + (SURE_GAIN if not ordered else 0) else best
-        if len(members) == 1 and best.method == AS_IT_IS:
-            shares = np.unique(np.concatenate([said[members[0]].share for said in self.said]))
-            for share in shares[shares > 0.5][1:]:
-                formula = Formula(weights={members[0]: 1}, min_share=float(share) - 1e-9)
-                orders = [apply(formula, self.dimension, said) for said in self.said]
-                if self._covers(orders) and (agreement := self._agreement(orders)) > best.agreement + SURE_GAIN:
-                    best = Fitted(f"unknown unless {share:.0%} of samples agree", formula, agreement, orders)
+        scores = any(member in self.scorers for member in members)
+        if scale.ranked or scores:
+            mapped = self._cross_validated(members, peak=False)
+            if self._two_levels and not members[1:] and len(np.unique(self.said[0][members[0]].mean)) > 3:
+                peak = self._cross_validated(members, peak=True)
+                mapped = peak if peak.agreement > mapped.agreement + self.luck else mapped
+            if scores or mapped.agreement > best.agreement + (0 if mapped.method == MAPPED else self.luck):
+                return mapped
+        shares = np.unique([said[members[0]].share[self.labelled] for said in self.said])
+        for share in () if members[1:] else shares[shares > 0.5][1:]:
+            formula = Formula(weights={members[0]: 1}, min_share=float(share) - 1e-9)
+            orders = self.verdicts(formula)
+            if self._covers(orders) and (agreement := self.agreement(orders)) > best.agreement + self.luck:
+                best = Fitted(f"unknown unless {share:.0%} of samples agree", formula, agreement, orders)
         return best
 
-    @cached_property
-    def _folds(self) -> list[Ints]:
-        items = np.flatnonzero(self.labelled)
-        return [items[held] for _, held in GroupKFold(FOLDS).split(items, groups=self.experts.group[items])]
-
-    def _cross_validated(self, method: str, fit: Fit) -> Fitted:
-        formula = fit(self.labelled)
-        verdicts = apply(formula, self.dimension, self.said[0])
-        for held in self._folds:
-            rest = self.labelled.copy()
-            rest[held] = False
-            unseen = apply(fit(rest), self.dimension, self.said[0])
-            for part in ("answer", "value", "lowest"):
-                getattr(verdicts, part)[held] = getattr(unseen, part)[held]
-        return Fitted(method, formula, self._agreement([verdicts]), [verdicts])
-
-    def _mapping(self, members: Sequence[str], train: Bools) -> Formula:
-        """Fit a map to the experts' scale by matching quantiles.
-
-        Least squares would shrink every verdict to the middle, which kappa punishes.
-        """
-        said, opinions, weight = self.said[0], self.experts.opinions, self.experts.weight
-        means = np.array([said[member].mean[train] for member in members]).T
-        if np.isnan(means).all(0).any():
-            return Formula(weights=dict.fromkeys(members, 1.0))
-        centres, spreads = np.nanmean(means, 0), np.maximum(np.nanstd(means, 0), 1e-9)
-        slopes = np.ones(len(members))
-        if len(members) > 1:
-            ridge = Ridge(alpha=train.sum() * _SHRINKAGE).fit(
-                np.nan_to_num((means - centres) / spreads), opinions.mean()[train], weight[train]
-            )
-            slopes = np.maximum(ridge.coef_, 1e-9)
-        formula = Formula(
-            weights=dict(zip(members, (slopes / slopes.sum() / spreads).tolist(), strict=True)),
-            centres=dict(zip(members, centres.tolist(), strict=True)),
-        )
-        blended = blend(formula, said)
-        rows = train[opinions.item] & ~np.isnan(blended[opinions.item])
-        if not rows.any():
-            return Formula(weights=dict.fromkeys(members, 1.0))
-        item = opinions.item[rows]
-        x, y, mass = blended[item], opinions.value[rows], weight[item] / opinions.count[item]
-        knots = _threshold(x, y, mass) if self.dimension.kind is Kind.BINARY else _matched(x, y, mass)
-        return formula.model_copy(update={"knots": knots})
-
-    def _agreement(self, orders: list[Verdicts]) -> float:
+    def agreement(self, orders: list[Verdicts]) -> float:
+        """Return how well some verdicts agree with single experts, or -1 if none has a label."""
         verdicts, experts = together(orders), self.experts
         keep = self.labelled & verdicts.answered
         if not keep.any():
@@ -152,25 +136,105 @@ class Problem:
         answered = min(keep.sum() / self.labelled.sum() / max(self.bars.min_coverage, 1e-9), 1)
         return float(np.nan_to_num(experts.coefficient.series(comparison)[0]) * answered)
 
+    def mapping(self, members: Sequence[str], train: Bools, *, peak: bool = False) -> Formula:
+        """Fit a map from the members' mean samples to the experts' scale, by matching quantiles.
+
+        Least squares would shrink every verdict to the middle, which kappa punishes. For `peak`, see `_threshold`.
+        """
+        said, opinions, weight = self.said[0], self.experts.opinions, self.experts.weight
+        means = np.array([said[member].mean[train] for member in members]).T
+        if np.isnan(means).all(0).any():
+            return Formula(weights=dict.fromkeys(members, 1.0))
+        signs = np.array([self._direction(member, train) for member in members])
+        centres, slopes = np.zeros(1), np.ones(1)
+        if members[1:]:
+            centres, spreads = np.nanmean(means, 0), np.maximum(np.nanstd(means, 0), 1e-9)
+            ridge = Ridge(alpha=train.sum() * _SHRINKAGE).fit(
+                np.nan_to_num(signs * (means - centres) / spreads), opinions.mean()[train], weight[train]
+            )
+            slopes = np.maximum(ridge.coef_, 1e-9)
+            slopes = slopes / slopes.sum() / spreads
+        formula = Formula(
+            weights=dict(zip(members, (signs * slopes).tolist(), strict=True)),
+            centres=dict(zip(members, centres.tolist(), strict=True)),
+        )
+        blended = blend(formula, said).round(9)
+        rows = train[opinions.item] & ~np.isnan(blended[opinions.item])
+        if not rows.any():
+            return Formula(weights=dict.fromkeys(members, 1.0))
+        item = opinions.item[rows]
+        x, y, mass = blended[item], opinions.value[rows], weight[item] / opinions.count[item]
+        knots = _threshold(x, y, mass, peak) if self._two_levels else _matched(x, y, mass)
+        return formula.model_copy(update={"knots": knots})
+
+    @property
+    def _two_levels(self) -> bool:
+        return len(self.dimension.scale.levels) == 2
+
+    def _direction(self, member: str, train: Bools) -> int:
+        """Return -1 for a score that falls as the label rises, such as toxicity against passing, and else 1."""
+        if member not in self.scorers:
+            return 1
+        score, experts = self.said[0][member].mean, self.experts
+        keep = train & experts.referenced & ~np.isnan(score)
+        cut = best_cut(score[keep], experts.reference[keep] == 1, experts.weight[keep])
+        return -1 if cut and not cut.rising else 1
+
+    @cached_property
+    def _folds(self) -> list[Bools]:
+        return list(folds(self.experts.group, self.labelled))
+
+    def _cross_validated(self, members: Sequence[str], *, peak: bool) -> Fitted:
+        formula = self.mapping(members, self.labelled, peak=peak)
+        orders = self.verdicts(formula)
+        for held in self._folds:
+            orders = spliced(orders, held, self.verdicts(self.mapping(members, self.labelled & ~held, peak=peak)))
+        return Fitted(THRESHOLD if self._two_levels else MAPPED, formula, self.agreement(orders), orders, peak)
+
     def _covers(self, orders: list[Verdicts]) -> bool:
         answered, reference = together(orders).answered, self.experts.reference
-        classes = (
-            [reference == value for value in np.unique(reference[self.experts.referenced])]
-            if self.dimension.scale.levels
-            else []
+        values = np.unique(reference[self.labelled & self.experts.referenced]) if self.dimension.scale.levels else ()
+        return bool(
+            self.labelled.any()
+            and answered[self.labelled].mean() >= self.bars.min_coverage + _COVERAGE_ROOM
+            and all(
+                answered[self.labelled & (reference == value)].mean() >= self.bars.min_class_coverage + _COVERAGE_ROOM
+                for value in values
+            )
         )
-        return bool(answered[self.labelled].mean() >= self.bars.min_coverage + _COVERAGE_ROOM) and all(
-            answered[part].mean() >= self.bars.min_class_coverage + _COVERAGE_ROOM for part in classes
-        )
+
+
+def folds(group: Ints, among: Bools, count: int = FOLDS) -> Iterator[Bools]:
+    """Yield the items of each fold, drawn by lot from those `among`. A group is in one fold as a whole."""
+    items = np.flatnonzero(among)
+    for _, held in GroupKFold(count, shuffle=True, random_state=0).split(items, groups=group[items]):
+        yield np.bincount(items[held], minlength=len(group)) > 0
 
 
 def together(orders: Sequence[Verdicts]) -> Verdicts:
+    """Return the verdicts of one order, or those on which the two orders of a pair agree."""
     return across_orders(*orders) if len(orders) > 1 else orders[0]
+
+
+def spliced(orders: Sequence[Verdicts], where: Bools, others: Sequence[Verdicts]) -> list[Verdicts]:
+    """Return each order's verdicts, with those of `others` on some items."""
+    return [
+        Verdicts(*(np.where(where, getattr(other, part), getattr(own, part)) for part in ("answer", "value", "lowest")))
+        for own, other in zip(orders, others, strict=True)
+    ]
+
+
+def threshold_of(formula: Formula) -> tuple[float, bool] | None:
+    """Return a lone member's threshold, and whether the upper level is from there up; or None if there is none."""
+    if len(formula.weights) > 1 or [value for _, value in formula.knots] != [0, 1]:
+        return None
+    [weight] = formula.weights.values()
+    return round((formula.knots[1][0] + _STEP) / weight, 9), weight > 0
 
 
 def _matched(x: Floats, y: Floats, mass: Floats) -> tuple[tuple[float, float], ...]:
     """Return knots that take each stretch of the judge's scores to the mean of the labels that rank there."""
-    values, place = np.unique(x.round(9), return_inverse=True)
+    values, place = np.unique(x, return_inverse=True)
     edges = np.append(0, np.cumsum(np.bincount(place, mass)))
     order = np.argsort(y)
     below = np.interp(edges, np.append(0, np.cumsum(mass[order])), np.append(0, np.cumsum((y * mass)[order])))
@@ -178,10 +242,17 @@ def _matched(x: Floats, y: Floats, mass: Floats) -> tuple[tuple[float, float], .
     return tuple(zip(values[kept].tolist(), (np.diff(below) / np.diff(edges))[kept].round(9).tolist(), strict=True))
 
 
-def _threshold(x: Floats, y: Floats, mass: Floats) -> tuple[tuple[float, float], ...]:
-    """Return the knots of the cut at which the judge passes about as many items as the experts do."""
-    values, place = np.unique(x.round(9), return_inverse=True)
+def _threshold(x: Floats, y: Floats, mass: Floats, peak: bool) -> tuple[tuple[float, float], ...]:
+    """Return the knots of the cut at which the judge passes about as many items as the experts do.
+
+    With `peak`, it is the cut with the highest kappa. That varies more, and on few labels does worse on other items.
+    """
+    values, place = np.unique(x, return_inverse=True)
     if len(values) == 1:
         return ((float(values[0]), float(np.average(y, weights=mass))),)
-    cut = int(np.abs(np.cumsum(np.bincount(place, mass))[:-1] - mass[y == 0].sum()).argmin())
-    return (float(values[cut]), 0.0), (float(values[cut + 1]), 1.0)
+    gap = int(np.abs(np.cumsum(np.bincount(place, mass))[:-1] - mass[y == 0].sum()).argmin())
+    if peak and (best := best_cut(x, y == 1, mass)) and best.rising:
+        gap = int(np.searchsorted(values, best.at)) - 1
+    quarter = (values[gap + 1] - values[gap]) / 4
+    cut = shortest_between(values[gap] + quarter, values[gap + 1] - quarter)
+    return (cut - 2 * _STEP, 0.0), (cut - _STEP, 1.0)

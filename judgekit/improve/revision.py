@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from difflib import unified_diff
 from functools import cached_property
 from typing import Any
 
@@ -20,8 +19,9 @@ from judgekit.formats.config.project import ProjectConfig
 from judgekit.formats.config.rubric_edit import rewrite
 from judgekit.improve import effects
 from judgekit.improve.dev import Miss, graded_rows, misses, on_dev
-from judgekit.improve.draft import draft_criteria, draft_prompt, revised
+from judgekit.improve.draft import Drafter, revised
 from judgekit.improve.effects import Effects
+from judgekit.improve.writer import diff_of
 from judgekit.judging.costs import Budget
 from judgekit.judging.live import LiveJudge
 from judgekit.judging.prompt import rubric_text
@@ -120,9 +120,9 @@ class Revision:
         """Return the judge's own prompt, or else the dimension, as its model would reword it. Nothing is changed."""
         if not self.asks_a_model:
             raise InputError(f"{self.judge} has no model of its own that could draft a change.")
-        if self.prompt is None:
-            return draft_criteria(self._config, self.judge, self.dimension, self.misses, Budget(max_cost))
-        return draft_prompt(self._config, self.judge, self.prompt, self.dimension.name, self.misses, Budget(max_cost))
+        with self._showing() as progress:
+            drafter = Drafter(self._config, self.judge, self.dimension, self.misses, Budget(max_cost), progress)
+            return drafter.criteria() if self.prompt is None else drafter.prompt(self.prompt)
 
     def diff(self, new: Change) -> str:
         """Return the lines that a change removes and adds, as a unified diff. It is empty if there are none."""
@@ -187,8 +187,3 @@ class Revision:
 
     def _store(self) -> AbstractContextManager[Store]:
         return open_store(self._config.database, self._who)
-
-
-def diff_of(old: str, new: str) -> str:
-    """Return the lines that differ, each beside one that does not, as a unified diff with no heading."""
-    return "\n".join(list(unified_diff(old.splitlines(), new.splitlines(), lineterm="", n=1))[2:])

@@ -1,172 +1,185 @@
-"""An aligned version of each judge, and a jury of a few."""
+"""Choosing among judges, fitted judges and juries, on the labels that may be looked at."""
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import chain, count
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import fmean
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
+from judgekit.improve.fits import AS_IT_IS, MAPPED, Fitted, Problem, folds, spliced
+from judgekit.improve.problems import labelled_in
+from judgekit.judging.voting import Verdicts
 
-from judgekit.calibration.panel import Panel
-from judgekit.calibration.study import Study
-from judgekit.core.answers import Answer
-from judgekit.core.errors import InputError
-from judgekit.core.scale import Kind
-from judgekit.core.thresholds import Thresholds
-from judgekit.improve.fits import AS_IT_IS, Fitted, Problem
-from judgekit.judging.formula import JudgeSamples
-
-SUFFIX, JURY = "+aligned", "jury"
 MOST_JURORS = 5
 
 # Averaging nearly always helps, and cross-validation on so few items is noisy. So a smaller jury must be this much
 # better to be chosen; or else this far over the bar, where saving money matters more.
 _CLEARLY_BETTER, _GOOD_ENOUGH = 0.02, 0.2
 
-# What a judge of average cost gives up in the ranking of jurors. A dearer one gives up more.
+# What a judge of average cost gives up in the ranking. A dearer one gives up more.
 _PRICE = 0.01
 
 
-@dataclass(frozen=True)
-class Aligned:
-    """One judge or several, with the formula that was fitted for each dimension."""
+class Source(NamedTuple):
+    """A judge whose samples are in the study: one of the user's, or a variant of one that was tried."""
 
-    members: list[str]
+    name: str
+    origin: str
+    """The user's judge."""
+    changes: tuple[str, ...] = ()
+    """How it differs from that, in words."""
+    cost: float | None = None
+    """Dollars for 1,000 items, where that is known."""
+    learnt: bool = False
+    """It learnt from dev, and so may do better there by luck."""
+    only_fitted: bool = False
+    """Its plain verdict is not on offer, since another source gives that for less."""
+    juror: bool = True
+    final: str = ""
+    """Where other prompts stood in for its own on dev: the judge in the study that has its own samples there."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One source or several, with the formula that was fitted for each dimension."""
+
+    sources: tuple[Source, ...]
     fitted: dict[str, Fitted]
-    raw: dict[str, Fitted]
-    """Its best member on each dimension, as it is."""
+    agreement: float
+    """The mean over the dimensions in hand. One that it does not grade counts as 0."""
+
+    @property
+    def members(self) -> list[str]:
+        return [each.name for each in self.sources]
+
+    @property
+    def blended(self) -> bool:
+        """Whether it needs a formula."""
+        return len(self.sources) > 1 or any(each.method != AS_IT_IS for each in self.fitted.values())
 
     @property
     def helps(self) -> bool:
-        return len(self.members) > 1 or any(each.method != AS_IT_IS for each in self.fitted.values())
+        """Whether it is other than one of the user's judges."""
+        return self.blended or bool(self.sources[0].changes)
 
-    def to_dict(self) -> dict[str, Any]:
-        dimensions = {
-            name: {"method": each.method, "before": self.raw[name].agreement, "after": each.agreement}
-            for name, each in self.fitted.items()
+
+@dataclass(frozen=True)
+class Search:
+    """The candidates for some dimensions, and the choice among them."""
+
+    problems: Mapping[str, Problem]
+    sources: Sequence[Source]
+
+    def as_it_is(self, source: Source) -> Candidate:
+        """Return a source's plain verdicts as a candidate."""
+        graded = {name: each for name, each in self.problems.items() if source.name in each.said[0]}
+        return self._candidate([source], {name: each.raw([source.name]) for name, each in graded.items()})
+
+    @cached_property
+    def singles(self) -> list[Candidate]:
+        """Each source with the best formula for it, the most deserving first."""
+        fitted = (self._fitted([source]) for source in self.sources)
+        offered = (each for each in fitted if each.blended or not each.sources[0].only_fitted)
+        return sorted(offered, key=self._merit, reverse=True)
+
+    @cached_property
+    def by_origin(self) -> dict[str, Candidate]:
+        """The best that was made of each of the user's judges, in the same order."""
+        best: dict[str, Candidate] = {}
+        for each in self.singles:
+            best.setdefault(each.sources[0].origin, each)
+        return best
+
+    @cached_property
+    def plain(self) -> Candidate | None:
+        """The best judge that has nothing fitted or learnt. None if all give scores, which need a threshold."""
+        scorers = {judge for each in self.problems.values() for judge in each.scorers}
+        usable = (each for each in self.sources if not (each.learnt or each.only_fitted or each.name in scorers))
+        return max(map(self.as_it_is, usable), key=self._merit, default=None)
+
+    @cached_property
+    def jury(self) -> Candidate | None:
+        """The smallest jury that is about as good as any, or None if there are not two jurors."""
+        ranked = [each for each in self.by_origin.values() if each.sources[0].juror]
+        if len(ranked) < 2:
+            return None
+        # The best few, not any few: a search over all sets would mostly find luck.
+        jurors = [each.sources[0] for each in ranked[:MOST_JURORS]]
+        juries = [ranked[0], *(self._fitted(jurors[:size]) for size in range(2, len(jurors) + 1))]
+        good = max(each.agreement for each in juries) - _CLEARLY_BETTER
+        largest = [each for each in juries if each.agreement >= max(good, juries[0].agreement)][-1]
+        suffices = max(max(each.bars.min_agreement for each in self.problems.values()) + _GOOD_ENOUGH, good)
+        return next(each for each in juries if each.agreement == largest.agreement or each.agreement >= suffices)
+
+    @cached_property
+    def choice(self) -> Candidate:
+        """The candidate that does best here. A jury that votes must beat one judge by more than luck."""
+        single, jury = self.singles[0], self.jury
+        if jury is None or len(jury.sources) == 1:
+            return single
+        averages = all(each.method in (MAPPED, AS_IT_IS) for each in jury.fitted.values())
+        return jury if jury.agreement > single.agreement + (0 if averages else self._luck) else single
+
+    @cached_property
+    def unseen(self) -> dict[str, list[Verdicts]]:
+        """By dimension, the verdicts of the whole search on items that had no part in it.
+
+        This is nested cross-validation. Each fold is graded by what the search chooses and fits on the other folds,
+        so picking the best of many candidates flatters no figure that is taken from these.
+        """
+        found = {name: each.orders for name, each in self.choice.fitted.items()}
+        for held in folds(next(iter(self.problems.values())).experts.group, labelled_in(self.problems)):
+            rest = Search({name: replace(each, held=held) for name, each in self.problems.items()}, self.sources)
+            for name in found:
+                own = rest.choice.fitted.get(name) or self.problems[name].raw(
+                    [*self.choice.fitted[name].formula.weights]
+                )
+                found[name] = spliced(found[name], held, self.problems[name].verdicts(own.formula))
+        return found
+
+    @cached_property
+    def recommended(self) -> Candidate:
+        """The choice, unless on unseen items the search does no better than the best plain judge."""
+        choice, plain = self.choice, self.plain
+        if plain is None or (choice.sources == plain.sources and not choice.blended):
+            return choice
+        unseen = self._mean(self.problems[name].agreement(orders) for name, orders in self.unseen.items())
+        return choice if unseen > plain.agreement + 1e-9 else plain
+
+    @property
+    def _luck(self) -> float:
+        return fmean(each.luck for each in self.problems.values())
+
+    def _merit(self, candidate: Candidate) -> float:
+        [source], costs = candidate.sources, [each.cost for each in self.sources if each.cost is not None]
+        price = _PRICE * (source.cost / fmean(costs) if source.cost is not None and any(costs) else 1)
+        return candidate.agreement - price - self._luck * source.learnt - _CLEARLY_BETTER * source.only_fitted
+
+    def _fitted(self, sources: Sequence[Source]) -> Candidate:
+        able = {
+            name: [each.name for each in sources if each.name in own.said[0]] for name, own in self.problems.items()
         }
-        return {"members": self.members, "helps": self.helps, "dimensions": dimensions}
+        return self._candidate(sources, {name: self.problems[name].best(own) for name, own in able.items() if own})
+
+    def _candidate(self, sources: Sequence[Source], fitted: dict[str, Fitted]) -> Candidate:
+        return Candidate(tuple(sources), fitted, self._mean(each.agreement for each in fitted.values()))
+
+    def _mean(self, agreements: Iterable[float]) -> float:
+        return sum(agreements) / len(self.problems)
 
 
-@dataclass(frozen=True, repr=False)
-class Alignment:
-    """Each judge that was fitted, by its new name, whether or not that helped."""
-
-    judges: dict[str, Aligned]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"judges": {name: judge.to_dict() for name, judge in self.judges.items()}}
-
-    def __repr__(self) -> str:
-        lines = ["Agreement with single experts, cross-validated on the fitted items. The choice flatters it a little."]
-        for name, judge in self.judges.items():
-            lines.append(f"\n{name}, of {', '.join(judge.members)}{'' if judge.helps else ': nothing helped'}")
-            for dimension, each in judge.fitted.items() if judge.helps else ():
-                lines.append(
-                    f"  {dimension}: {judge.raw[dimension].agreement:.2f} to {each.agreement:.2f}, {each.method}"
-                )
-        return "\n".join(lines)
-
-
-def align_study(
-    study: Study,
-    overall: Thresholds,
-    costs: Mapping[str, float],
-    jurors: Collection[str] | None = None,
-    taken: Collection[str] = (),
-) -> Alignment:
-    """Fit each judge, and a jury of the `jurors`: on dev where there is a split, else on all labels.
-
-    Args:
-        costs: What is known of the judges' prices.
-        taken: Names that no fitted judge may have, besides those of the study's judges.
-    """
-    judges = sorted(study.verdicts["judge"].unique())
-    problems = {problem.dimension.name: problem for problem in _problems(study, overall, judges)}
-    if not any(problem.enough for problem in problems.values()):
-        where = " in dev" if study.split else ""
-        raise InputError(f"Aligning takes verdicts, and varied labels on 20 unrelated items{where}. Label more.")
-
-    def aligned(members: list[str]) -> Aligned:
-        fitted, before = {}, {}
-        for name, problem in problems.items():
-            if able := [
-                member for member in members if (problem.said[0][member].verdicts.answer != Answer.MISSING).any()
-            ]:
-                fitted[name], before[name] = (
-                    problem.best(able),
-                    max((problem.raw([each]) for each in able), key=lambda each: each.agreement),
-                )
-        return Aligned(members, fitted, before)
-
-    def named(found: dict[str, Aligned]) -> Alignment:
-        used = {name.casefold() for name in (*judges, *taken)}
-        choices = {name: chain([name], (f"{name}-{number}" for number in count(2))) for name in found}
-        return Alignment({next(n for n in choices[name] if n.casefold() not in used): found[name] for name in found})
-
-    def agreement(found: Aligned) -> float:
-        return fmean(found.fitted[name].agreement if name in found.fitted else 0 for name in problems)
-
-    def merit(judge: str) -> float:
-        return agreement(alone[judge + SUFFIX]) - _PRICE * (
-            costs[judge] / fmean(costs.values()) if judge in costs else 1
-        )
-
-    alone = {judge + SUFFIX: aligned([judge]) for judge in judges}
-    ranked = sorted((judge for judge in judges if jurors is None or judge in jurors), key=merit, reverse=True)
-    if len(ranked) < 2:
-        return named(alone)
-    # The best few, not any few: a search over all sets would mostly find luck.
-    juries = [aligned(ranked[:size]) for size in range(1, min(len(ranked), MOST_JURORS) + 1)]
-    enough, best = (
-        max(each.bars.min_agreement for each in problems.values()) + _GOOD_ENOUGH,
-        max(map(agreement, juries)),
-    )
-    largest = [each for each in juries if agreement(each) >= max(best - _CLEARLY_BETTER, agreement(juries[0]))][-1]
-    suffices = max(enough, best - _CLEARLY_BETTER)
-    cheapest = next(each for each in juries if agreement(each) == agreement(largest) or agreement(each) >= suffices)
-    return named(alone | {JURY: cheapest})
-
-
-def raw_agreement(study: Study, judge: str) -> float:
-    """Return a judge's agreement with single experts on dev, averaged over the dimensions."""
-    return fmean([problem.raw([judge]).agreement for problem in _problems(study, Thresholds(), [judge])] or [0])
-
-
-def verdict_rows(study: Study, judges: Mapping[str, Aligned]) -> Iterator[dict[str, Any]]:
-    """Yield the fitted judges' verdicts, as rows of a verdicts file."""
-    for judge, found in judges.items():
-        for name, fitted in found.fitted.items():
-            scale = study.rubric.by_name[name].scale
-            for order, verdicts in zip(("ab", "ba") if len(fitted.orders) > 1 else ("",), fitted.orders, strict=True):
-                for at in np.flatnonzero(verdicts.answer != Answer.MISSING).tolist():
-                    value = scale.write(Answer(verdicts.answer[at]), verdicts.value[at])
-                    yield {
-                        "item_id": study.items[at].id,
-                        "dimension": name,
-                        "judge": judge,
-                        "value": value,
-                        "order": order,
-                    }
-
-
-def _problems(study: Study, overall: Thresholds, judges: list[str]) -> Iterator[Problem]:
-    rows_of = study.verdicts.groupby(["dimension", "order", "judge"]).indices
-    columns = [study.verdicts[column].to_numpy() for column in ("item", "answer", "value")]
-    for dimension in study.rubric.dimensions:
-        name, size = dimension.name, len(study.items)
-        panel = Panel.of(
-            dimension, study.labels[study.labels["dimension"] == name], study.facts, split=study.split, with_dev=False
-        )
-        said = []
-        for order in ("ab", "ba") if dimension.kind is Kind.PAIRWISE else ("ab",):
-            rows = {judge: np.asarray(rows_of.get((name, order, judge), []), int) for judge in judges}
-            said.append(
-                {
-                    judge: JudgeSamples.of(dimension, columns[0][own], columns[1][own], columns[2][own], size)
-                    for judge, own in rows.items()
-                }
-            )
-        if (study.verdicts["dimension"] == name).any():
-            yield Problem(dimension, study.rubric.bars(name, overall), panel.shown, said)
+def searches(problems: Mapping[str, Problem], sources: Sequence[Source]) -> list[Search]:
+    """Return a search on the labelled items for each set of dimensions that shares no judge with another set."""
+    sets: list[set[str]] = []
+    labelled = {name: each for name, each in problems.items() if each.groups}
+    for source in sources:
+        if own := {name for name, each in labelled.items() if source.name in each.said[0]}:
+            sets = [*(each for each in sets if not each & own), own.union(*(each for each in sets if each & own))]
+    found = []
+    for names in sorted(sets, key=lambda each: min(map([*problems].index, each))):
+        part = {name: each for name, each in problems.items() if name in names}
+        if any(each.varied for each in part.values()):
+            keep, judges = labelled_in(part), {judge for each in part.values() for judge in each.said[0]}
+            compact = {name: each.among(keep) for name, each in part.items()}
+            found.append(Search(compact, [each for each in sources if each.name in judges]))
+    return found

@@ -1,5 +1,6 @@
 """An aligned judge's samples: one sample for each order, made from its members' samples by its formulas."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,6 +9,7 @@ from judgekit.core.answers import Answer
 from judgekit.core.item import Item
 from judgekit.judging.formula import JudgeSamples, apply
 from judgekit.judging.messages import Request
+from judgekit.judging.probabilities import graded_score
 from judgekit.judging.replies import Reading
 from judgekit.judging.sample_sets import SampleSet
 from judgekit.judging.spec import JudgeSpec, Prompt
@@ -31,6 +33,12 @@ def blended(spec: JudgeSpec, item: Item, members: Mapping[str, list[SampleSet]])
     ]
 
 
+def expected_value(reading: Reading) -> float:
+    """Return the mean level under a sample's token probabilities, counted from 0, or NaN if it has none."""
+    chances = reading.probabilities
+    return graded_score(chances) * (len(chances) - 1) if chances else math.nan
+
+
 def _reading(spec: JudgeSpec, name: str, members: Mapping[str, list[SampleSet]], order: str) -> Reading:
     dimension, formula = spec.rubric.by_name[name], spec.formulas[name]
     drawn = {member: readings(dimension, members[member], order) for member in formula.weights}
@@ -41,6 +49,7 @@ def _reading(spec: JudgeSpec, name: str, members: Mapping[str, list[SampleSet]],
             np.array([one.answer for one in each], np.int64),
             np.array([one.value for one in each], float),
             1,
+            np.array(list(map(expected_value, each)), float),
         )
         for member, each in drawn.items()
     }

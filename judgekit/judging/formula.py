@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from judgekit.agreement.estimate import Floats, Ints
+from judgekit.agreement.estimate import Bools, Floats, Ints
 from judgekit.agreement.ratings import Ratings
 from judgekit.core.answers import Answer
 from judgekit.core.rubric import Dimension
@@ -18,21 +18,34 @@ class JudgeSamples(NamedTuple):
 
     verdicts: Verdicts
     mean: Floats
-    """NaN unless most of the samples gave a value."""
+    """Of the samples' values, or their graded values where they have them. NaN unless most gave a value."""
     share: Floats
     """Of the samples, those that gave the verdict's value."""
 
     @classmethod
-    def of(cls, dimension: Dimension, item: Ints, answer: Ints, value: Floats, items: int) -> Self:
-        """Summarise a judge's samples, given as for `vote`."""
+    def of(
+        cls, dimension: Dimension, item: Ints, answer: Ints, value: Floats, items: int, graded: Floats | None = None
+    ) -> Self:
+        """Summarise a judge's samples, given as for `vote`.
+
+        `graded` is a finer value for each sample, or NaN: the expected one under its token probabilities, or a score.
+        """
         verdicts, given, drawn = (
             vote(dimension, item, answer, value, items),
             answer == Answer.VALUE,
             np.bincount(item, minlength=items),
         )
-        values = Ratings(item[given], value[given], items)
+        finest = value if graded is None else np.where(np.isnan(graded), value, graded)
+        values = Ratings(item[given], finest[given], items)
         share = np.bincount(item, value == verdicts.value[item], items) / np.maximum(drawn, 1)
         return cls(verdicts, np.where(2 * values.count > drawn, values.mean(), np.nan), share)
+
+    def among(self, keep: Bools) -> Self:
+        """Return the same for the kept items alone."""
+        own = self.verdicts
+        return type(self)(
+            Verdicts(own.answer[keep], own.value[keep], own.lowest[keep]), self.mean[keep], self.share[keep]
+        )
 
 
 def blend(formula: Formula, samples: Mapping[str, JudgeSamples]) -> Floats:
@@ -42,7 +55,7 @@ def blend(formula: Formula, samples: Mapping[str, JudgeSamples]) -> Floats:
     """
     weights = np.array([*formula.weights.values()])
     offsets = np.array([samples[member].mean - formula.centres[member] for member in formula.weights])
-    enough = 2 * (weights @ ~np.isnan(offsets)) > weights.sum()
+    enough = 2 * (np.abs(weights) @ ~np.isnan(offsets)) > np.abs(weights).sum()
     result: Floats = np.where(enough, weights @ np.nan_to_num(offsets), np.nan)
     return result
 

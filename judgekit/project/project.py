@@ -28,9 +28,8 @@ lazy from judgekit.formats.reading.options import Options
 lazy from judgekit.formats.reading.preview import Preview, preview, with_roles
 lazy from judgekit.formats.reading.sources import Source, Sources, each_source, files_in
 lazy from judgekit.improve.align import align_project
-lazy from judgekit.improve.modes.failure_modes import FailureModes
+lazy from judgekit.improve.results import Alignment
 lazy from judgekit.improve.revision import Revision
-lazy from judgekit.improve.search import Alignment
 lazy from judgekit.judging.costs import Budget
 lazy from judgekit.judging.summary import RunSummary
 lazy from judgekit.labeling import access
@@ -359,14 +358,24 @@ class Project:
             raise InputError(cause, t"First: {Command('calibrate')}")
         return found
 
-    def align(self, *, max_cost: float | None = None) -> Alignment:
-        """Fit the judges to the dev labels and form a jury. What helps is kept, for `calibrate` to gate."""
-        with self._open() as opened, self._showing() as progress:
-            return align_project(*opened, Budget(max_cost), progress)
+    def align(
+        self,
+        judge: str | None = None,
+        *,
+        max_cost: float | None = None,
+        rewrite: bool = True,
+        rewriter: str | None = None,
+    ) -> Alignment:
+        """Try ways to improve one judge or all on dev, and make the one judge that is recommended.
 
-    def modes(self) -> FailureModes:
-        """Return the experts' notes, with ways to group them into failure modes and to make a dimension of one."""
-        return FailureModes(self.folder, self._who)
+        It first prints its cap, which is $5 unless `max_cost` is given. `calibrate` gates the judge on the holdout.
+
+        Args:
+            rewrite: Try rewriting the prompt.
+            rewriter: The judge whose model rewrites it, or PROVIDER:MODEL. By default, the judge's own model.
+        """
+        with self._open() as opened, self._showing() as progress:
+            return align_project(*opened, progress, only=judge, max_cost=max_cost, rewrite=rewrite, rewriter=rewriter)
 
     def revise(self, judge: str, dimension: str) -> Revision:
         """Return a judge's misses on a dimension, with ways to correct a label, or to try and accept new criteria."""

@@ -69,7 +69,7 @@ def test_too_few_labels_and_an_output_that_is_an_input_are_refused(shop):
     pd.read_csv("labels.csv").assign(split="holdout").to_csv("labels.csv", index=False)
     assert "items in dev" in shop("align", *FILES).err
     shop.write("labels.csv", "id,value\n0,1\n1,5")
-    assert "20 unrelated items" in shop("align", *FILES).err
+    assert "8 unrelated items" in shop("align", *FILES).err
 
 
 def test_hanna_gains_on_the_items_that_were_not_fitted(shop, studies):

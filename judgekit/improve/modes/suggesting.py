@@ -100,8 +100,7 @@ def by_model(config: ProjectConfig, found: Overview, model: str, budget: Budget)
     words, numbers = {"type": "string"}, {"type": "array", "items": {"type": "integer"}}
     entry = strict_object({"name": words, "description": words, "notes": numbers})
     schema = strict_object({"modes": {"type": "array", "items": entry}})
-    request = writer.request_to(asked, _TASK, json.dumps(material, ensure_ascii=False), schema)
-    reply = writer.send(config, asked, request, budget)
+    reply = writer.ask(asked, budget, _TASK, json.dumps(material, ensure_ascii=False), schema)
     try:
         proposed = _Reply.model_validate(whole_object(reply.text)).modes
         if not all(each.name.strip() and all(0 < at <= len(notes) for at in each.notes) for each in proposed):
