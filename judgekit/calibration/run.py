@@ -39,7 +39,7 @@ def calibrate_study(study: Study, overall: Thresholds) -> Results:
         for judge in judges:
             panel, rows, evidence, score = part.judged_by(judge)
             on_dev = dev_slices(evidence, panel.shown)
-            decision = gate(evidence, model_labelled=panel.model_labelled, score=score)
+            decision = gate(evidence, model_labelled=panel.model_labelled, score=score, on_dev=on_dev)
             misses = Misses.of(evidence, panel, rows, study.items)
             worst = misses.worst()
             examples = failure_examples(decision.checks, evidence, panel, misses, rows, study.items)

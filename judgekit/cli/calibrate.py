@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from judgekit.cli.options import AsJson, Columns, Details, Many, MaxCost, pairs
+from judgekit.cli.options import AsJson, Columns, Details, Many, MaxCost, Renamed, pairs
 from judgekit.cli.output import deliver, prints_aside
 from judgekit.core.errors import InputError, counted
 lazy from judgekit import api
@@ -34,6 +34,7 @@ def calibrate(
     verdicts: Annotated[Many, Option(metavar="FILE", help="The judges' verdicts. Repeatable.")] = None,
     items: Annotated[Many, Option(metavar="FILE", help="What was graded: text, groups, tags. Repeatable.")] = None,
     column: Columns = None,
+    renamed: Renamed = None,
     as_json: AsJson = False,
     details: Details = False,
 ) -> None:
@@ -47,7 +48,7 @@ def calibrate(
     Tables may be CSV, TSV, xlsx or JSONL, long or wide.
     """
     is_sheet = target is not None and Path(target).is_file() and bool(Path(target).suffix)
-    if not any([human, judge, text, levels, rubric, labels, verdicts, items, column, is_sheet]):
+    if not any([human, judge, text, levels, rubric, labels, verdicts, items, column, renamed, is_sheet]):
         if not Path(SETTINGS).exists():
             raise InputError(
                 f"There is no {SETTINGS} here. Start a project with judgekit init; or give --rubric, --labels and "
@@ -79,6 +80,7 @@ def calibrate(
         text=text,
         levels=levels.split(",") if levels else (),
         columns=pairs("--column", column),
+        rename=pairs("--map", renamed),
         gate=pairs("--gate", gate),
         waive=waive or (),
         out=out,

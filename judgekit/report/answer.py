@@ -89,9 +89,11 @@ def reason(results: Results, choice: Choice) -> tuple[str, str]:
     if name in results.revoked:
         return f"Revoked: {results.revoked[name]}", ""
     if results.humans[name].disagree:
-        return "The experts disagree with each other, so no judge can be measured against them.", ""
+        return "The experts disagree with each other, so no judge can be certified.", f"{judge} comes closest."
     if result.score:
-        return f"{judge} gives a score, which needs a threshold to become the experts’ two labels.", ""
+        (lower, upper), cut = result.score.levels, result.score.cut
+        rule = "" if cut is None else f"So far the best is {upper if result.score.rising else lower} from {cut:g} up."
+        return f"{judge} gives a score, which needs a threshold to become {upper} or {lower}.", rule
     if has_only_dev(result):
         dev = result.dev_slices[0]
         caught = (

@@ -60,10 +60,12 @@ def _in_brief(results: Results) -> Iterator[Text]:
     """Yield a line for each judge that is not certified. Where none is, the closest one's reason is given in full."""
     choices, lines = answer.choices(results), []
     for dimension in results.dimensions:
-        choice = choices.get(dimension)
-        if not choice or results.humans[dimension].disagree:
+        choice, unsound = choices.get(dimension), results.humans[dimension].disagree
+        if not choice or unsound:
             lines.append(f"{dimension}: {content.expert_notes(results, dimension)}")
         for judge, result in content.graded(results, dimension).items():
+            if unsound and result.status is Outcome.INCONCLUSIVE:
+                continue  # the experts' line says why
             if choice and choice.judge == judge and not choice.certified:
                 lines.append(f"{judge} on {dimension}: {result.summary}")
                 lines += (f"  {line}" for line in content.asides(judge, result))

@@ -13,9 +13,11 @@ const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "
 /** Return a cell's name in the Direction filter. Dimensions with the same levels share it. */
 const direction = (dimension, ...cell) => JSON.stringify(cell.map((at) => dimensions.get(dimension).levels[at]));
 
+const textsOf = (row, item) => [...item.parts.map(([, text]) => text), row.explanation, ...row.notes];
 const rows = data.rows.map((row) => ({
   ...row,
   item: items.get(row.item),
+  texts: textsOf(row, items.get(row.item)),
   direction: direction(row.dimension, ...row.cell),
 }));
 const cells = data.cells.map(([judge, dimension, row, column, total, hidden]) => ({
@@ -53,8 +55,6 @@ function itemView(item) {
   return element("div", "parts", ...(blocks.length ? blocks : [element("p", "quiet", "Its text was not supplied.")]));
 }
 
-const labelsOf = (row) => row.labels.map(([expert, label]) => `${expert}: ${label}`);
-
 function reasonsView(row) {
   const side = (title, tone, ...children) => element("div", `side ${tone}`, element("h4", "", ...title), ...children);
   const quiet = (...text) => element("p", "quiet", ...text);
@@ -77,7 +77,7 @@ function reasonsView(row) {
 
 /** Return a line to tell an item by: the words around a match, else the start of what was asked. */
 function gist(row) {
-  const match = pattern && textsOf(row).map((at) => data.texts[at]).find((text) => pattern.test(text));
+  const match = pattern && row.texts.map((at) => data.texts[at]).find((text) => pattern.test(text));
   if (match) {
     const start = Math.max(match.search(pattern) - 30, 0);
     return (start ? "…" : "") + match.slice(start, start + 200);
@@ -107,16 +107,21 @@ function rowView(row, open) {
   return fillOnOpening(details, () => [element("div", "both", reasonsView(row), itemView(row.item))]);
 }
 
-const textsOf = (row) => [...row.item.parts.map(([, text]) => text), row.explanation, ...row.notes];
 const chosen = (filter) => form.elements[filter].value;
-const inScope = (each) => ["judge", "dimension"].every((filter) => ["", each[filter]].includes(chosen(filter)));
+
+/** Return the rows or cells of the chosen judge and dimension. */
+function inScope(list) {
+  const [judge, dimension] = [chosen("judge"), chosen("dimension")];
+  return list.filter((each) => (!judge || each.judge === judge) && (!dimension || each.dimension === dimension));
+}
 
 /** Offer the directions that the chosen judge and dimension have, each with its count. */
 function offerDirections(wanted) {
   const counts = new Map([["higher", 0], ["lower", 0]]);
-  const scope = rows.filter(inScope);
-  for (const row of scope) {
-    for (const key of [row.lean, row.direction].filter(Boolean)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  const add = (key) => key && counts.set(key, (counts.get(key) ?? 0) + 1);
+  for (const row of inScope(rows)) {
+    add(row.lean);
+    add(row.direction);
   }
   if (wanted && !counts.has(wanted)) counts.set(wanted, 0);
   const options = [...counts].filter(([key, count]) => count || key === wanted).map(([key, count]) => {
@@ -130,7 +135,7 @@ function offerDirections(wanted) {
 function tally() {
   const wanted = chosen("direction");
   const exact = !chosen("tag") && !pattern && !["higher", "lower"].includes(wanted);
-  const scope = cells.filter((cell) => inScope(cell) && (!wanted.startsWith("[") || cell.direction === wanted));
+  const scope = inScope(cells).filter((cell) => !wanted.startsWith("[") || cell.direction === wanted);
   const [total, hidden] = ["total", "hidden"].map((key) => scope.reduce((sum, cell) => sum + cell[key], 0));
   const sampled = exact && total > found.length ? `, sampled from ${number(total)}` : "";
   $("#count").textContent = `${counted(found.length, "disagreement")}${sampled}.`;
@@ -144,12 +149,11 @@ function filter(wanted = chosen("direction")) {
   pattern = words ? new RegExp(`(${words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "i") : null;
   const hits = [];
   const holdsWords = (at) => (hits[at] ??= pattern.test(data.texts[at]));
-  found = rows.filter(
+  found = inScope(rows).filter(
     (row) =>
-      inScope(row) &&
-      ["", row.lean, row.direction].includes(wanted) &&
+      (!wanted || row.lean === wanted || row.direction === wanted) &&
       (!tag || row.item.tags.includes(tag)) &&
-      (!pattern || pattern.test(row.item.id) || textsOf(row).some(holdsWords)),
+      (!pattern || pattern.test(row.item.id) || row.texts.some(holdsWords)),
   );
   tally();
   $("#save").disabled = !found.length;
@@ -178,7 +182,7 @@ function save() {
     row.item.id, row.dimension, row.judge, row.label, row.verdict,
     data.texts[row.explanation],
     row.notes.map((at) => data.texts[at]).join("\n"),
-    labelsOf(row).join("\n"),
+    row.labels.map(([expert, label]) => `${expert}: ${label}`).join("\n"),
     row.item.tags.join(", "),
     row.item.parts.map(([title, text]) => `${data.texts[title]}: ${data.texts[text]}`).join("\n\n"),
   ]);
