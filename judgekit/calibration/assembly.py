@@ -1,5 +1,6 @@
 """Joining labels, verdicts and items into a study. Files and projects both go through here."""
 
+import re
 from collections.abc import Sequence
 from heapq import nsmallest
 from typing import Any
@@ -14,9 +15,12 @@ from judgekit.calibration.study import LABEL_COLUMNS, SCORE_COLUMNS, VERDICT_COL
 from judgekit.core.answers import Answer, folded, number
 from judgekit.core.errors import InputError, counted, listed, quoted
 from judgekit.core.item import Item
+from judgekit.core.remedies import Option
 from judgekit.core.rubric import Rubric
 from judgekit.core.scale import RAW_SCORE
 from judgekit.core.selection import PICKED, Selection
+
+_MADE_ID = re.compile("[0-9a-f]{12}")
 
 
 def assemble(
@@ -112,5 +116,8 @@ def _unmatched(ids: NDArray[Any], these: Bools, name: str, those: Bools, other_n
     examples = listed(nsmallest(6, alone), 5)
     if not (these & those).any():
         theirs = listed(nsmallest(6, ids[those]), 5)
-        raise InputError(f"No id in the {name} ({examples}) is in the {other_name} ({theirs}).{hint}")
+        by_text = t"A file with no ids is matched by its text: give one that has both as {Option('items', '')} too."
+        made = any(_MADE_ID.fullmatch(each[0]) for each in (alone, ids[those]))
+        cause = f"No id in the {name} ({examples}) is in the {other_name} ({theirs}).{hint}"
+        raise InputError(cause, by_text if made else "")
     return [f"Not in the {other_name}: {counted(len(alone), 'id')} of the {name} ({examples}).{hint}"]

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from judgekit.cli.options import AsJson, Columns, Many, pairs
+from judgekit.cli.options import AsJson, Columns, Many, Renamed, pairs
 from judgekit.cli.output import say
 from judgekit.core.errors import counted
 lazy from judgekit.project import Project
@@ -28,9 +28,7 @@ def import_(
     judge: Annotated[Many, Option(metavar="COLUMN", help="In a wide table, a column of verdicts. Repeatable.")] = None,
     name: Annotated[str | None, Option(help="Whose labels or verdicts they are, if no column says.")] = None,
     column: Columns = None,
-    renamed: Annotated[
-        Many, Option("--map", metavar="NAME=DIMENSION", help="The dimension of a log's score or label. Repeatable.")
-    ] = None,
+    renamed: Renamed = None,
     sample: Annotated[int | None, Option(metavar="N", min=1, help="Take a stratified sample of each file.")] = None,
     redact: Annotated[bool, Option("--redact", help="Mask e-mail addresses, and phone and card numbers.")] = False,
     redact_pattern: Annotated[Many, Option(metavar="REGEX", help="Mask those, and this too. Repeatable.")] = None,

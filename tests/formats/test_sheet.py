@@ -33,7 +33,7 @@ def sheet(mine, gpt, options=None, **columns):
     ],
 )
 def test_the_scale_that_was_taken_is_stated(mine, gpt, scale):
-    assert f"Scale of label: {scale}." in sheet(mine, gpt).notices[0]
+    assert f"Scale of label: {scale}." in " ".join(sheet(mine, gpt).notices)
 
 
 def test_a_typo_is_refused_and_does_not_become_a_class():
@@ -63,7 +63,7 @@ def test_the_text_column_that_was_taken_is_stated(columns, options, taken):
         options,
         **dict.fromkeys(columns, ("Some words that make a sentence.", "And some more.")),
     )
-    assert f"Text: {taken}" in report.notices[1]
+    assert f"Text: {taken}" in " ".join(report.notices)
 
 
 def test_which_columns_are_human_is_never_guessed():

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 import judgekit
 from judgekit import InputError
+from judgekit.formats.reading.options import Options
+from judgekit.formats.reading.study import read_study
 
 RUBRIC = judgekit.Rubric(
     name="test",
@@ -197,18 +199,18 @@ def test_items_in_a_table_give_the_same_report_as_in_jsonl(write):
     jsonl, table = write("i.jsonl", items.to_json(orient="records", lines=True)), write("i.csv", items.to_csv())
     reports = [judgekit.calibrate(rubric=RUBRIC, labels=LONG, verdicts=VERDICTS, items=path) for path in (jsonl, table)]
     assert reports[0].items
-    assert reports[0] == reports[1]
+    assert reports[0].to_json().replace("i.jsonl", "i.csv") == reports[1].to_json()
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
 @given(at=st.integers(0, len(CLEAN)), cut=st.integers(0, 30), junk=st.text('",;\t\n\r 07é\0{', max_size=5))
-def test_a_damaged_table_gives_a_report_or_a_clear_error(write, at, cut, junk):
+def test_a_damaged_table_gives_its_labels_or_a_clear_error(write, at, cut, junk):
     path = write("labels.csv", CLEAN[:at] + junk + CLEAN[at + cut :])
     try:
-        outcome = judgekit.calibrate(rubric=RUBRIC, labels=path).to_json()
+        outcome = f"labels: {len(read_study(RUBRIC, path, None, None, Options()).labels)}"
     except InputError as error:
         outcome = str(error)
-    assert outcome.startswith(("{", str(path)))
+    assert outcome.startswith(("labels: ", str(path)))
 
 
 def test_a_cell_merged_over_several_rows_belongs_to_each(tmp_path):

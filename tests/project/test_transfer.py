@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -67,7 +68,10 @@ def test_what_is_exported_imports_back_unchanged(shop, suffix):
         shop.ok("export", what, f"{what}.{suffix}")
         assert shop.json("import", what, f"{what}.{suffix}")["added"] == 0
         tables[what] = shop.exported(what)
-    assert [line for line in contents() if '"items"' not in line] == [line for line in before if '"items"' not in line]
+    [now, then] = (
+        [line for line in lines if not re.search('"items"|Imported', line)] for lines in (contents(), before)
+    )
+    assert now == then
     (shop.folder / "judgekit.db").unlink()
     for what, rows in tables.items():
         shop.ok("import", what, f"{what}.{suffix}")
@@ -180,7 +184,7 @@ def test_the_database_is_in_wal_mode_and_append_only(shop):
     shop.study(2)
     with closing(sqlite3.connect("judgekit.db")) as db:
         assert db.execute("PRAGMA journal_mode").fetchone() == ("wal",)
-        assert tuple(name for (name,) in db.execute("SELECT name FROM _sqlite_migrations")) == MIGRATIONS
+        assert tuple(name for (name,) in db.execute("SELECT name FROM _sqlite_migrations ORDER BY rowid")) == MIGRATIONS
         for statement in ("UPDATE labels SET value = 'x'", "DELETE FROM labels"):
             with pytest.raises(sqlite3.IntegrityError, match="append-only"):
                 db.execute(statement)

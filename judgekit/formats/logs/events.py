@@ -11,7 +11,7 @@ from judgekit.formats.logs.findings import Findings, Numbered, Record
 from judgekit.formats.logs.gen_ai import Span, is_ruling, named_tool
 from judgekit.formats.logs.messages import first_of, said
 from judgekit.formats.logs.spans import attributes_of, seconds
-from judgekit.formats.logs.traces import ELAPSED, items_of
+from judgekit.formats.logs.traces import ELAPSED, STARTED, as_timestamp, items_of
 
 _RUN, _EVENT = ("runId", "run_id"), ("event", "event_type", "eventType")
 
@@ -87,7 +87,9 @@ def _steps(events: list[Span]) -> list[Span]:
     """
     timed = all(event.start for event in events)
     elapsed = round(max(each.start for each in events) - min(each.start for each in events), 6) if timed else None
-    spans = [Span("", "", "", "", 0, 0, {ELAPSED: elapsed})]
+    spans = [
+        Span("", "", "", "", 0, 0, {ELAPSED: elapsed, STARTED: as_timestamp(min(event.start for event in events))})
+    ]
     known: dict[tuple[str, ...], list[_Step]] = {}
     for place, event in enumerate(sorted(events, key=lambda event: event.start) if timed else events):
         if is_ruling(event.name):

@@ -108,7 +108,10 @@ def _grades(item: str, grading: Record) -> Iterator[Grade]:
         seen[name] += 1
         name += f"-{seen[name]}" if seen[name] > 1 else ""
         model = str((provider.get("id") if isinstance(provider, dict) else provider) or "")
-        if metadata.get("graderError") or (not component["pass"] and _GRADER_FAILED.match(reason)):
+        if kind == "human":  # a thumb up or down in its viewer
+            note = component.get("comment") or grading.get("comment") or ""
+            yield Grade(item, name, "expert", float(component["pass"]), bool(component["pass"]), note, "human")
+        elif metadata.get("graderError") or (not component["pass"] and _GRADER_FAILED.match(reason)):
             yield Grade(item, name, kind, "error", None, reason, model=model)
         elif isinstance(levels := metadata.get("judgekit"), dict):
             yield from (Grade(item, each, "judgekit", value, None, reason) for each, value in levels.items())

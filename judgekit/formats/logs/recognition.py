@@ -9,11 +9,14 @@ from judgekit.core.errors import InputError, quoted, shortened
 from judgekit.formats.logs import chat, events, inspect_ai, label_studio, promptfoo, spans
 from judgekit.formats.logs.findings import Findings, Numbered, Record
 from judgekit.formats.tables import jsonl, parquet
+from judgekit.formats.tables.documents import Rows
 from judgekit.formats.tables.jsonl import Records
 
 SUFFIXES = (*jsonl.SUFFIXES, *parquet.SUFFIXES, inspect_ai.SUFFIX)
 
 _LOOK_AT = 5  # a log may begin with a line or two about itself
+
+type Unpack = Callable[[Record], Rows | None]
 
 
 class Format(NamedTuple):
@@ -32,14 +35,21 @@ _FORMATS = (
 )
 
 
-def records_in(path: Path, found: Findings, *, items: bool) -> Records:
+def records_in(path: Path, found: Findings, *, items: bool, unpack: Unpack | None = None) -> Records:
     """Return a log's items, or the file's own records if it is in no known format.
 
-    With `items`, those may also be requests and replies of a chat API.
+    With `items`, those may also be requests and replies of a chat API. `unpack` finds the rows in a file that is one
+    JSON document.
     """
     suffix = path.suffix.lower()
     read = {inspect_ai.SUFFIX: inspect_ai.read_archive, **dict.fromkeys(parquet.SUFFIXES, parquet.read_parquet)}
     records = read.get(suffix, jsonl.read_json)(path)
+    if unpack and suffix == ".json":
+        first = list(islice(records.numbered, 2))
+        records = records._replace(numbered=chain(first, records.numbered))
+        alone = first[0][1] if len(first) == 1 and records.unit == "line" else None
+        if isinstance(alone, dict) and not any(each.fits(alone) for each in _FORMATS) and (rows := unpack(alone)):
+            records = Records(enumerate(rows.records, 1), "entry", shape=rows.shape)
     return recognised(str(path), records, found, items=items, look_at=1 if suffix == inspect_ai.SUFFIX else _LOOK_AT)
 
 

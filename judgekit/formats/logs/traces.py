@@ -3,6 +3,7 @@
 import pickle
 from array import array
 from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
 from tempfile import SpooledTemporaryFile
 
 from judgekit.core.errors import CouldNotFinish
@@ -16,6 +17,9 @@ MAX_SPANS = 100_000
 
 ELAPSED = "judgekit.seconds"
 """An attribute that gives a run's duration, where the spans' times do not."""
+
+STARTED = "judgekit.timestamp"
+"""And one that gives its start."""
 
 _OURS = (".final_state", ".case_id")  # under any prefix, such as app.
 _IN_MEMORY = 64 * 1024**2
@@ -44,6 +48,11 @@ def items_of(
                     yield number, {"id": trace} | item
     except OSError as error:
         raise CouldNotFinish(f"The folder for temporary files cannot hold the spans ({error.strerror}).") from None
+
+
+def as_timestamp(seconds: float) -> str | None:
+    """Return seconds since 1970 as ISO text in UTC, or None if they are too few or too many to be a date."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat() if 1e8 < seconds < 1e10 else None
 
 
 def _once_each(spans: Iterable[Span]) -> list[Span]:
@@ -79,6 +88,7 @@ def _item(spans: list[Span], found: Findings) -> Record | None:
         "case_id": first_of(known, "case_id", "caseId", "case.id", "test.case.name", "case_name"),
         "trial": known.get("trial"),
         "seconds": known.get(ELAPSED, round(end - min(span.start for span in spans), 6)),
+        "timestamp": known.get(STARTED) or as_timestamp(min(span.start for span in spans)),
         "cost": first_of(known, "cost", "cost_usd"),
         "stop_reason": "error" if failed else known.get("stop_reason"),
         "error": failed.error if failed else None,

@@ -11,12 +11,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from judgekit.agreement.estimate import Bools
-from judgekit.core.answers import folded
+from judgekit.core.answers import Answer, folded
 from judgekit.core.errors import InputError, counted, listed, quoted, suggestion
 from judgekit.core.rubric import Rubric, name_key
+from judgekit.core.scale import Kind
 from judgekit.formats.reading.headers import Headers
-from judgekit.formats.reading.layout import Layout, Role, find_layout
-from judgekit.formats.tables.table import Table, constant, mapped
+from judgekit.formats.reading.layout import GradeColumn, Layout, Role, find_layout
+from judgekit.formats.reading.values import ABSENT, are_picks, reader_of
+from judgekit.formats.tables.table import Cells, Table, constant, mapped
 
 
 @dataclass
@@ -45,7 +47,7 @@ class Grades:
             self.add(name, np.repeat(np.array([read("")], dtype), len(self.rows)))
             return
         texts = self.table.text(self.layout.fields[name])[self.cells("row")]
-        values = mapped(texts, lambda text: read(folded(text)))
+        values = mapped(texts, lambda text: read("" if folded(text) in ABSENT else folded(text)))
         if (unread := np.flatnonzero(np.equal(values, np.array(None)))).size:
             way_out = f"Write {expected}; or rename the column, if it means something else."
             self.table.refuse(self.cells("row")[unread[0]], f"{quoted(texts[unread[0]])} is no {name}. {way_out}")
@@ -110,13 +112,16 @@ def grades_in(
             "column": constant(grade.name, size),
             "item_id": ids,
             "dimension": constant(grade.dimension, size) if grade.dimension else dimensions,
-            role.rater: constant(grade.rater, size) if grade.rater else raters,
+            role.rater: _raters(grade, raters if role.rater in fields else None, size),
             role.comment: table.text(grade.comment),
             "text": table.text(grade.name),
         }
         for grade in layout.grades
     ]
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    absent = {text for text in pd.unique(columns["text"]) if len(text) < 5 and _is_absent(text, rubric)}
+    blanked = np.isin(columns["text"], [*absent]) if absent else np.zeros(0, int)
+    columns["text"][blanked] = ""
     given = (columns["text"] != "") | (("sample" in fields or layout.is_history) and len(parts) == 1)
     grades = Grades(table, role, layout, pd.DataFrame(index=pd.RangeIndex(int(given.sum()))))
     for name, cells in columns.items():
@@ -130,13 +135,19 @@ def grades_in(
     _one_spelling_a_rater(grades)
     _match_dimensions(grades, rubric)
     _read_values(grades, rubric)
-    if layout.guessed:
-        grades.notices.append(
-            f"Took these columns of the {role.name} for {role.rater}s: {listed(grade.name for grade in layout.grades)}."
-        )
-    if named and (beside := [name for field, name in fields.items() if field not in ("item_id", role.comment)]):
-        grades.notices.append(f"Read with the {role.name}: {listed(beside)}.")
+    if absent:
+        grades.notices.append(f"Took {listed(sorted(absent))} for a blank in {counted(int(blanked.sum()), 'cell')}.")
     return grades
+
+
+def _raters(column: GradeColumn, in_rows: Cells | None, size: int) -> Cells:
+    if in_rows is None:
+        return constant(column.rater or "", size)
+    return mapped(in_rows, lambda name: name and f"{name} {column.rater}") if column.rater else in_rows
+
+
+def _is_absent(text: str, rubric: Rubric) -> bool:
+    return folded(text) in ABSENT and all(each.scale.read(text)[0] is Answer.ERROR for each in rubric.dimensions)
 
 
 def _one_spelling_a_rater(grades: Grades) -> None:
@@ -170,6 +181,9 @@ def _read_values(grades: Grades, rubric: Rubric) -> None:
     rows_of = grades.rows.groupby("dimension").indices
     for dimension in rubric.dimensions:
         if (rows := rows_of.get(dimension.name)) is not None:
-            read[rows] = mapped(grades.cells("text")[rows], dimension.scale.read, read.dtype)
+            distinct = pd.unique(texts := grades.cells("text")[rows])
+            read[rows] = mapped(texts, reader_of(dimension.scale, distinct), read.dtype)
+            if dimension.kind is Kind.PAIRWISE and are_picks(distinct):
+                grades.notices.append("Pairs are picked by number: 1 is the first, 2 the second, and 0 a tie.")
     grades.add("answer", read["answer"].copy())
     grades.add("value", read["value"].copy())

@@ -7,7 +7,7 @@ from judgekit.core.errors import InputError, listed, quoted, suggestion
 from judgekit.core.remedies import Option
 from judgekit.core.rubric import name_key
 from judgekit.formats.reading.spellings import FIELDS
-from judgekit.formats.tables.table import HeaderScore, Table
+from judgekit.formats.tables.table import HeaderScore, Table, objects
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Headers:
 
     def __post_init__(self) -> None:
         known = {name for role, names in FIELDS.items() for plain in names for name in (plain, f"{role}.{plain}")}
-        for name in self.own.keys() - known:
+        for name in self.own.keys() - known - {"side"}:
             plain = sorted(name for name in known if "." not in name)
             raise InputError(t"{Option('columns', '')}: {quoted(name)} is not a field.", suggestion(name, plain))
 
@@ -43,7 +43,7 @@ class Headers:
         def score(names: Sequence[str]) -> int:
             keys = set(map(name_key, names))
             if own := len(keys.intersection(map(name_key, named))):
-                return 100 * own + len(keys & known)
+                return 2 * own + len(keys & known)
             return len(keys & known) if keys & ids or ("items" in roles and len(keys & known) > 1) else 0
 
         return score
@@ -62,6 +62,8 @@ class Headers:
         Where several could hold a field, that is an error; but a field in `first` takes the first of them.
         """
         free = {name: name_key(name) for name in table.header if name not in taken}
+        parts = {name_key(part) for name in self.own.values() if "+" in name for part in name.split("+")}
+        parts -= set(FIELDS["items"]["system"]) if role == "items" else set()
         found: dict[str, str] = {}
         for name in FIELDS[role]:
             for option, key in self._mapped(role, name).items():
@@ -71,7 +73,7 @@ class Headers:
         for name, keys in FIELDS[role].items():
             if name in found or (only and name not in only):
                 continue
-            spent = {*found.values(), *self.fixed}
+            spent = {*found.values(), *self.fixed, *(column for column in free if free[column] in parts)}
             columns = [column for column, key in free.items() if key in keys and column not in spent]
             columns = [column for column in columns if free[column] == keys[0]] or columns
             if len(columns) > 1 and name not in first:
@@ -82,6 +84,16 @@ class Headers:
             if columns:
                 found[name] = columns[0]
         return found
+
+    def combined(self, table: Table) -> Table:
+        """Return the table with a column for each name such as `doc+system`, which joins the cells of those two."""
+        spelt = {name_key(name): name for name in table.header}
+        for name in self.own.values():
+            parts = [spelt.get(name_key(part), "") for part in name.split("+")]
+            if len(parts) > 1 and all(parts) and name_key(name) not in spelt:
+                rows = zip(*map(table.text, parts), strict=True)
+                table = table.with_column(name, objects("/".join(row) if any(row) else "" for row in rows))
+        return table
 
     def check_all_used(self) -> None:
         for option in self.own.keys() - self._used:
@@ -95,9 +107,10 @@ class Headers:
 
 def no_column(table: Table, field: str) -> InputError:
     found = listed(filter(None, table.header))
+    two = t" If it is in two columns: {Option('columns', 'ONE+OTHER', 'id')}." if field.endswith("id") else ""
     return InputError(
         f"{table.source}: no column holds the {field} (there are: {found}).",
-        t"Name it: {Option('columns', 'NAME', field)}.",
+        t"Name it: {Option('columns', 'NAME', field)}.{two}",
     )
 
 

@@ -1,21 +1,27 @@
 """The scale of a sheet that comes with no rubric."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from judgekit.agreement.estimate import Bools
-from judgekit.core.answers import NOT_APPLICABLE_SPELLINGS, RESERVED, Answer, folded, number
+from judgekit.core.answers import NOT_APPLICABLE_SPELLINGS, RESERVED, Answer, folded
 from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.remedies import Advice, Option
 from judgekit.core.rubric import Dimension, Rubric, name_key
 from judgekit.core.scale import RAW_SCORE, Kind
 from judgekit.formats.config.reader import validated
-from judgekit.formats.tables.table import Table, mapped
+from judgekit.formats.reading.headers import column_named
+from judgekit.formats.reading.layout import LABELS, VERDICTS, Role
+from judgekit.formats.reading.options import Options
+from judgekit.formats.reading.values import ABSENT, PICKS, number_and_words, reader_of
+from judgekit.formats.tables.table import Table
 
 MAX_CLASSES = 50
+
+_PICKED = re.compile(r"winner|prefer|pref\b|choice|chosen|pick|better")
 
 # A scale is taken when this share of the labels fits it. The rest are then refused as slips: were they
 # taken for classes, one typo would make the scale nominal and so switch off the length check.
@@ -25,23 +31,46 @@ _MOST = 0.8
 _STRAY = 0.05
 
 
-def infer_rubric(
-    sheet: Table, human: Sequence[str], judge: Sequence[str], by: str | None, levels: Sequence[str]
-) -> Rubric:
-    """Return a rubric with one dimension, or one for each name in the column `by`. `levels` give its scale."""
+def infer_rubric(sheet: Table, options: Options, *, pairs: bool) -> Rubric:
+    """Return a rubric with one dimension, or one for each that a column or `options.renamed` names.
 
-    def cells(columns: Sequence[str], rows: Bools) -> Counter[str]:
-        return Counter(text for column in columns for text in sheet.text(column)[rows].tolist())
+    With `pairs`, the sheet's items are pairs of outputs.
+    """
+    named = [column_named(sheet, name) for name in (*options.human, *options.judge)]
+    by = options.headers.match(sheet, "labels", taken=named, only=["dimension"]).get("dimension")
+    homes = {name_key(theirs): ours for theirs, ours in options.renamed.items()}
+    names, said = dict[str, str](), dict[tuple[str, Role], Counter[str]]()
+    for role in (LABELS, VERDICTS):
+        table = options.side(role, sheet)
+        for column in (column_named(table, name) for name in options.columns_of(role)):
+            for (name, text), count in Counter(zip(table.text(by), table.text(column), strict=True)).items():
+                if name := homes.get(name_key(column), name if by else "label"):
+                    said.setdefault((names.setdefault(name_key(name), name), role), Counter())[text] += count
+    picked = any(_PICKED.search(name.casefold()) for name in named)
+    dimensions = []
+    for name in names.values():
+        labels, verdicts = (said.get((name, role), Counter()) for role in (LABELS, VERDICTS))
+        given = {"kind": Kind.ORDINAL, "levels": options.levels} if options.levels else None
+        scale = given or _picks(labels, sheet.source, pairs=pairs, picked=picked)
+        columns = [each for each in options.human if homes.get(name_key(each), name) == name]
+        asked = {"name": name, "question": f"What do the experts put in {listed(columns)}?", "allow_na": True}
+        dimensions.append(asked | (scale or infer_scale(labels, verdicts, sheet.source)))
+    return validated(Rubric, {"name": "sheet", "dimensions": dimensions}, lambda _: sheet.source)
 
-    names, dimensions = sheet.text(by), {}
-    for name in dict.fromkeys(names.tolist()) if by else [""]:
-        if (name or not by) and name_key(name) not in dimensions:
-            rows = mapped(names, name_key) == name_key(name)
-            given = {"kind": Kind.ORDINAL, "levels": levels}
-            scale = given if levels else infer_scale(cells(human, rows), cells(judge, rows), sheet.source)
-            question = f"What do the experts put in {listed(human)}?"
-            dimensions[name_key(name)] = {"name": name or "label", "question": question, "allow_na": True, **scale}
-    return validated(Rubric, {"name": "sheet", "dimensions": [*dimensions.values()]}, lambda _: sheet.source)
+
+def _picks(labels: Mapping[str, int], place: str, *, pairs: bool, picked: bool) -> dict[str, Any] | None:
+    """Return the pairwise kind if numbers pick one of a pair. `picked` says that a column's name suggests so."""
+    numbers = _numbers(labels).keys() if all(not number_and_words(text)[1] for text in labels) else set()
+    if (pairs or picked) and {1, 2} <= numbers <= PICKS.keys():
+        return {"kind": Kind.PAIRWISE}
+    if pairs and 0 < len(numbers) <= 3:
+        found = [f"{value:g}" for value in sorted(numbers)]
+        example = ",".join(map("=".join, zip(("a", "b", "tie"), found, strict=False)))
+        raise InputError(
+            f"{place}: the items are pairs, and nothing says which output each of {listed(found)} picks.",
+            t"Say so, as in {Option('levels', example)}. If it is a scale: {Option('levels', ','.join(found))}.",
+        )
+    return None
 
 
 def describe_scale(dimension: Dimension) -> str:
@@ -60,26 +89,37 @@ def refuse_other_words(verdicts: pd.DataFrame, rubric: Rubric, place: str) -> No
         if words and not scores and not (rows["answer"] == Answer.VALUE).any():
             scale = rubric.by_name[rows["dimension"].iloc[0]].scale.choices()
             cause = f"the column {quoted(column)} has {listed(words, 4)}, but the experts use {scale}"
-            raise InputError(f"{place}: {cause}.", "Use the same words in both.")
+            raise InputError(
+                f"{place}: {cause}.",
+                t"Use the same words in both, or say what each means: {Option('levels', 'fail=bad,pass=good')}.",
+            )
 
 
 def infer_scale(labels: Mapping[str, int], verdicts: Mapping[str, int], place: str) -> dict[str, Any]:
     """Return a dimension's `kind` and scale, from how often each text stands in the experts' and the judges' cells."""
-    given = Counter({text: count for text, count in labels.items() if text and folded(text) not in RESERVED})
+    given = Counter(
+        {text: count for text, count in labels.items() if text and folded(text) not in {*RESERVED, *ABSENT}}
+    )
+    verdicts = {text: count for text, count in verdicts.items() if folded(text) not in ABSENT}
     values = Counter({text: count for text, count in given.items() if folded(text) not in NOT_APPLICABLE_SPELLINGS})
     if not values:
         raise InputError(f"{place}: the experts' columns hold no labels.")
     numbers, judged = _numbers(values), _numbers(verdicts)
 
     def fits(kind: Kind) -> bool:
-        scale = Dimension(name="-", kind=kind, question="-").scale
-        return sum(count for text, count in values.items() if scale.read(text)[0] == 0) >= _MOST * values.total()
+        read = reader_of(Dimension(name="-", kind=kind, question="-").scale)
+        return sum(count for text, count in values.items() if read(text)[0] == 0) >= _MOST * values.total()
 
-    if numbers.total() >= _MOST * values.total():
+    worded = {found: text for text in values if (found := number_and_words(text))[1] and found[0] is not None}
+    if {words for _, words in worded} & set(map(folded, verdicts)) and not fits(Kind.BINARY):
+        return {"kind": Kind.ORDINAL, "levels": [worded[each] for each in sorted(worded)]}
+    if numbers.total() >= _MOST * values.total() and not worded:
         return _numeric(numbers, judged)
     for kind in (Kind.BINARY, Kind.PAIRWISE):
         if fits(kind) and not (kind is Kind.PAIRWISE and "c" in map(folded, values)):
             return {"kind": kind}
+    if numbers.total() >= _MOST * values.total():
+        return _numeric(numbers, judged)
     spelling = {folded(text): text for text, _ in reversed(given.most_common())}
     if len(spelling) > MAX_CLASSES:
         raise InputError(
@@ -105,7 +145,7 @@ def infer_scale(labels: Mapping[str, int], verdicts: Mapping[str, int], place: s
 def _numbers(texts: Mapping[str, int]) -> Counter[float]:
     numbers: Counter[float] = Counter()
     for text, count in texts.items():
-        if (value := number(folded(text).removesuffix("%").strip())) is not None:
+        if (value := number_and_words(text)[0]) is not None:
             numbers[value] += count
     return numbers
 

@@ -24,7 +24,7 @@ from judgekit.formats.tables.cells import cell_text, is_blank, without_numpy
 def as_item(given: Item | Mapping[str, Any]) -> Item:
     """Return a mapping as an item.
 
-    Keys are matched as a file's columns are. Others are passed over, unless they look like a slip.
+    Keys are matched as a file's columns are. Others are kept as `extra`, unless they look like a slip.
     """
     if isinstance(given, Item):
         return given
@@ -38,6 +38,8 @@ def as_item(given: Item | Mapping[str, Any]) -> Item:
         complete_outputs(item, keys)
     except ValueError as error:
         raise InputError(f"The item cannot be read: {error}.") from None
+    others = {str(key): without_numpy(cell) for key, cell in given.items() if str(key) not in keys.values()}
+    item.extra = {key: "" if is_blank(cell) else cell for key, cell in others.items()} or None
     return item
 
 
@@ -85,7 +87,7 @@ def _name(cell: Any) -> str | None:
     return cell_text(cell) or None
 
 
-def _structure(cell: Any) -> Any:
+def as_structure(cell: Any) -> Any:
     """Return the list or mapping that a cell holds as JSON, or as pandas saves it. Other text stays text."""
     if isinstance(cell, np.ndarray | tuple):
         return list(cell)
@@ -97,14 +99,14 @@ def _structure(cell: Any) -> Any:
 
 
 def _messages(cell: Any) -> list[dict[str, Any]]:
-    messages = _structure(cell)
+    messages = as_structure(cell)
     if isinstance(messages, str) and messages.lstrip()[:2] not in ("[{", "[\n"):
         return [{"role": "transcript", "content": messages}]
     return as_messages(messages)
 
 
 def _claims(cell: Any) -> list[dict[str, str]]:
-    claims = _structure(cell)
+    claims = as_structure(cell)
     claims = (
         [{"text": claim} if isinstance(claim, str) else claim for claim in claims]
         if isinstance(claims, list)
@@ -116,7 +118,7 @@ def _claims(cell: Any) -> list[dict[str, str]]:
 
 
 def _tags(cell: Any) -> tuple[str, ...]:
-    tags = cell if isinstance(cell, list) else _structure(cell)
+    tags = cell if isinstance(cell, list) else as_structure(cell)
     if isinstance(tags, dict):
         tags = [f"{key}={cell_text(value)}" for key, value in tags.items()]
     names = map(cell_text, tags if isinstance(tags, list) else re.split("[,;|]", cell_text(tags)))
@@ -140,7 +142,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "messages": _messages,
     "claims": _claims,
     "tags": _tags,
-    **dict.fromkeys(["state", "metadata"], _structure),
+    **dict.fromkeys(["state", "metadata"], as_structure),
     **dict.fromkeys(["group", "system", "system_a", "system_b"], _name),
     **dict.fromkeys(["length", "length_a", "length_b"], _length),
 }

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from judgekit.core.answers import Answer, folded, number
@@ -11,8 +11,10 @@ from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.families import is_model
 from judgekit.core.remedies import Option
 from judgekit.core.rubric import Rubric, name_key
+from judgekit.core.scale import Kind
 from judgekit.formats.reading.headers import Headers, column_named, no_column
-from judgekit.formats.reading.spellings import EITHER_RATER, FIELDS, WORDS
+from judgekit.formats.reading.spellings import EITHER_RATER, FIELDS, WORDS, is_quality, words
+from judgekit.formats.reading.values import reader_of
 from judgekit.formats.tables.table import Table
 
 
@@ -33,6 +35,7 @@ _BOOKKEEPING = re.compile(
     r"\b(confidence|difficulty|time|date|seconds|duration|latency|cost|tokens|version|row|index|unnamed)\b|^(no?)?$"
 )
 _MIN_PROSE = 15
+_LOOK_AT = 20_000
 _MADE = re.compile(r"\b(ai|llm|model|machine|auto|automatic|synthetic|generated|judge)\b")
 _DIGEST = re.compile(r"[0-9a-f]{16}|earlier( \d+)?")
 _COMMENT_KEYS = {*FIELDS["labels"]["note"], *FIELDS["verdicts"]["explanation"]}
@@ -40,12 +43,17 @@ _COMMENT_KEYS = {*FIELDS["labels"]["note"], *FIELDS["verdicts"]["explanation"]}
 
 @dataclass(frozen=True)
 class GradeColumn:
-    """A column of grades. A dimension or rater of None is read from that field's column, row by row."""
+    """A column of grades. A dimension of None is read from that field's column, row by row.
+
+    So is the rater, where there is such a column. A `rater` here then tells this column from the others.
+    """
 
     name: str
     dimension: str | None
     rater: str | None
     comment: str | None
+    order: str = ""
+    """ab or ba, where a judge has a column for each order of a pair."""
 
 
 class Layout(NamedTuple):
@@ -53,8 +61,6 @@ class Layout(NamedTuple):
 
     fields: dict[str, str]
     grades: list[GradeColumn]
-    guessed: bool = False
-    """The columns were taken for raters because of what they hold."""
 
     @property
     def columns(self) -> set[str]:
@@ -78,9 +84,7 @@ def find_layout(
     dimensions = {name_key(dimension.name): dimension.name for dimension in rubric.dimensions}
     long = "dimension" in headers.match(table, role.name, taken=named, only=["dimension"])
     exact = [] if long else [column for column in table.header if name_key(column) in dimensions]
-    unfit = [
-        column for column in table.header if _means_something_else(table, column, role, len(named), len(dimensions))
-    ]
+    unfit = [column for column in table.header if _means_something_else(table, column, role, named, rubric)]
     wanted = [field for field in FIELDS[role.name] if field != "value" or not named]
     own = [column for column in unfit if name_key(column) not in map(name_key, headers.own.values())]
     fields = headers.match(
@@ -90,7 +94,8 @@ def find_layout(
         raise no_column(table, "item_id")
     if named:
         homes = {name_key(theirs): ours for theirs, ours in renamed.items()}
-        return Layout(fields, [_graded(table, each, role, rubric, fields, homes.get(name_key(each))) for each in named])
+        columns = [_graded(table, each, role, rubric, fields, homes.get(name_key(each))) for each in named]
+        return Layout(fields, _told_apart(_in_two_orders(columns, role, rubric)))
 
     rater = None if role.rater in fields else role.default_rater
     if "value" in fields and (not exact or name_key(fields["value"]) == "value"):
@@ -114,10 +119,47 @@ def find_layout(
         if role.name == LABELS.name and is_model(grade.name):
             cause = f"the column {quoted(grade.name)} looks like a judge's"
             raise InputError(f"{table.source}: {cause}.", t"Name the experts' columns with {Option('human', '')}.")
-    return Layout(fields, grades or guessed, guessed=not grades)
+    qualities = {word for grade in guessed for word in words(grade.name) if is_quality(word)}
+    if not grades and len(rubric.dimensions) == 1 and not long and len(qualities) > 1:
+        option = Option("human" if role.name == LABELS.name else "judge", "")
+        raise InputError(
+            f"{table.source}: the columns are on several dimensions ({listed(sorted(qualities))}).",
+            t"Add them to the rubric, or name the columns of one with {option}.",
+        )
+    return Layout(fields, _in_two_orders(grades or guessed, role, rubric))
 
 
-def _means_something_else(table: Table, column: str, role: Role, named: int, dimensions: int) -> bool:
+def _in_two_orders(columns: list[GradeColumn], role: Role, rubric: Rubric) -> list[GradeColumn]:
+    """Make one judge of two columns on a pair whose names differ by an order: `gpt_ab` and `gpt_ba`."""
+    pairs = {None, *(each.name for each in rubric.dimensions if each.kind is Kind.PAIRWISE)}
+    if role.name != VERDICTS.name or len(pairs) == 1:
+        return columns
+    marked = {}
+    for column in columns:
+        own = words(column.rater or column.name)
+        spans = ((at, at + size) for size in (2, 1) for at in range(len(own) - size + 1))
+        start, end = next((span for span in spans if "".join(own[slice(*span)]) in WORDS["order"]), (0, 0))
+        rest = "_".join(word for word in own[:start] + own[end:] if word != "order")
+        marked[column] = (column.dimension, rest), str(WORDS["order"]["".join(own[start:end])])
+    both = {judge for judge, order in marked.values() if order == "ba" and (judge, "ab") in marked.values()}
+    return [
+        replace(column, rater=column.rater and (judge[1] or role.default_rater), order=order)
+        if judge in both and column.dimension in pairs
+        else column
+        for column, (judge, order) in marked.items()
+    ]
+
+
+def _told_apart(columns: list[GradeColumn]) -> list[GradeColumn]:
+    """Give columns that would be one rater's on one dimension their own names."""
+    seats = Counter((each.dimension, each.rater, each.order) for each in columns)
+    return [
+        replace(each, rater=each.name) if seats[each.dimension, each.rater, each.order] > 1 else each
+        for each in columns
+    ]
+
+
+def _means_something_else(table: Table, column: str, role: Role, named: Sequence[str], rubric: Rubric) -> bool:
     """Return whether a column has only the name of an optional field, as a sheet's `order` of goods would.
 
     Where the user names no column of grades, the table is one of grades throughout, and a bad cell is a slip.
@@ -127,10 +169,15 @@ def _means_something_else(table: Table, column: str, role: Role, named: int, dim
         return False
     if field in ("wording", "item_version"):
         return not any(_DIGEST.fullmatch(text) for text in set(table.text(column)))
+    if name_key(column) == "answer":
+        return not holds_grades(table, column, "rater 1", rubric)
     if not named and field != "selection":
         return False
     if field == role.rater:
-        return name_key(column) in EITHER_RATER or named > dimensions or not all(table.text(column))
+        cells = table.text(column)[table.text(named[0]) != ""]
+        graded = not any(map(str.isdigit, cells)) and holds_grades(table, column, "rater 1", rubric, 0.7)
+        several = len(named) > len(rubric.dimensions) and (role.name == LABELS.name or len(set(cells)) == 1)
+        return name_key(column) in EITHER_RATER or several or graded or not all(cells)
     if field in WORDS:
         words = set(map(folded, set(table.text(column)))) - {""}
         if field == "origin" and any(_MADE.search(word) or is_model(word) for word in words):
@@ -180,11 +227,14 @@ def _without(name: str, keys: Sequence[str]) -> str:
 
 
 def split_name(column: str, rubric: Rubric) -> tuple[str | None, str]:
-    """Return the dimension whose name begins or ends a column's name, and the rest: `tone (gpt)`, `gpt_tone`."""
+    """Return the dimension whose name is part of a column's name, and the rest: `tone (gpt)`, `gpt_tone`."""
     for dimension in sorted(rubric.dimensions, key=lambda dimension: -len(dimension.name)):
         name = r"[\W_]*".join(map(re.escape, name_key(dimension.name)))
-        if found := re.fullmatch(rf"{name}(?:[\W_]+(.*))?|(.*)[\W_]{name}\W*", column, re.IGNORECASE):
-            return dimension.name, (found[1] or found[2] or "").strip(" _-:./()[]")
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column)
+        for written in (column, spaced):
+            if found := re.fullmatch(rf"(?:(.*)[\W_])??{name}(?:[\W_]+(.*))?", written, re.IGNORECASE):
+                rests = (part.strip(" _-:./()[]") for part in found.groups(""))
+                return dimension.name, "_".join(filter(None, rests))
     return None, column
 
 
@@ -203,9 +253,7 @@ def holds_grades(table: Table, column: str, rater: str, rubric: Rubric, share: f
     bookkeeping = _BOOKKEEPING.search(" ".join(_words(rater.casefold())))
     if bookkeeping or is_comment(column) or any(key in keys for keys in FIELDS["items"].values()):
         return False
-    texts = Counter(filter(None, table.text(column).tolist()))
-    fitting = (
-        sum(count for text, count in texts.items() if dimension.scale.read(text)[0] is Answer.VALUE)
-        for dimension in rubric.dimensions
-    )
+    texts = Counter(filter(None, table.only([column]).head(_LOOK_AT if share else len(table)).text(column).tolist()))
+    readers = (reader_of(dimension.scale, texts) for dimension in rubric.dimensions)
+    fitting = (sum(count for text, count in texts.items() if read(text)[0] is Answer.VALUE) for read in readers)
     return any(count > share * texts.total() for count in fitting)

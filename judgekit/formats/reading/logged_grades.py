@@ -22,7 +22,7 @@ def grades_table(
     `renamed` gives the dimension for a name of the log's; `name` is the judge's.
 
     Where the rubric has one dimension, each scorer is taken for a judge of it: a wrong guess only gets that judge
-    rejected. Labels are never guessed at.
+    rejected. Of labels, only a thumb up or down, which names no quality, is taken for the one binary dimension.
     """
     are_labels = role.name == LABELS.name
     grades = [grade for grade in found.grades if bool(grade.origin) == are_labels]
@@ -33,6 +33,8 @@ def grades_table(
     if not placed and not renamed and not are_labels and len(only := rubric.dimensions) == 1:
         fitting = (each for each in grades if only[0].scale.read(_text(each, only[0]))[0] is Answer.VALUE)
         placed = {each.name: only[0] for each in fitting}
+    if not placed and not renamed and are_labels and [each.kind for each in rubric.dimensions] == [Kind.BINARY]:
+        placed = {each.name: rubric.dimensions[0] for each in grades if each.passed is not None}
     notices: list[str] = [
         Advice(
             t"Skipped {counted(count, noun)} named {quoted(each)}, which fits no dimension of the rubric "

@@ -1,16 +1,16 @@
 """How files are to be read, and where what is in them goes."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from judgekit.core.item import Item
 from judgekit.core.progress import Progress
 from judgekit.formats.reading.grades import Grades
-from judgekit.formats.reading.headers import Headers
+from judgekit.formats.reading.headers import Headers, column_named
 from judgekit.formats.reading.layout import LABELS, Role
 from judgekit.formats.reading.redaction import Redactor
-from judgekit.formats.tables.table import Table
+from judgekit.formats.tables.table import Table, mapped
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,24 @@ class Options:
     name: str = ""
     """Whose grades they are, where the file does not say."""
     renamed: Mapping[str, str] = field(default_factory=dict)
-    """The dimension for the name of a score or label in a log."""
+    """The dimension for the name of a column of grades, or of a score or label in a log."""
     levels: Sequence[str] = ()
     """The scale of a sheet that has no rubric, from low to high."""
     sample: int | None = None
     redactor: Redactor | None = None
     progress: Progress = lambda *_: None
+    both: bool = False
+    """The file was given as labels and as verdicts."""
+    rows: Mapping[str, tuple[str, Collection[str]]] = field(default_factory=dict)
+    """Where labels and verdicts are rows of one table: for each of the two, a column and its values in those rows."""
+
+    def side(self, role: Role, table: Table) -> Table:
+        """Return the part of a table that may hold the labels, or the verdicts."""
+        if role.name in self.rows:
+            column, values = self.rows[role.name]
+            return table.where(mapped(table.text(column), values.__contains__, bool))
+        others = self.judge if role.name == LABELS.name else self.human
+        return table.without([column_named(table, name) for name in others])
 
     def columns_of(self, role: Role) -> Sequence[str]:
         return self.human if role.name == LABELS.name else self.judge
@@ -48,6 +60,9 @@ class Destination(Protocol):
 
         Kept items cannot be taken back, so where a study would guess at a column, the reader asks.
         """
+
+    def known_items(self) -> Iterable[Item]:
+        """Return the items that it has so far."""
 
     def add_items(self, table: Table, items: list[Item], fields: Collection[str], *, only_new: bool) -> None:
         """Take a part of a file's items, for which it has these `fields`.

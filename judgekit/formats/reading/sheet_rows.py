@@ -41,9 +41,11 @@ def told_apart(sheet: Table, columns: dict[str, str], named: list[str], ids: Cel
     if not shared.size:
         return Rows(ids, keep, [])
     others = sheet.without([*named, *columns.values()]).header
-    own = {name_key(name) for field, name in headers.own.items() if field.split(".")[-1] in _TELL_GRADES_APART}
+    own = {
+        name_key(name) for field, name in headers.own.items() if field.split(".")[-1] in {*_TELL_GRADES_APART, "side"}
+    }
     parts = (
-        [columns[field] for field in (*SHOWN, "system") if field in columns],
+        [columns[field] for field in (*SHOWN, "system", "system_a", "system_b") if field in columns],
         [name for name in others if name_key(name) in (own if name in headers.fixed else own | _TELL_GRADES_APART)],
         named,
     )
@@ -51,9 +53,10 @@ def told_apart(sheet: Table, columns: dict[str, str], named: list[str], ids: Cel
         list(zip(ids[shared], *(sheet.text(name)[shared] for name in names), strict=True)) for names in parts
     )
     seen, turns, items_under = set(), Counter[object](), Counter[str]()
+    has_text = bool(columns.keys() & {*SHOWN, "system"})
     numbers: dict[object, int] = {}
     for row, text, seat, grade in zip(shared.tolist(), texts, seats, grades, strict=True):
-        if parts[0] and (text, seat, grade) in seen:
+        if has_text and (text, seat, grade) in seen:
             keep[row] = False
             continue
         seen.add((text, seat, grade))

@@ -1,6 +1,7 @@
 """A table from wherever it is kept."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from judgekit.formats.logs.findings import Findings
 from judgekit.formats.tables import workbook
 from judgekit.formats.tables.cells import cell_text, without_numpy
 from judgekit.formats.tables.delimited import read_delimited
+from judgekit.formats.tables.documents import rows_in
 from judgekit.formats.tables.records import joined, tables_of
 from judgekit.formats.tables.table import HeaderScore, Table, objects
 
@@ -23,7 +25,7 @@ SUFFIXES = (".csv", ".tsv", *workbook.SUFFIXES, *recognition.SUFFIXES)
 
 
 def read_table(source: Source, role: str, score: HeaderScore, found: Findings | None = None) -> Table:
-    """Return a whole table. `book.xlsx#Sheet` names a sheet.
+    """Return a whole table. `book.xlsx#Sheet` names a sheet, and `results.json#key` a key.
 
     Of another tool's log the rows are the items, and the rest goes into `found`.
     """
@@ -34,11 +36,13 @@ def read_parts(
     source: Source, role: str, score: HeaderScore, found: Findings, progress: Callable[[int], None] = lambda _: None
 ) -> Iterator[Table]:
     """Yield a table a part at a time, and tell `progress` how many of the file's bytes are done."""
-    if isinstance(source, pd.DataFrame) or Path(source).suffix.lower() not in recognition.SUFFIXES:
+    path, key = ("", "") if isinstance(source, pd.DataFrame) else _and_key(fspath(source))
+    if Path(path).suffix.lower() not in recognition.SUFFIXES:
         yield _grid(source, role, score)
         return
-    records = recognition.records_in(Path(source), found, items=role in ("items", "runs", "sheet"))
-    for table in tables_of(str(Path(source)), records):
+    unpack = None if role == "runs" else partial(rows_in, score=score, source=path, key=key, role=role)
+    records = recognition.records_in(Path(path), found, items=role in ("items", "runs", "sheet"), unpack=unpack)
+    for table in tables_of(str(Path(path)) + f" ({records.shape})" * bool(records.shape), records):
         yield table
         progress(records.position())
 
@@ -60,6 +64,11 @@ def files_in[Given: Source](source: Given) -> list[Given | str]:
     files = (path for path in sorted(Path(source).iterdir()) if path.suffix.lower() in SUFFIXES and path.is_file())
     lists = ("logs.json", "listing.json", "eval-set.json")
     return [str(path) for path in files if path.name not in lists and not path.name.startswith((".", "~$"))]
+
+
+def _and_key(name: str) -> tuple[str, str]:
+    path, _, key = name.rpartition("#")
+    return (path, key) if path.lower().endswith(".json") else (name, "")
 
 
 def _grid(source: Source, role: str, score: HeaderScore) -> Table:

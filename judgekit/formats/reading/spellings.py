@@ -76,12 +76,20 @@ WORDS: dict[str, dict[str, object]] = {
     "adjudicated": {**_FLAGS},
     "stale": {**_FLAGS},
     "selection": {"": Selection.RANDOM.value} | {each.value: each.value for each in Selection},
-    "order": dict.fromkeys(["", "ab", "original"], "ab") | dict.fromkeys(["ba", "swapped"], "ba"),
+    "order": dict.fromkeys(["", "ab", "original", "orig", "forward", "fwd", "normal", "afirst", "order1"], "ab")
+    | dict.fromkeys(
+        ["ba", "swapped", "swap", "reversed", "reverse", "rev", "flipped", "backward", "bfirst", "order2"], "ba"
+    ),
 }
 """For each field that takes only some words, what each of them means."""
 
 _PEOPLE = "human humans person people manual expert experts sme crowd gold my mine our annotator rater reviewer labeler"
 _MACHINES = "machine auto automatic automated synthetic generated judge autorater bot"
+_QUALITY = re.compile(
+    r"\w{4,}ness|tone|style|clarity|grammar|format|overall|quality|empathy|safe(ty)?|correct|helpful|harmless|honesty?"
+    r"|(accura|adequa)(cy|te)|(relevan|coheren|fluen|consisten)(ce|cy|t)|factual(ity)?|faithful|grounded|toxic(ity)?"
+    r"|concise|complete|polite|verbosity|hallucination|readability|creativity"
+)
 
 
 def words(name: str) -> list[str]:
@@ -98,6 +106,11 @@ def is_machine(name: str) -> bool:
 def is_person(name: str) -> bool:
     """Return whether a name or a cell stands for a person, as `human`, `My label` and `rater2` do."""
     return _has(name, _PEOPLE) and not is_machine(name)
+
+
+def is_quality(name: str) -> bool:
+    """Return whether a word is one that dimensions are often named, such as `tone` or `helpfulness`."""
+    return bool(_QUALITY.fullmatch(name.casefold()))
 
 
 def _has(name: str, some: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from judgekit.formats.reading.grades import Grades
 from judgekit.formats.reading.items import refuse_duplicate
 from judgekit.formats.reading.layout import LABELS, VERDICTS, Role
 from judgekit.formats.reading.options import Options
-from judgekit.formats.reading.sources import Source, Sources, each_source
+from judgekit.formats.reading.sources import Source, Sources, each_source, files_in
 from judgekit.formats.tables.table import Table, mapped
 from judgekit.judging.live import SampleRow
 
@@ -49,13 +50,14 @@ class StudyBuilder:
 
     def read_files(self, labels: Sources, verdicts: Sources, items: Sources, options: Options) -> None:
         """Read files of each kind. `options` may name the columns of wide ones."""
+        labelled = set(map(_identity, each_source(labels)))
         for what, sources, named in (
             ("items", items, {"human": (), "judge": ()}),
             ("labels", labels, {"judge": ()}),
             ("verdicts", verdicts, {"human": ()}),
         ):
-            for source in each_source(sources):
-                self.read(source, replace(options, what=what, **named))  # type: ignore[arg-type]
+            for source in (file for each in each_source(sources) for file in files_in(each)):
+                self.read(source, replace(options, what=what, both=_identity(source) in labelled, **named))  # type: ignore[arg-type]
         options.headers.check_all_used()
 
     def study(self, more: Sequence[SampleRow] = ()) -> Study:
@@ -73,6 +75,9 @@ class StudyBuilder:
         for row, item in enumerate(items):
             if (known := self.items.setdefault(item.id, item)) is not item and known != item and not only_new:
                 refuse_duplicate(table, row, item.id, f"an earlier {table.unit} or file")
+
+    def known_items(self) -> Iterable[Item]:
+        return self.items.values()
 
     def end_items(self, source: str) -> None:
         pass
@@ -109,6 +114,10 @@ def read_study(rubric: Rubric, labels: Sources, verdicts: Sources, items: Source
     builder = StudyBuilder(rubric)
     builder.read_files(labels, verdicts, items, options)
     return builder.study()
+
+
+def _identity(source: Source) -> object:
+    return id(source) if isinstance(source, pd.DataFrame) else Path(source).resolve()
 
 
 def _refuse_shared_columns(labels: Grades, verdicts: Grades) -> None:

@@ -28,6 +28,8 @@ class Records(NamedTuple):
     unit: str
     position: Callable[[], int] = lambda: 0
     """How many bytes have been read."""
+    shape: str = ""
+    """How the rows were laid out in a document, if they were taken out of one."""
 
 
 def read_json(path: Path) -> Records:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NoReturn
 
 import numpy as np
@@ -10,7 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from judgekit.agreement.estimate import Bools
+from judgekit.core.answers import folded, number
 from judgekit.core.errors import InputError, listed, quoted
+from judgekit.core.remedies import Text
 from judgekit.core.rubric import name_key
 from judgekit.formats.tables.cells import cell_text
 
@@ -23,6 +25,7 @@ HEADER_ROWS = 50
 MAX_COLUMNS = 2000
 CHUNK_ROWS = 4000
 
+_GRADES = {"pass", "fail", "yes", "no", "true", "false"}
 _TOTALS = {"total", "totals", "grandtotal", "sum", "average", "avg", "mean"}
 
 
@@ -54,6 +57,15 @@ class Table:
         """Return the table with only the rows where `rows` is true."""
         return replace(self, columns=[cells[rows] for cells in self.columns], numbers=self.numbers[rows])
 
+    def head(self, count: int) -> Table:
+        """Return the table with only its first rows."""
+        return replace(self, columns=[cells[:count] for cells in self.columns], numbers=self.numbers[:count])
+
+    def with_column(self, name: str, cells: Cells) -> Table:
+        """Return the table with this column at its end, in place of any of that name."""
+        rest = self.without([name])
+        return replace(self, header=[*rest.header, name], columns=[*rest.columns, cells])
+
     def only(self, names: Collection[str]) -> Table:
         """Return the table with only the named columns."""
         kept = [at for at, name in enumerate(self.header) if name in names]
@@ -68,9 +80,9 @@ class Table:
         named = ((name or f"column {at + 1}", self.columns[at]) for at, name in enumerate(self.header) if name or at)
         return [name for name, cells in named if any(map(cell_text, cells))]
 
-    def refuse(self, row: int, cause: str) -> NoReturn:
+    def refuse(self, row: int, cause: str, remedy: Text = "") -> NoReturn:
         """Raise `InputError` with the cause and the place of the row at this index."""
-        raise InputError(f"{self.source}, {self.unit} {self.numbers[row]}: {cause}")
+        raise InputError(f"{self.source}, {self.unit} {self.numbers[row]}: {cause}", remedy)
 
 
 def objects(values: Iterable[Any]) -> Cells:
@@ -94,7 +106,13 @@ def mapped(cells: Cells, function: Callable[[Any], Any], dtype: Any = object) ->
 
 
 def find_header(rows: Sequence[Sequence[Any]], score: HeaderScore) -> tuple[tuple[int, ...], int]:
-    """Return the quality and the index of the best header among a file's first rows, passing over titles."""
+    """Return the quality and the index of the best header among a file's first rows, passing over titles.
+
+    The index is -1 if the file begins with data.
+    """
+    cells = [texts for row in rows if any(texts := [*map(cell_text, row[:MAX_COLUMNS])])]
+    if len(cells) > 3 and _is_data(cells[0], cells[1:], score):
+        return (0, 2, 0, len(cells[0])), -1
     candidates = []
     for position, row in enumerate(rows):
         names = [name for name in map(cell_text, row[:MAX_COLUMNS]) if name]
@@ -103,16 +121,39 @@ def find_header(rows: Sequence[Sequence[Any]], score: HeaderScore) -> tuple[tupl
     return max(candidates, default=((0,), 0))
 
 
+def _is_data(first: list[str], below: list[list[str]], score: HeaderScore) -> bool:
+    """Return whether a first row is like those below: a grade or a number wherever they have those, and no name."""
+    below = [row for row in below if row != first and len(row) == len(first)]
+    numbers = [cell for cell in first if number(cell) is not None]
+    counting = len(numbers) > 1 and numbers in ([*map(str, range(start, start + len(numbers)))] for start in (0, 1))
+    alike, others = [], []
+    for at, cell in enumerate(first):
+        values = [folded(row[at]) for row in below if row[at]]
+        if values and all(number(value) is not None for value in values):
+            alike.append(number(cell) is not None)
+        elif 1 < len(set(values)) <= len(values) / 2 or (values and set(values) <= _GRADES):
+            alike.append(folded(cell) in {*values, *_GRADES})
+        else:
+            others.append(cell)
+    return len(first) > 1 and bool(alike) and all(alike) and not score(first if counting else others)
+
+
 def from_grid(source: str, rows: Iterator[Sequence[Any]], header_at: int) -> Table:
     """Return the rows under the header as a table, without empty rows and repeats of the header."""
+    if header_at < 0:
+        top = list(islice(rows, HEADER_ROWS))
+        names = [f"column {at + 1}" for at in range(max(map(len, top)))]
+        table = from_grid(source, chain([names], top, rows), 0)
+        return replace(table, source=f"{source} (no header)", numbers=table.numbers - 1)
     written = next(islice(rows, header_at, None), [])
     header = [cell_text(cell) for cell in written]
+    header[:1] = [name.removeprefix("# ") for name in header[:1]]  # as numpy writes it
     if not any(header):
         raise InputError(f"{source}: the file is empty.")
     if (width := len(header)) > MAX_COLUMNS:
         raise InputError(f"{source}: {width:,} columns are over the limit of {MAX_COLUMNS:,}.")
     chunks: list[list[Cells]] = [[objects([])] for _ in header]
-    number = header_at + 2
+    start = header_at + 2
     while chunk := list(islice(rows, CHUNK_ROWS)):
         for position, row in enumerate(chunk):
             if len(row) != width:
@@ -120,9 +161,9 @@ def from_grid(source: str, rows: Iterator[Sequence[Any]], header_at: int) -> Tab
                     cause = (
                         f"{len(row)} cells under {width} column names. Put quotes around text that holds the separator"
                     )
-                    raise InputError(f"{source}, row {number + position}: {cause}.")
+                    raise InputError(f"{source}, row {start + position}: {cause}.")
                 chunk[position] = [*row[:width], *[""] * (width - len(row))]
-        number += len(chunk)
+        start += len(chunk)
         for parts, cells in zip(chunks, zip(*chunk, strict=True), strict=True):
             parts.append(shared(cells))
     columns = [np.concatenate(parts) for parts in chunks]
@@ -148,7 +189,7 @@ def without_totals(table: Table, grades: list[str]) -> tuple[Table, list[str]]:
     while end and _is_total([text for cells in others if (text := cell_text(cells[end - 1]))]):
         end -= 1
     notices = [f"Left out as totals: {table.unit} {listed(table.numbers[end:])}."] if end < len(table) else []
-    return replace(table, columns=[cells[:end] for cells in table.columns], numbers=table.numbers[:end]), notices
+    return table.head(end), notices
 
 
 def _is_total(texts: list[str]) -> bool:

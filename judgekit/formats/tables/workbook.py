@@ -2,6 +2,8 @@
 
 import io
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,18 +24,11 @@ def read_workbook(path: Path, sheet: str, score: HeaderScore, role: str) -> Tabl
     Raises:
         InputError: The workbook is unreadable or too large, `sheet` is not in it, or several sheets could be meant.
     """
-    data = io.BytesIO(read_bytes(path))
-    try:
-        if zipfile.is_zipfile(data) and sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_UNPACKED:
-            raise InputError(f"{path}: it unpacks to more than the limit of 1 GB. Save the sheet as CSV.")
-        data.seek(0)
-        book = CalamineWorkbook.from_filelike(data)
+    with _opened(path) as book:
         names = [name for name in book.sheet_names if name_key(name) == name_key(sheet or role)]
         if sheet and not names:
             raise InputError(f"{path}: there is no sheet {quoted(sheet)}. {suggestion(sheet, book.sheet_names)}")
         grids = {name: _grid(book, name, merges=path.suffix.lower() != ".ods") for name in names or book.sheet_names}
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path}: this is not a workbook that can be read ({error}).") from None
     headers = {name: find_header(grid[:HEADER_ROWS], score) for name, grid in grids.items()}
     fitting = [name for name, (quality, _) in headers.items() if quality[0]]
     if len(fitting) > 1:
@@ -41,6 +36,26 @@ def read_workbook(path: Path, sheet: str, score: HeaderScore, role: str) -> Tabl
     name = max(headers, key=lambda name: headers[name][0])
     source = f"{path}, sheet {quoted(name)}" if len(book.sheet_names) > 1 else str(path)
     return from_grid(source, iter(grids[name]), headers[name][1])
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Return the names of a workbook's sheets, or none if the file is of another kind."""
+    if path.suffix.lower() not in SUFFIXES:
+        return []
+    with _opened(path) as book:
+        return book.sheet_names
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[CalamineWorkbook]:
+    data = io.BytesIO(read_bytes(path))
+    try:
+        if zipfile.is_zipfile(data) and sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_UNPACKED:
+            raise InputError(f"{path}: it unpacks to more than the limit of 1 GB. Save the sheet as CSV.")
+        data.seek(0)
+        yield CalamineWorkbook.from_filelike(data)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: this is not a workbook that can be read ({error}).") from None
 
 
 def _grid(book: CalamineWorkbook, name: str, *, merges: bool) -> list[list[Any]]:

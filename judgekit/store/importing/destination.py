@@ -1,6 +1,6 @@
 """A project as the place where the reader puts what it finds."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -20,6 +20,7 @@ from judgekit.store.importing.items import ItemImport
 from judgekit.store.importing.labels import import_labels
 from judgekit.store.importing.masking import refuse_if_unmasked
 from judgekit.store.importing.verdicts import import_verdicts
+from judgekit.store.items import every
 
 
 def import_files(
@@ -65,6 +66,9 @@ class _Project:
 
     def add_items(self, table: Table, items: list[Item], fields: Collection[str], *, only_new: bool) -> None:
         self._items.add(table, items, fields, only_new=only_new)
+
+    def known_items(self) -> Iterable[Item]:
+        return every(self._store)
 
     def end_items(self, source: str) -> None:
         self.receipt.add("items", self._items.finish(source))
