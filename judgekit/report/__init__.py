@@ -1,5 +1,5 @@
 """One report in four forms: terminal, JSON, Markdown and HTML."""
 
-from judgekit.report.report import Report
+lazy from judgekit.report.report import Report
 
 __all__ = ["Report"]

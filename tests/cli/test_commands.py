@@ -8,8 +8,9 @@ import pytest
 SHEET = "Answer;My label;GPT label\n" + "".join(f"{'word ' * (n % 9)}end {n:02};{n % 2};{n % 2}\n" for n in range(80))
 
 
-def test_the_version_is_printed(run):
-    assert run("--version").stdout == f"judgekit {version('judgekit-calibration')}\n"
+def test_the_version_is_printed():
+    printed = subprocess.check_output([sys.executable, "-m", "judgekit", "--version"], text=True)
+    assert printed == f"judgekit {version('judgekit-calibration')}\n"
 
 
 def test_one_sheet_is_enough(run, write, tmp_path):
