@@ -1,7 +1,7 @@
 """`Project.modes()`: grouping experts' notes into failure modes, and writing the rubric from them."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 lazy import pandas as pd
@@ -9,6 +9,7 @@ lazy import pandas as pd
 from judgekit.core.arguments import Names, several
 from judgekit.core.errors import InputError, quoted
 from judgekit.core.item import Item
+from judgekit.core.progress import Progress
 from judgekit.core.rubric import OVERALL, Dimension
 from judgekit.core.scale import Kind
 from judgekit.formats.config.project import ProjectConfig
@@ -18,6 +19,7 @@ from judgekit.improve.modes.editing import Edit, Notes
 from judgekit.improve.modes.overview import Overview, overview
 from judgekit.improve.modes.suggesting import Suggestion, by_model, by_wording
 from judgekit.judging.costs import Budget
+from judgekit.report.progress import shown_progress
 from judgekit.store import events, grades, items
 from judgekit.store.current import Labels
 from judgekit.store.database import Store, open_store
@@ -32,8 +34,10 @@ class FailureModes:
     note, item, label or certificate. Each call reads the project anew.
     """
 
-    def __init__(self, folder: Path, who: str) -> None:
-        self._folder, self._who = folder, who
+    def __init__(
+        self, folder: Path, who: str, showing: Callable[[], AbstractContextManager[Progress]] = shown_progress
+    ) -> None:
+        self._folder, self._who, self._showing = folder, who, showing
 
     def __repr__(self) -> str:
         return str(self.overview())
@@ -62,8 +66,10 @@ class FailureModes:
             model: A judge of the project, or PROVIDER:NAME, to send the notes to. Without one they stay on this
                 machine and are grouped by their wording, which misses one fault that is put in different words.
         """
-        found = self.overview()
-        return by_model(ProjectConfig.at(self._folder), found, model, Budget(max_cost)) if model else by_wording(found)
+        if not model:
+            return by_wording(self.overview())
+        with self._showing() as progress:
+            return by_model(ProjectConfig.at(self._folder), self.overview(), model, Budget(max_cost), progress)
 
     def accept(self, suggestions: Suggestion | Iterable[Suggestion]) -> None:
         """Put the notes of these suggestions in the modes that they name."""

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from judgekit.core.answers import folded
 from judgekit.core.errors import CouldNotFinish, shortened
+from judgekit.core.progress import Progress
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.improve.modes.editing import MAX_NAME
 from judgekit.improve.modes.overview import Mode, Overview
@@ -77,7 +78,9 @@ def by_wording(found: Overview) -> list[Suggestion]:
     return _tidied(suggestions, found.modes)
 
 
-def by_model(config: ProjectConfig, found: Overview, model: str, budget: Budget) -> list[Suggestion]:
+def by_model(
+    config: ProjectConfig, found: Overview, model: str, budget: Budget, progress: Progress
+) -> list[Suggestion]:
     """Return the groups that a model proposes, largest first. It is sent the notes, and nothing of the items.
 
     Raises:
@@ -100,7 +103,7 @@ def by_model(config: ProjectConfig, found: Overview, model: str, budget: Budget)
     words, numbers = {"type": "string"}, {"type": "array", "items": {"type": "integer"}}
     entry = strict_object({"name": words, "description": words, "notes": numbers})
     schema = strict_object({"modes": {"type": "array", "items": entry}})
-    reply = writer.ask(asked, budget, _TASK, json.dumps(material, ensure_ascii=False), schema)
+    reply = writer.ask(asked, budget, _TASK, json.dumps(material, ensure_ascii=False), schema, progress)
     try:
         proposed = _Reply.model_validate(whole_object(reply.text)).modes
         if not all(each.name.strip() and all(0 < at <= len(notes) for at in each.notes) for each in proposed):
