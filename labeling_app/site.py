@@ -32,6 +32,7 @@ _STYLE = """<style>
 .st-key-menu { position: fixed; inset: 0 0 auto; z-index: 10; padding: 0.8rem 1rem; width: auto; gap: 0.5rem; }
 .st-key-menu { flex-wrap: nowrap; overflow-x: auto; background: light-dark(#fff, #14171c); }
 .st-key-menu { justify-content: safe center; }
+@media (max-width: 900px) { .st-key-menu { mask: linear-gradient(to left, #0000, #000 48px); padding-right: 48px; } }
 </style>"""
 _LEAD_STYLE = f"<style>{(Path(__file__).with_name('lead') / 'pages.css').read_text('utf-8')}</style>"
 

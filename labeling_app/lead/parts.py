@@ -36,8 +36,6 @@ def plain(text: str, *, quiet: bool = False) -> None:
 
 def link(page: str, label: str) -> None:
     """Show a link to the page with this title. The label is read as Markdown, so it is never a user's text."""
-    if page not in st.session_state["pages"]:
-        return
     with st.container(key=f"link {page} {label}", width="content"):
         st.page_link(st.session_state["pages"][page], label=f"{label} →", query_params=st.query_params.to_dict())
 

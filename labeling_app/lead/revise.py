@@ -34,7 +34,7 @@ def revise(desk: LabelingService, token: str) -> None:
         section("Change what the judge reads", "Nothing changes until you accept.")
         most = working.cap(project)
         _edit(desk, token, revision, most, can_draft=any_missed)
-        aligning(desk, token, judge, most)
+        aligning(desk, token, most)
 
 
 def _edit(desk: LabelingService, token: str, revision: Revision, most: float | None, *, can_draft: bool) -> None:

@@ -1,6 +1,7 @@
 """The options and commands in a remedy, as the controls and pages that stand for them in the app."""
 
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
 from judgekit.core.errors import JudgekitError
@@ -40,9 +41,8 @@ PAGES = {
     "run": "“Calibrate now” on the Report page",
     "align": "“Find a better judge” on the Revise page",
     "carry-over": "“They still hold” on the Progress page",
-    "load": "its certificate",
-    "check": "its certificate",
 }
+_FOR_A_DEVELOPER = ("load", "check")
 
 
 def in_app(step: Option | Command) -> str:
@@ -50,6 +50,8 @@ def in_app(step: Option | Command) -> str:
     if isinstance(step, Option):
         return CONTROLS.get(step.name) or f"the setting “{step.name.replace('_', ' ')}”, which a developer can give"
     name = step.name.split()[0]
+    if name in _FOR_A_DEVELOPER:
+        return f"give your developers {PurePath(step.argument).name or 'its certificate'}, from the certificates folder"
     if name not in PAGES:
         return f"the step “{name}”, which a developer can run"
     with_control = step.option and step.option.name in ("replace", "fresh")

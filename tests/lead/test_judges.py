@@ -35,6 +35,17 @@ def test_a_key_goes_only_where_whoever_started_the_app_allows(shop, server, lead
     assert "api_key_env" not in settings(lead.click("Save the changes"), "j")
 
 
+def test_a_cloud_gets_its_own_fields_and_loses_them_on_a_move(shop, lead, monkeypatch):
+    monkeypatch.delenv("GROQ_API_KEY", raising=False)
+    lead.go("Judges").set("Where the model", "other").set("Provider", "bedrock").set("Region", "us-east-1")
+    assert settings(lead.set("Model", "m").click("Add this judge"), "m") == {
+        "model": "bedrock:m",
+        "region": "us-east-1",
+    }
+    assert "has to set GROQ_API_KEY" in lead.set("Judge", "m").set("Provider", "groq").text
+    assert settings(lead.click("Save the changes"), "m") == {"model": "groq:m"}
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [

@@ -62,3 +62,14 @@ def test_questions_are_added_reworded_and_removed(shop, lead):
         ("Is it exact?", {}),
         ("Is it brief?", {"long": "Rambles.", "short": ""}),
     ]
+
+
+def test_aligning_finds_a_threshold_for_a_score_and_leads_on_to_calibrating(shop, lead):
+    scores = [
+        {"id": each["id"], "judge": "j", "correct": 0.9 if n % 2 else 0.6} for n, each in enumerate(shop.study(100))
+    ]
+    shop.add("verdicts", scores)
+    text = lead.go("Revise").click("Find a better judge", "Yes, look").finish().text
+    assert "in place of j" in text
+    assert "Next: “Calibrate now” on the Report page" in text
+    assert len(lead.project.judges) == 2
