@@ -28,6 +28,7 @@ lazy from judgekit.formats.reading.options import Options
 lazy from judgekit.formats.reading.preview import Preview, preview, with_roles
 lazy from judgekit.formats.reading.sources import Source, Sources, each_source, files_in
 lazy from judgekit.improve.align import align_project
+lazy from judgekit.improve.modes.failure_modes import FailureModes
 lazy from judgekit.improve.results import Alignment
 lazy from judgekit.improve.revision import Revision
 lazy from judgekit.judging.costs import Budget
@@ -376,6 +377,10 @@ class Project:
         """
         with self._open() as opened, self._showing() as progress:
             return align_project(*opened, progress, only=judge, max_cost=max_cost, rewrite=rewrite, rewriter=rewriter)
+
+    def modes(self) -> FailureModes:
+        """Return the experts' notes, with ways to group them into failure modes and to make a dimension of one."""
+        return FailureModes(self.folder, self._who, self._showing)
 
     def revise(self, judge: str, dimension: str) -> Revision:
         """Return a judge's misses on a dimension, with ways to correct a label, or to try and accept new criteria."""
