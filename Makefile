@@ -25,6 +25,7 @@ benchmark: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.settling
 	$(BIN)/python -m benchmarks.release
 	$(BIN)/python -m benchmarks.planning
+	$(BIN)/python -m benchmarks.modes
 	$(BIN)/python -m benchmarks.doubtful
 	$(BIN)/python -m benchmarks.probes
 	$(BIN)/python -m benchmarks.gate

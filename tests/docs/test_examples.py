@@ -18,6 +18,7 @@ from tests.workshop import fair, sums, truth
 
 ELSEWHERE = ["README.md", "from-a-spreadsheet.md", "with-a-team.md", "from-traces.md", "harnesses.md"]
 PLAIN = ["calibrating.md", "certificates.md", "coefficients.md", "estimating.md", "importing.md", "library.md"]
+PLAIN += ["failure-modes.md"]
 OWN = ["projects.md", "labeling.md", "rubrics.md", "judges.md", "releases.md"]
 
 
