@@ -22,6 +22,7 @@ from benchmarks.judging import WORDS
 from tests.app_driver import LAPTOP, App, chromium
 
 PRESSES, PAUSE_MS = 150, 150
+CLAIMS = "name: claims\ndimensions: [{name: supported, kind: binary, unit: claim, question: Is it supported}]"
 
 # From the key's own time stamp to the end of the first frame that is drawn with another item.
 STOPWATCH = """
@@ -84,11 +85,20 @@ def item(number, turns):
     return {"id": number, "messages": messages}
 
 
-def project(folder, count, turns):
+def cited_item(number):
+    """Two claims, with maths and citations. It takes two presses, of which the second is timed."""
+    context = "\n".join(f"[{n}] {' '.join(random.Random(n).choices(WORDS, k=80))}" for n in range(1, 11))
+    output = rf"The sum is $\sum_{{i=1}}^{{{number}}} i^2$ [3]. So it is **large** [7]."
+    return {"id": number, "input": f"Case {number}", "context": context, "output": output}
+
+
+def project(folder, count, turns, claims=False):
     folder.mkdir()
+    made = (cited_item(number) if claims else item(number, turns) for number in range(count))
     with (folder / "items.jsonl").open("w") as file:
-        file.writelines(json.dumps(item(number, turns)) + "\n" for number in range(count))
-    for command in (["init"], ["import", "items", "items.jsonl"]):
+        file.writelines(json.dumps(each) + "\n" for each in made)
+    (folder / "claims.yaml").write_text(CLAIMS)
+    for command in (["init", *["--rubric=claims.yaml"] * claims], ["import", "items", "items.jsonl"]):
         subprocess.run([sys.executable, "-m", "judgekit", *command], cwd=folder, check=True, stdout=subprocess.DEVNULL)
     return folder
 
@@ -145,6 +155,7 @@ def main():
             "300 answers": (300, 0),
             f"{large:,} answers": (large, 0),
             "300 transcripts of 20 tool calls": (300, 20),
+            "300 answers of two claims, with maths": (300, 0, True),
         }
         for number, (title, shape) in enumerate(shapes.items()):
             with App(project(Path(name, str(number)), *shape)) as app:

@@ -13,7 +13,8 @@ from itertools import pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, blockquote
+from markdown_it.parser_block import RuleFuncBlockType
+from markdown_it.rules_block import StateBlock, blockquote, heading
 from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 from markupsafe import Markup
@@ -25,7 +26,7 @@ from judgekit.report.maths import maths_plugin
 _MOST_TO_FORMAT = 100_000
 _DEEPEST_INDENT = 20
 
-_SIGNS = re.compile(r"[\s*•`#>|~:\-\[\]()]+")
+_SIGNS = re.compile(r"[\s*•`#>|~]+")
 _UNSPACED = r"\u0e00-\u0eff\u2e80-\ud7ff"  # Thai, Lao, Chinese, Japanese and Korean
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
 _INLINE = re.compile(r'<math [^>]*data-tex="([^"]*)">.*?</math>|</?(?:em|strong|s|code)>', re.DOTALL)
@@ -37,7 +38,6 @@ _LETTER = re.compile(r"[^\W\d_]")
 _OUTSIDE = rf"\s\"'*~،؛؟«»\u2013-\u2026\uff00-\uff0f\uff1a-\uff20{_UNSPACED}"
 _MAY_OPEN = re.compile(rf"(?<![^{_OUTSIDE}(\[])\*++(?![/,]|\.\w)")
 _MAY_CLOSE = re.compile(rf"(?<![/(])\*++(?![^{_OUTSIDE}.,;:!?)\]-])")
-_COMPARISON = re.compile(r">(>>|=|\s*[-+$€£]?\.?\d)")
 
 
 def formatted(text: str) -> Markup:
@@ -77,10 +77,12 @@ def _markdown(text: str) -> Markup:
     blocks = list(_blocks(_MARKDOWN.parse(text)))
     ends = [block[0].map[0] for block in blocks[1:] if block[0].map] + [len(lines)]
     for block, end in zip(blocks, ends, strict=False):
-        source, start = "\n".join(lines[start:end]), end
+        rules = {each.map[0] + (each.tag == "table") for each in block if each.map and each.tag in ("hr", "table")}
+        source = "\n".join(lines[start:end])
+        content, start = "\n".join(lines[line] for line in range(start, end) if line not in rules), end
         _set_directions(block, source)
         html = _MARKDOWN.renderer.render(block, _MARKDOWN.options, {})
-        shown.append(html if _says(html, source) else _plain(source.strip("\n")))
+        shown.append(html if _says(html, content) else _plain(source.strip("\n")))
     return Markup("".join(shown))
 
 
@@ -126,10 +128,15 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Take > for a quotation unless it compares, as in "> 5 days"."""
-    compares = _COMPARISON.match(state.src, state.bMarks[start] + state.tShift[start], state.eMarks[start])
-    return not compares and blockquote(state, start, end, silent)
+def _unless(beginning: str, rule: RuleFuncBlockType) -> RuleFuncBlockType:
+    """Return a rule for blocks that leaves a line alone if it has this beginning."""
+    pattern = re.compile(beginning)
+
+    def narrowed(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+        excepted = pattern.match(state.src, state.bMarks[start] + state.tShift[start], state.eMarks[start])
+        return not excepted and rule(state, start, end, silent)
+
+    return narrowed
 
 
 def _list_item(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
@@ -151,7 +158,11 @@ def _table(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
 _OFF = ["autolink", "entity", "escape", "image", "lheading", "link", "newline", "reference"]
 _MARKDOWN = MarkdownIt("js-default").disable(_OFF).use(maths_plugin)
 _MARKDOWN.inline.ruler.at("emphasis", _emphasis)
-_MARKDOWN.block.ruler.at("blockquote", _quotation, {"alt": ["paragraph", "blockquote", "list"]})
+# "> 5 days" is no quotation, and "# of items" no heading.
+_MARKDOWN.block.ruler.at(
+    "blockquote", _unless(r">(>>|=|\s*[-+$€£]?\.?\d)", blockquote), {"alt": ["paragraph", "blockquote", "list"]}
+)
+_MARKDOWN.block.ruler.at("heading", _unless(r"#( [a-z]|$)", heading), {"alt": ["paragraph", "blockquote"]})
 _MARKDOWN.add_render_rule("list_item_open", _list_item)
 _MARKDOWN.add_render_rule("list_item_close", lambda *_: "</div></li>\n")
 _MARKDOWN.add_render_rule("fence", _fence)

@@ -16,10 +16,13 @@ _LONGEST, _MOST_LINES = 4000, 60
 
 _DOLLARS = math_inline_dollar(allow_space=False, allow_digits=False, allow_double=True)
 _DOLLAR_BLOCK = math_block_dollar(allow_labels=False)
-_BRACKETS = re.compile(r"\\\((?:(?!\\\().)+?\\\)|(?P<display>\\\[(?:(?!(?<!\\)\\\[).)+?\\\])", re.DOTALL)
+_BRACKETS = re.compile(r"\\\((?:(?!\\\().)+?\\\)|\\\[(?:(?!(?<!\\)\\\[).)+?\\\]", re.DOTALL)
+_ESCAPED_CITATION = re.compile(r"\\\[\w[\w ,-]*\\\]")
 
 # Words or numbers with only a space between them, which typesetting would run together.
 _PROSE = re.compile(r"(?<![\\\w])[^\W\d_]{2,}[,.;:]?\s+\w|\w[,.;:]?\s+[^\W\d_]{2,}|\d,?\s+\d{3}|\d\s+\d")
+# As in $5-10$ and $5/US$, or what ends on a sign that needs more after it, as in ($5) or ($).
+_AMOUNTS = re.compile(r"^[\d.,]+[kKMB]?\s*(?:[-–]\s*[\d.,]+|[-–/+]\s*[A-Z]{0,2})$|(?<![\^_\\])[-–=(\[/:;<>]$")
 _TEXT = re.compile(r"\\(?:text[a-z]*|mbox)\s*\{[^{}]*\}")
 _COMMAND = re.compile(r"\\begin\{array\}\{[lcr| ]*\}|\\(?:begin|end)\{[a-zA-Z*]+\}|\\\\|\\[a-zA-Z]+")
 _ENTITY = re.compile(r"&#x[0-9A-Fa-f]{1,6};")
@@ -52,7 +55,8 @@ def maths_plugin(markdown: MarkdownIt) -> None:
 def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     line, count = state.line, len(state.tokens)
     found = _DOLLAR_BLOCK(state, start, min(end, start + _MOST_LINES), silent)
-    if silent:  # the plugin takes no notice of that
+    found = found and "$$" not in state.tokens[-1].content  # else it is two formulas on a line
+    if silent or not found:  # the plugin takes no notice of `silent`
         state.line, state.tokens[count:] = line, []
     return found
 
@@ -61,9 +65,11 @@ def _inline(state: StateInline, silent: bool) -> bool:
     start, text = state.pos, state.src
     if bracketed := _BRACKETS.match(text, start, state.posMax):
         end, opener = bracketed.end(), text[start : start + 2]
+        if _ESCAPED_CITATION.fullmatch(bracketed[0]):
+            return False
     elif _DOLLARS(state, True):
         end, state.pos, opener = state.pos, start, "$$" if text.startswith("$$", start) else "$"
-        runs_on = re.match(r"[A-Za-z{(]", text[end : end + 1])  # as in $HOME/$USER
+        runs_on = re.match(r"[A-Za-z_{(]", text[end : end + 1])  # as in $HOME/$USER
         if runs_on or end > state.posMax or (opener == "$" and _is_prose(text[start + 1 : end - 1])):
             return False
     else:
@@ -77,8 +83,7 @@ def _inline(state: StateInline, silent: bool) -> bool:
 
 def _is_prose(tex: str) -> bool:
     """Return whether what stands between two dollar signs is more likely the text between two amounts."""
-    ranged = re.fullmatch(r"[\d.,]+[kKMB]?\s*[-–/+]\s*([\d.,]+|[A-Z]{1,2})?", tex)  # as in $5-10$ or $5/US$
-    return bool(ranged or _PROSE.search(_COMMAND.sub("#", _TEXT.sub("#", tex))))
+    return bool(_AMOUNTS.search(tex) or _PROSE.search(_COMMAND.sub("#", _TEXT.sub("#", tex))))
 
 
 def _typeset(written: str, opener: str) -> str:
@@ -119,4 +124,5 @@ def _serialised(node: Element) -> str:
         raise ValueError(f"browsers would not show {node.tag} as it is meant")
     kept = (f' {name}="{value}"' for name, value in node.items() if re.fullmatch(_ATTRIBUTES.get(name, "(?!)"), value))
     text = escape(_ENTITY.sub(lambda found: unescape(found[0]), node.text or ""))
-    return f"<{node.tag}{''.join(kept)}>{text}{''.join(map(_serialised, node))}</{node.tag}>"
+    name = ' class="name"' * (node.tag == "mi" and len(text) > 1 and text.isalpha())  # such as sin, which needs room
+    return f"<{node.tag}{''.join(kept)}{name}>{text}{''.join(map(_serialised, node))}</{node.tag}>"

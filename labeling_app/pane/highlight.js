@@ -68,7 +68,7 @@ export function findPassage(item, passage, raw) {
   return ranges;
 }
 
-export const highlight = (name, ranges) => CSS.highlights.set(`jk-${name}`, new Highlight(...ranges));
+export const highlight = (name, ranges) => CSS.highlights?.set(`jk-${name}`, new Highlight(...ranges));
 
 // Scrolls a pane, if it has to, so that a range can be seen.
 export function reveal(pane, range) {

@@ -86,6 +86,11 @@ def test_every_word_and_number_is_on_screen_in_order(text):
         '[words](http://a.invalid/é "title") ![alt](b.png) <b>&amp;</b>',
         "It costs $5 and $6, or $5-$10, or US$5/US$6, or $5 here and 7$ there.",
         "$HOME/$USER",
+        "$x=$_GET",
+        "($5) or ($)",
+        r"As shown \[1\].",
+        "# of items: 5",
+        "| a |\n|---|\n| 1 | - |",
     ],
 )
 def test_signs_that_mean_something_stay(text):
@@ -94,10 +99,10 @@ def test_signs_that_mean_something_stay(text):
 
 
 def test_markdown_is_still_formatted():
-    text = "# T\n\n**a**: *b*, (**c**) 这是**重点**内容 `d` ~~e~~\n\n- f\n  1. g\n\n> h\n\n"
+    text = "# T\n\n**a**: *b*, (**c**) 这是**重点**内容 `d` ~~e~~\n\n- f\n  1. g\n\n> h\n\n---\n\n"
     text += "|i|j|\n|-|-|\n|1|2|\n\n```py\nk\n```"
     screen = Screen(text)
-    assert screen.tags >= {"h1", "strong", "em", "code", "s", "ul", "ol", "blockquote", "table", "pre"}
+    assert screen.tags >= {"h1", "strong", "em", "code", "s", "ul", "ol", "blockquote", "hr", "table", "pre"}
     assert not set(screen.text) & set("*`~|#>")
 
 
@@ -106,6 +111,8 @@ def test_markdown_is_still_formatted():
     [
         (r"For $5, $x_1^2 + \frac{3}{4}$ costs $6.", "x12+34"),
         (r"So \(a*b*c < 50%\).", "a*b*c<50%"),
+        ("$$x$$ and $$y$$", "x y"),
+        (r"$1/2$ and $e^-$", "1/2 e−"),
         ("Then\n$$\na\n+ b\n$$", "a+b"),
         ("\\[\n\\begin{aligned}a &= 1\\\\b &= \\alpha\\end{aligned}\n\\]", "a=1b=α"),
         (r"$\text{<b>a</b> cost} = 2$", "<b>a</b>\xa0cost=2"),
@@ -113,7 +120,7 @@ def test_markdown_is_still_formatted():
 )
 def test_maths_is_typeset(text, typeset):
     screen = Screen(text)
-    assert [each.replace("∗", "*") for each in screen.maths] == [typeset]
+    assert " ".join(screen.maths).replace("∗", "*") == typeset
     assert "b" not in screen.tags
 
 
