@@ -40,6 +40,8 @@ def check_length(evidence: Evidence) -> Check:
 
 
 def _length_effect(evidence: Evidence, *, probed: bool) -> Check:
+    if not evidence.compared.any():
+        return missing("no item has both a label and a verdict", "")
     known = evidence.compared & ~np.isnan(_lengths(evidence))
     keep, long = long_items(evidence)
     if not known.any() or (not keep.any() and known.sum() < evidence.compared.sum()):
