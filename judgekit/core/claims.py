@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-lazy from sentencex import segment
+lazy from sentencex import segment  # type: ignore[import-untyped]
 
 from judgekit.core.transcript import as_text, structure
 
