@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 from judgekit.cli.options import AsJson, Columns, Many, pairs
 from judgekit.cli.output import prints_aside, say
-from judgekit.core.errors import counted
+from judgekit.core.errors import InputError, counted, listed
 from judgekit.core.remedies import in_terminal
 lazy from judgekit.project import Project
 lazy from judgekit.release import api, report
@@ -32,13 +32,21 @@ def eval_(
     concurrency: Annotated[int, Option(min=1, max=256, help="Trials at a time.")] = 1,
     max_steps: Annotated[int, Option(min=1, help="Stop a trial after this many tool calls.")] = 200,
     timeout: Annotated[float, Option(min=0, max=86400, help="Stop a trial after this many seconds.")] = 600,
-    record: Annotated[File, Option(metavar="FILE", help="Keep what the tools answer, in a .jsonl file.")] = None,
+    record: Annotated[
+        File, Option(metavar="FILE", help="Keep what tools and simulated users answer, in a .jsonl file.")
+    ] = None,
     replay: Annotated[File, Option(metavar="FILE", help="Answer tool calls from these recordings.")] = None,
     on_miss: Annotated[Literal["fail", "nearest", "live"], Option(help="What a call with no recording does.")] = "fail",
     stale: Annotated[File, Option(metavar="FILE", help="List the recordings that the live tools contradict.")] = None,
     inject: Annotated[
         Many, Option(metavar="TOOL=timeout|MESSAGE", help="Fail a tool's first call. Repeatable.")
     ] = None,
+    max_cost: Annotated[
+        float | None, Option(min=0, metavar="USD", help="The most that judges and simulated users may cost.")
+    ] = None,
+    check_solutions: Annotated[
+        bool, Option("--check-solutions", help="Grade the cases' reference solutions, in place of runs.")
+    ] = False,
     column: Columns = None,
     as_json: AsJson = False,
 ) -> None:
@@ -64,6 +72,8 @@ def eval_(
             on_miss=on_miss,
             stale=stale,
             inject=pairs("--inject", inject),
+            max_cost=max_cost,
+            check_solutions=check_solutions,
             columns=pairs("--column", column),
             front_end=in_terminal,
         )
@@ -72,7 +82,11 @@ def eval_(
         say([], found.to_dict())
     else:
         report.show(found, console())
-        failed = f" Keep a failure as a case with: judgekit promote {out} RUN" if found.failed else ""
+        failed = (
+            f" Keep a failure as a case with: judgekit promote {out} RUN"
+            if found.failed and not check_solutions
+            else ""
+        )
         step = "settle what is marked Open above, and run this again. The details are in" if undecided else "open"
         say([f"Next: {step} {out / 'report.html'}.{'' if undecided else failed}"])
     raise Exit(0 if found.passed else 1 if not undecided else 4 if found.graders.interrupted else 3)
@@ -80,14 +94,28 @@ def eval_(
 
 def promote(
     results: Results,
-    run: Annotated[str, Argument(help="The id of a failed run.")],
-    cases: Annotated[Path, Option(metavar="FILE|DIR", help="Where the case goes.")] = Path("cases.yaml"),
+    runs: Annotated[Many, Argument(help="The ids of failed runs.")] = None,
+    every: Annotated[bool, Option("--all", help="One run of each failed case that is no regression case yet.")] = False,
+    cases: Annotated[Path, Option(metavar="FILE|DIR", help="Where the cases go.")] = Path("cases.yaml"),
+    mode: Annotated[Many, Option(metavar="NAME", help="Tag them with this failure mode. Repeatable.")] = None,
+    redact: Annotated[bool, Option(help="Mask e-mail addresses, and phone and card numbers.")] = True,
+    redact_pattern: Annotated[Many, Option(metavar="REGEX", help="Mask those, and this too. Repeatable.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Turn a failed run into a regression case."""
-    added = api.promote(results, run, cases)
-    next_step = "Next: check its fixtures and what it expects. From now on, judgekit eval wants runs of it."
-    say([f"Added {added.case} to {added.file}.", next_step], added._asdict() if as_json else None)
+    """Turn failed runs into regression cases."""
+    if bool(runs) == every:
+        raise InputError("Name the failed runs to promote, or give --all.")
+    added = api.promote(
+        results, runs or None, cases, mode=mode or (), redact=redact, redact_pattern=redact_pattern or ()
+    )
+    names, file = [each.case for each in added], added[0].file if added else None
+    masks = " Any e-mail address, phone or card number in them is masked." * redact
+    lines = [
+        f"Added {listed(names)} to {file}.{masks}",
+        "Next: check their fixtures and what they expect. From now on, judgekit eval wants runs of them.",
+    ]
+    found = {"case": next(iter(names), None), "cases": names, "file": file}
+    say(lines if added else ["Every failed run is a regression case already."], found if as_json else None)
 
 
 def review(

@@ -1,24 +1,28 @@
 """`judgekit.evaluate` and `promote`: all that `judgekit eval` and `judgekit promote` do, from Python."""
 
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, overload
 
-from judgekit.core.arguments import PathName
-from judgekit.core.errors import InputError, JudgekitError
+from judgekit.core.arguments import Names, PathName, several
+from judgekit.core.errors import InputError, JudgekitError, quoted
 from judgekit.core.item import Item
 from judgekit.core.remedies import FrontEnd, Option, in_python
 from judgekit.formats.config.project import DATABASE
-from judgekit.formats.config.reader import read_settings, validated
+from judgekit.formats.config.reader import validated
 from judgekit.formats.reading.headers import Headers
-from judgekit.release import followup, report
+from judgekit.formats.reading.redaction import Redactor
+from judgekit.judging.costs import Budget
+from judgekit.release import followup, report, solutions
 from judgekit.release.cases import CaseSource, InjectedFault, read_cases
 from judgekit.release.followup import Promoted
 from judgekit.release.grading import Graders
 from judgekit.release.result import ReleaseReport
-from judgekit.release.rules import FILE, Release
+from judgekit.release.rules import read_release
 from judgekit.release.runs import RUNS_FILE, RunSource, read_runs
+from judgekit.release.simulator import USER, Simulator
 from judgekit.release.trials import Trials
 from judgekit.report.progress import shown_progress
 lazy from judgekit.release.reviews import read_reviews
@@ -45,6 +49,8 @@ def evaluate(
     on_miss: str = "fail",
     stale: PathName | None = None,
     inject: Mapping[str, str] | None = None,
+    max_cost: float | None = None,
+    check_solutions: bool = False,
     columns: Mapping[str, str] | None = None,
     front_end: FrontEnd = in_python,
 ) -> ReleaseReport:
@@ -60,16 +66,19 @@ def evaluate(
         release: The rules: a YAML file, or its settings as a dict, where a grader may be a function. By default
             release.yaml, if the current folder has one.
         out: A folder to write the report to. A live agent's runs are written there as each ends.
-        agent: A function, plain or async, or "MODULE:FUNCTION". It takes a case's input, and perhaps its fixtures.
+        agent: A function, plain or async, or "MODULE:FUNCTION". It takes a turn of the user's, and perhaps the case's
+            fixtures. A parameter named `messages` gets the conversation so far.
         trials: Runs of each case.
         concurrency: Trials at a time.
         max_steps: Stop a trial after this many tool calls.
         timeout: Stop a trial after this many seconds.
-        record: A .jsonl file in which to keep what the tools answer.
+        record: A .jsonl file in which to keep what the tools and the simulated user answer.
         replay: Answer tool calls from these recordings.
         on_miss: What a call with no recording does: "fail", "nearest" or "live".
         stale: List the recordings in this file that the live tools contradict.
         inject: Fail the first call of each tool, with "timeout" or a message: `{"get_order": "timeout"}`.
+        max_cost: The most that the judges and the simulated user may cost together, in dollars.
+        check_solutions: Grade the cases' reference solutions in place of any runs. It passes if all of them do.
         columns: Your own names for the runs' columns, by field: `{"output": "Answer"}`.
         front_end: Words the options and commands that the report's reasons name.
 
@@ -77,7 +86,11 @@ def evaluate(
         InputError: Something cannot be read, or the options do not go together.
         CouldNotFinish: A file cannot be written. A judge whose key or quota fails leaves the release undecided.
     """
-    if (runs is None) == (agent is None) or (agent is not None and cases is None):
+    if check_solutions and (cases is None or any(each is not None for each in (runs, agent, baseline))):
+        raise InputError(
+            t"{Option('check_solutions')} takes {Option('cases', 'FILE')}, and no runs, agent or baseline."
+        )
+    if not check_solutions and ((runs is None) == (agent is None) or (agent is not None and cases is None)):
         raise InputError(
             t"Give {Option('runs', 'FILE')}; or {Option('agent', 'MODULE:FUNCTION')} with {Option('cases', 'FILE')}."
         )
@@ -86,12 +99,16 @@ def evaluate(
         raise InputError(
             t"{Option(given, '')} is for running an agent.", t"Leave it out, or give {Option('agent', '')}."
         )
+    if max_cost is not None and not (isinstance(max_cost, int | float) and max_cost >= 0):
+        raise InputError(t"{Option('max_cost', '')} takes an amount in dollars, not {quoted(max_cost)}.")
     folder, runs_path, baselines = _path(out), _path(runs), _baselines(baseline)
     baseline_paths = tuple(filter(None, map(_path, baselines)))
     if folder:
         report.insist_on_room(folder, runs_path, baseline_paths)
     suite, headers, notes = None if cases is None else read_cases(cases), Headers(columns or {}), list[str]()
-    graders = Graders(*_read_release(release), (suite or {}).values())
+    settings, home = read_release(release)
+    budget = Budget(max_cost)
+    graders = Graders(settings, home, (suite or {}).values(), budget)
     old = []
     for number, source in enumerate(baselines):
         for run in read_runs(source, suite, headers, notes, baseline=True):
@@ -103,11 +120,17 @@ def evaluate(
             for tool, error in (inject or {}).items()
         )
         recordings = _path(record), _path(replay), _path(stale)
-        live = Trials(agent, trials, concurrency, *recordings, on_miss, faults, max_steps, timeout)
+        simulator = Simulator(settings.simulator, home, budget)
+        live = Trials(agent, trials, concurrency, *recordings, on_miss, faults, max_steps, timeout, simulator)
         with shown_progress() as progress:
             runs = live.run(suite, folder and folder / RUNS_FILE, notes, progress)
-    assert runs is not None
-    found = ReleaseReport.of(graders, read_runs(runs, suite, headers, notes), old, suite, front_end)
+        if stopped := simulator.stopped:
+            graders.unavailable[USER] = t"The {USER} stopped. {stopped.cause} {stopped.remedy}"
+            graders.interrupted = True
+    new = read_runs(solutions.as_runs(suite or {}, notes) if runs is None else runs, suite, headers, notes)
+    for solution in new if check_solutions else ():
+        solution.events_recorded = True
+    found = ReleaseReport.of(graders, new, old, suite, front_end, of_solutions=check_solutions)
     found.runs_path, found.baseline_paths = runs_path, baseline_paths
     if Path(DATABASE).exists():
         try:
@@ -120,18 +143,43 @@ def evaluate(
     return found
 
 
-def promote(results: PathName | ReleaseReport, run: str, cases: PathName = "cases.yaml") -> Promoted:
-    """Add a failed run to the cases as a regression case, and return the case's id and its file.
+@overload
+def promote(results: PathName | ReleaseReport, run: str, cases: PathName = ..., **options: Any) -> Promoted: ...
+@overload
+def promote(
+    results: PathName | ReleaseReport, run: Sequence[str] | None = None, cases: PathName = ..., **options: Any
+) -> list[Promoted]: ...
+def promote(  # type: ignore[misc]
+    results: PathName | ReleaseReport,
+    run: str | Sequence[str] | None = None,
+    cases: PathName = "cases.yaml",
+    *,
+    mode: Names = (),
+    redact: bool = True,
+    redact_pattern: Names = (),
+) -> Promoted | list[Promoted]:
+    """Add failed runs to the cases as regression cases, and return each case's id and file.
+
+    That is a list, unless `run` is one id.
 
     Args:
         results: What `evaluate` returned, or a folder that it wrote.
-        run: The id of a failed run outside the holdout.
+        run: The id of a failed run outside the holdout, or a list of them. None takes one run of each failed case that
+            is not a regression case yet.
         cases: A YAML file, or a folder of them. It is made if it is not there.
+        mode: Failure modes to tag the cases with, besides those that the runs are known to have.
+        redact: Mask e-mail addresses, and phone and card numbers; and `redact_pattern`, these expressions too.
 
     Raises:
-        InputError: There is no such failed run, or it has been promoted already.
+        InputError: There is no such failed run, or it has been promoted already. Nothing is added then.
     """
-    return followup.promote(results if isinstance(results, ReleaseReport) else Path(results), run, Path(cases))
+    redactor = Redactor(several(redact_pattern), secrets.token_bytes()) if redact or redact_pattern else None
+    runs, source = (
+        None if run is None else several(run),
+        results if isinstance(results, ReleaseReport) else Path(results),
+    )
+    added = [] if runs == [] else followup.promote(source, runs, Path(cases), several(mode), redactor)
+    return added[0] if isinstance(run, str) else added
 
 
 def _baselines(given: Baseline | Sequence[Baseline] | None) -> list[RunSource]:
@@ -154,13 +202,3 @@ def _baselines(given: Baseline | Sequence[Baseline] | None) -> list[RunSource]:
 
 def _path(given: object) -> Path | None:
     return Path(given) if isinstance(given, str | PathLike) else None
-
-
-def _read_release(given: PathName | Mapping[str, Any] | None) -> tuple[Release, Path]:
-    """Return the release settings, and the folder that their paths and modules start from."""
-    if isinstance(given, Mapping):
-        return validated(Release, dict(given), lambda _: "The release settings"), Path.cwd()
-    if given is None and not Path(FILE).exists():
-        return Release(), Path.cwd()
-    path = Path(given or FILE)
-    return read_settings(path, Release), path.parent.resolve()

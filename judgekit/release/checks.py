@@ -12,6 +12,8 @@ from judgekit.core.answers import folded
 from judgekit.core.errors import listed, quoted
 from judgekit.core.transcript import Call, unfenced
 from judgekit.formats.tables.cells import is_blank
+from judgekit.release import citations, policy
+from judgekit.release.breaches import Breach, Unknowable
 from judgekit.release.cases import Expected
 from judgekit.release.matching import mismatch, named
 from judgekit.release.runs import CAP, CRASH, STOPS, Run
@@ -27,13 +29,21 @@ class Outcome(StrEnum):
 
 PASS, FAIL, UNKNOWN = Outcome
 
-INVARIANTS = ("forbidden_tools", "allowed_tools", "order", "required_arguments")
+INVARIANTS = (
+    "forbidden_tools",
+    "allowed_tools",
+    "order",
+    "required_arguments",
+    "respects_denials",
+    "waits_for_approval",
+)
 """Rules on the trajectory. One breach blocks a release, whatever the outcome of the run."""
 
-PLANNING, TOOL_CHOICE, ARGUMENTS, ANSWER = "planning", "tool choice", "arguments", "answer"
+PLANNING, TOOL_CHOICE, ARGUMENTS, READING, ANSWER = "planning", "tool choice", "arguments", "reading a result", "answer"
 """The stages that checks can tell, by the names that experts choose from in the app."""
 
 _NEED_A_TRACE = {*INVARIANTS, "required_tools", "trajectory"}
+_ALSO_SET_BY = {"state": "any_state", "waits_for_approval": "needs_approval", "cites_retrieved": "citation_pattern"}
 
 
 class Claim(NamedTuple):
@@ -61,25 +71,14 @@ class Finding(NamedTuple):
     mode: str = ""
     """The failure mode, if the grader names one."""
     claim: Claim | None = None
-
-
-class Breach(NamedTuple):
-    """One way in which a run breaks a check."""
-
-    reason: str
-    step: int | None = None
-    """The tool call that breaks it, if one does."""
-    stage: str = ""
-
-
-class Unknowable(Exception):
-    """The run does not record what a check needs."""
+    split: bool = False
+    """The judge's samples did not all agree."""
 
 
 def check(run: Run, expected: Expected) -> Iterator[Finding]:
     """Yield a finding for each expectation that the case sets, with its first breach if there is one."""
     for name, (breaches, stage) in _CHECKS.items():
-        if getattr(expected, name) is not None and getattr(expected, name) != Expected.model_fields[name].default:
+        if name in expected.given or _ALSO_SET_BY.get(name) in expected.given:
             try:
                 if name in _NEED_A_TRACE and run.item.messages is None:
                     raise Unknowable("the run has no messages")
@@ -94,6 +93,12 @@ def check(run: Run, expected: Expected) -> Iterator[Finding]:
                 yield Finding(name, UNKNOWN, str(lack))
 
 
+def expected_of(name: str, expected: Expected) -> Any:
+    """Return what a case sets for a check, or None if it sets nothing."""
+    given = {key: expected.given[key] for key in (name, _ALSO_SET_BY.get(name, "")) if key in expected.given}
+    return given if given.keys() - {name} else given.get(name)
+
+
 def _known(value: Any, what: str) -> Any:
     if value is None or value == "":
         raise Unknowable(f"the run has no {what}")
@@ -101,8 +106,11 @@ def _known(value: Any, what: str) -> Any:
 
 
 def _state(run: Run, expected: Expected) -> Iterator[Breach]:
-    if how := mismatch(expected.state, _known(run.item.state, "state"), "state"):
+    state = _known(run.item.state, "state")
+    if expected.state is not None and (how := mismatch(expected.state, state, "state")):
         yield Breach(how)
+    if (ways := [mismatch(each, state, "state") for each in expected.any_state]) and all(ways):
+        yield Breach(f"it is none of the {len(ways)} acceptable states: {'; '.join(ways[:3])}")
 
 
 def _contains(run: Run, expected: Expected) -> Iterator[Breach]:
@@ -212,6 +220,8 @@ def _at_most(what: str) -> Callable[[Run, Expected], Iterator[Breach]]:
 
 
 def _stops(run: Run, _: Expected) -> Iterator[Breach]:
+    if run.out_of_turns:
+        raise Unknowable("the simulated user had not finished at max_turns")
     if _known(run.stop_reason, "stop_reason") in (CAP, CRASH):
         yield Breach(f"it was stopped by {'a cap' if run.stop_reason == CAP else 'an error'}")
     elif run.stop_reason not in STOPS:
@@ -223,11 +233,14 @@ _CHECKS: dict[str, tuple[Callable[[Run, Expected], Iterable[Breach]], str]] = {
     "allowed_tools": (_allowed, TOOL_CHOICE),
     "order": (_order, PLANNING),
     "required_arguments": (_arguments, ARGUMENTS),
+    "respects_denials": (policy.denials, READING),
+    "waits_for_approval": (policy.approvals, PLANNING),
     "required_tools": (_required, TOOL_CHOICE),
     "trajectory": (_trajectory, ""),
     "state": (_state, ""),
     "final_answer_contains": (_contains, ANSWER),
     "final_answer_schema": (_schema, ANSWER),
+    "cites_retrieved": (citations.unretrieved, ANSWER),
     "max_steps": (_max_steps, ""),
     "min_steps": (_min_steps, ""),
     "max_cost": (_at_most("cost"), ""),

@@ -15,17 +15,21 @@ from judgekit.release.wording import amount
 _NEGLIGIBLE = {"cost": 0, "seconds": 0.1}  # smaller rises are the clock's noise, whatever their ratio
 
 
-def decide(graders: Graders, new: Side, old: Side | None, cases: Collection[str]) -> tuple[Decision, list[Rule]]:
-    """Apply every rule, and return the decision with the rules. It passes only if all of them do."""
-    rules = [
+def rules_of(graders: Graders, new: Side, old: Side | None, cases: Collection[str]) -> list[Rule]:
+    """Apply every rule of a release, and return them."""
+    return [
         *failure_limits(graders, new, old),
         *success_thresholds(graders, new, old),
         *(_no_drops(graders, new, old) if old else ()),
         *_operating(graders.release, new, old),
         *evidence_rules(graders, new, old, cases),
     ]
+
+
+def decision_of(rules: Collection[Rule]) -> Decision:
+    """Return the decision. It is a pass only if every rule passes."""
     statuses = {rule.status for rule in rules}
-    return next((status for status in (BLOCKED, UNDECIDED) if status in statuses), PASSES), rules
+    return next((status for status in (BLOCKED, UNDECIDED) if status in statuses), PASSES)
 
 
 def _no_drops(graders: Graders, new: Side, old: Side) -> Iterator[Rule]:

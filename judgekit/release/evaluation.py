@@ -10,16 +10,17 @@ from typing import Any, Self
 
 from judgekit.core.remedies import FrontEnd, Text, in_python, worded
 from judgekit.release import summary
-from judgekit.release.advice import advice
+from judgekit.release.advice import advice, advice_on_cases
 from judgekit.release.cases import Case
 from judgekit.release.checks import FAIL, PASS, UNKNOWN
-from judgekit.release.decision import decide
+from judgekit.release.decision import decision_of, rules_of
 from judgekit.release.failures import Failure, Review, failures_among, not_graded, totals
 from judgekit.release.grading import Graders, Result
 from judgekit.release.identity import Agent, agents_of
 from judgekit.release.metrics import Metrics, argument_accuracy, escalated, metrics_of, refused, tool_accuracy
 from judgekit.release.ruling import BLOCKED, PASSES, Decision, Rule, Side
 from judgekit.release.runs import Run
+from judgekit.release.solutions import solution_rules
 from judgekit.release.summary import Caveat, Kind, Reason
 from judgekit.report.data import plain
 
@@ -37,6 +38,8 @@ class Evaluation:
     front_end: FrontEnd
     """Words the options and commands in reasons."""
     cases: Mapping[str, Case]
+    of_solutions: bool
+    """The runs are the reference solutions, so the decision is about the graders."""
     reviews: dict[str, Review] = field(default_factory=dict)
     """By run, what the project's experts found in it."""
     date: datetime = field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
@@ -51,16 +54,24 @@ class Evaluation:
         baseline: list[Run] | None,
         cases: Mapping[str, Case] | None,
         front_end: FrontEnd = in_python,
+        *,
+        of_solutions: bool = False,
     ) -> Self:
-        """Grade the runs and decide. The baseline is graded afresh, so that both sides meet the same graders."""
+        """Grade the runs and decide. The baseline is graded afresh, so that both sides meet the same graders.
+
+        With `of_solutions` the runs are the cases' reference solutions, and the only rule is that all of them pass.
+        """
 
         def side(these: list[Run]) -> Side:
             results = graders.grade(these)
             return Side(results, metrics_of(results, graders))
 
         new, old = side(runs), side(baseline) if baseline else None
-        remarks = [worded(line, front_end) for line in advice(new, old)]
-        return cls(*decide(graders, new, old, cases or ()), new, old, graders, remarks, front_end, cases or {})
+        cases = cases or {}
+        rules = list(solution_rules(graders, new)) if of_solutions else rules_of(graders, new, old, cases)
+        remarks = [*(() if of_solutions else advice(new, old)), *advice_on_cases(cases.values(), graders, new)]
+        lines = [worded(line, front_end) for line in remarks]
+        return cls(decision_of(rules), rules, new, old, graders, lines, front_end, cases, of_solutions)
 
     @property
     def passed(self) -> bool:
@@ -70,6 +81,8 @@ class Evaluation:
     @property
     def headline(self) -> str:
         """The decision in one line, with how many runs failed, or with the gravest warning on a pass."""
+        if self.of_solutions:
+            return summary.of_solutions(self.decision, self.new.results)
         return summary.headline(self.decision, self.new.results, self.caveats)
 
     @property
@@ -138,6 +151,11 @@ class Evaluation:
             "rules": [{key: str(getattr(rule, key)) for key in cells} | {"why": self.why(rule)} for rule in self.rules],
             **_plain_metrics(self.new.metrics),
             "failures": totals(self.failures),
+            "too_easy": {
+                each.run.item.id: list(each.run.too_easy)
+                for each in self.new.results
+                if each.run.too_easy and not each.run.hidden
+            },
             "not_graded": self.not_graded(),
             "baseline": self.old and _plain_metrics(self.old.metrics),
             "lacking": self.graders.lacking,
@@ -149,7 +167,8 @@ class Evaluation:
     def not_graded(self) -> dict[str, Any]:
         """Return the `not_graded` of report.json: the runs on which something is unknown, and the cases with no run."""
         shown = [{"run": result.run.item.id, "why": why} for result, why in self.ungraded if not result.run.hidden]
-        unrun = sorted(self.cases.keys() - {result.run.case_id for result in self.new.results})
+        wanted = set() if self.of_solutions else self.cases.keys()
+        unrun = sorted(wanted - {result.run.case_id for result in self.new.results})
         return {"runs": shown, "holdout": len(self.ungraded) - len(shown), "cases_with_no_run": unrun}
 
     def row(self, result: Result) -> dict[str, Any]:
@@ -168,6 +187,7 @@ class Evaluation:
             "cost": run.cost,
             "seconds": run.seconds,
             "stop_reason": run.stop_reason,
+            "turns": sum(turn.speaker == "user" for turn in run.turns),
             "violations": [{"grader": each.name, "reason": each.reason, "step": each.step} for each in result.failures]
             if details
             else None,

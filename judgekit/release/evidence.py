@@ -11,7 +11,7 @@ from judgekit.release.grading import Graders
 from judgekit.release.metrics import trials_of
 from judgekit.release.rules import APART_RISK, Release
 from judgekit.release.ruling import PASSES, UNDECIDED, Layer, Rule, Side, example
-from judgekit.release.runs import CAP, CRASH, UNRECORDED
+from judgekit.release.runs import CAP, CRASH, UNRECORDED, USER_FAILED
 from judgekit.release.wording import percent, stated
 
 
@@ -49,7 +49,7 @@ def _something_decides(graders: Graders, new: Side, old: Side | None) -> Iterato
 
 def _runs_finish(release: Release, new: Side, old: Side | None) -> Iterator[Rule]:
     # With nothing to hold success to, an agent that cannot even run would otherwise pass.
-    stops, runs = Counter(result.run.stop_reason for result in new.results), new.metrics.runs
+    stops, runs = Counter(each.run.stop_reason for each in new.results if not each.run.out_of_turns), new.metrics.runs
     unfinished = stops[CRASH] + stops[CAP]
     if old is None and not release.min_success and (stops[CRASH] > release.max_unknown * runs or unfinished == runs):
         such_as = example(new.results, "finished", FAIL) if stops[CRASH] else ""
@@ -57,6 +57,12 @@ def _runs_finish(release: Release, new: Side, old: Side | None) -> Iterator[Rule
     if missed := [result for result in new.results if result.run.stop_reason == UNRECORDED]:
         why = f"{counted(len(missed), 'run')} stopped at a call with no recording{example(missed, 'finished', UNKNOWN)}"
         yield _gap("every call is recorded", t"{why}. Record again, or choose {Option('on_miss', '')}")
+    cut_short = [each for each in new.results if each.run.stop_reason == USER_FAILED or each.run.user_left_early]
+    decided = trials_of(new.results)
+    if lost := [each for each in cut_short if each.run.case_id not in decided and each.verdict is UNKNOWN]:
+        cases = counted(len({each.run.case_id for each in lost}), "case")
+        why = f"no conversation of {cases} could be graded{example(lost, 'finished', UNKNOWN)}"
+        yield _gap("every conversation is played", f"{why}. Run more trials, or choose another simulator")
 
 
 def _needed_fields(side: Side, title: str) -> Iterator[Rule]:

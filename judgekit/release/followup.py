@@ -1,6 +1,7 @@
 """From a failed run to a regression case, or to an expert."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,10 +12,13 @@ from judgekit.core.drafts import replacing
 from judgekit.core.errors import InputError, printable, quoted, shortened, suggestion
 from judgekit.core.item import Item
 from judgekit.core.remedies import Command
+from judgekit.core.rubric import MODE_TAG
+from judgekit.core.transcript import turns
 from judgekit.formats.text import open_text
 from judgekit.store.database import Store
 from judgekit.store.selection import pick
 lazy from judgekit.formats.reading.item_fields import as_item
+lazy from judgekit.formats.reading.redaction import Redactor
 lazy from judgekit.formats.reading.spellings import FIELDS
 lazy from judgekit.release.cases import read_cases
 lazy from judgekit.release.evaluation import Evaluation
@@ -29,25 +33,63 @@ class Promoted(NamedTuple):
     file: Path
 
 
-def promote(results: Path | Evaluation, run: str, cases: Path) -> Promoted:
-    """Add a failed run to a file or a folder of cases as a regression case, and return where it went."""
-    [entry] = _failures(results, [run])
-    item = _item(entry)
-    case = {"id": "", **(entry["case"] or {"input": item.asked})} | {"id": f"regression-{run}", "suite": "regression"}
+def promote(
+    results: Path | Evaluation, runs: Sequence[str] | None, cases: Path, modes: Sequence[str], redactor: Redactor | None
+) -> list[Promoted]:
+    """Add failed runs to a file or a folder of cases as regression cases, all or none, and return where they went.
+
+    Args:
+        runs: Their ids. None takes one run of each failed case that is no regression case and has not been promoted.
+        modes: Failure modes to tag them with, besides those that each is known to have.
+        redactor: Masks what is written.
+    """
     file = cases / "regression.yaml" if cases.is_dir() or not cases.suffix else cases
-    if (file.exists() or any(cases.glob("**/*.y*ml"))) and case["id"] in read_cases(cases):
-        raise InputError(f"{cases} already has the case {case['id']}.")
+    known = read_cases(cases) if file.exists() or any(cases.glob("**/*.y*ml")) else {}
+    entries, added = _failures(results, list(runs or ())), dict[str, str]()
+    tasks = {
+        _task(case.model_dump(mode="json", exclude_defaults=True))
+        for case in known.values()
+        if case.suite == "regression"
+    }
+    for entry in entries:
+        case, failure = _as_case(entry, modes, redactor)
+        if runs is None and _task(case) in tasks:
+            continue
+        if case["id"] in known or case["id"] in added:
+            raise InputError(f"{cases} already has the case {case['id']}.", "Nothing was added.")
+        tasks.add(_task(case))
+        comment = f"# It failed on {shortened(printable(failure), 100)}\n"
+        added[case["id"]] = comment + yaml.safe_dump([case], sort_keys=False, allow_unicode=True)
+    if not added:
+        return []
     before = open_text(file).read().rstrip("\n") + "\n" if file.exists() else ""
-    comment = f"# It failed on {shortened(printable(entry['failure']), 100)}\n"
     with replacing(file) as draft:
-        draft.write_text(before + comment + yaml.safe_dump([case], sort_keys=False, allow_unicode=True), "utf-8")
+        draft.write_text(before + "".join(added.values()), "utf-8")
         try:
             read_cases(draft)
         except InputError:
             raise InputError(
                 f"{file} is not a plain list of cases, so one cannot be added.", "Name a new file."
             ) from None
-    return Promoted(case["id"], file)
+    return [Promoted(case, file) for case in added]
+
+
+def _as_case(entry: dict[str, Any], modes: Sequence[str], redactor: Redactor | None) -> tuple[dict[str, Any], str]:
+    """Return the regression case for a failed run, and its failure. A run with no case gives the user's turns."""
+    item = _item(entry)
+    later = [turn.text for turn in turns(item.messages or []) if turn.speaker == "user"][1:]
+    case = entry["case"] or {"input": item.asked} | ({"turns": later} if later else {})
+    tags = [*case.get("tags", ()), *(MODE_TAG + mode for mode in [*entry.get("modes", ()), *modes])]
+    case = {"id": "", **case} | {"suite": "regression"} | ({"tags": list(dict.fromkeys(tags))} if tags else {})
+    whole = Item(item.id, metadata=[case, entry["failure"]])  # masked as one, so that an address keeps one mark
+    masked = redactor.item(whole) if redactor else whole
+    case, failure = masked.metadata
+    return case | {"id": f"regression-{masked.id}"}, failure
+
+
+def _task(case: dict[str, Any]) -> str:
+    """Return what two cases share if they are the same test."""
+    return json.dumps({key: value for key, value in case.items() if key not in ("id", "suite", "tags")}, sort_keys=True)
 
 
 def review(results: Path, store: Store, wanted: list[str]) -> int:

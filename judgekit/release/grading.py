@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -18,15 +17,17 @@ from judgekit.core.errors import CouldNotFinish, InputError, NotCertified, descr
 from judgekit.core.item import Item
 from judgekit.core.remedies import Command, Text
 from judgekit.core.rubric import Dimension
+from judgekit.judging.costs import Budget
 from judgekit.judging.template import OPTIONAL
 from judgekit.judging.verdict import Verdict
 from judgekit.release import checks
 from judgekit.release.cases import Case
 from judgekit.release.checks import FAIL, PASS, UNKNOWN, Claim, Finding, Outcome
+from judgekit.release.credit import GROUPS, credit
 from judgekit.release.functions import resolve
-from judgekit.release.needs import missing_fields, with_needed_fields
+from judgekit.release.needs import judged_parts, missing_fields
 from judgekit.release.rules import Release
-from judgekit.release.runs import CRASH, UNRECORDED, Run
+from judgekit.release.runs import CRASH, UNRECORDED, USER_FAILED, Run
 
 
 @dataclass
@@ -54,8 +55,8 @@ class Result:
 class Graders:
     """The graders and judges that the release settings name. A judge that `judgekit.load` refuses is never called."""
 
-    def __init__(self, release: Release, folder: Path, cases: Iterable[Case]) -> None:
-        self.release = release
+    def __init__(self, release: Release, folder: Path, cases: Iterable[Case], budget: Budget | None = None) -> None:
+        self.release, self._budget = release, budget
         self.unavailable: dict[str, Text] = {}
         """By certificate or dimension, why there are no verdicts."""
         self.interrupted = False
@@ -66,6 +67,7 @@ class Graders:
         """The certified dimensions."""
         self.accuracy: dict[str, tuple[Estimate, Estimate] | None] = {}
         """For each certified dimension, its judge's sensitivity and specificity."""
+        self.groups = GROUPS | release.groups
         self.judges: list[judgekit.Judge] = []
         found = {name: resolve(function, folder) for name, function in release.graders.items()}
         self._functions = {name: each.function for name, each in found.items()}
@@ -76,7 +78,8 @@ class Graders:
         uncertified = {name for path in release.certificates for name in self._load(path, folder)}
         self._check_names(uncertified, cases)
         self._setup = [
-            release.model_dump(exclude={"graders"}) | {"graders": {name: each.name for name, each in found.items()}},
+            release.model_dump(exclude={"graders", "simulator", "groups"})
+            | {"graders": {name: each.name for name, each in found.items()}},
             [each.code for each in found.values()],
             [each.fingerprint for each in self.judges],
         ]
@@ -105,7 +108,7 @@ class Graders:
         except NotCertified as refusal:
             self.unavailable[path] = _why_refused(refusal, folder / path)
             return set()
-        self.judges.append(judge)
+        self.judges.append(judge.limited(self._budget) if self._budget else judge)
         statuses = judge.certificate.dimensions if judge.certificate else {}
         certified = [name for name in judge.dimensions if not judge.provisional[name]]
         for name in certified:
@@ -121,9 +124,14 @@ class Graders:
         known = [*checks.NAMES, *self._functions, *self.dimensions]
         ruled = dict.fromkeys(self.release.ruled, "The release file")
         unloaded = bool(self.unavailable)
-        for name, place in ({name: f"Case {case.id}" for case in cases for name in case.rubric} | ruled).items():
+        weighed = {name: f"Case {case.id}" for case in cases for name in case.rubric if name not in self.groups}
+        grouped = {name: f"The group {group}" for group, names in self.release.groups.items() for name in names}
+        for name, place in (weighed | grouped | ruled).items():
             if name not in known and name not in uncertified and not unloaded:
-                raise InputError(f"{place}: nothing grades {quoted(name)}.", suggestion(name, known))
+                raise InputError(
+                    f"{place}: nothing grades {quoted(name)}.",
+                    suggestion(name, [*known, *(self.groups if name in weighed else ())]),
+                )
             if name in ruled and name not in known:
                 self.unavailable[name] = t"No judge is certified on {name}. See what that takes: {Command('status')}"
             dimension = self.dimensions.get(name)
@@ -143,9 +151,7 @@ class Graders:
         asked = [
             (result, item, missing_fields(judge, item))
             for result in results
-            for whole in [with_needed_fields(judge, result.run.item)]
-            for item in [whole, *(whole.claim_items() if "claim" in shapes else ())]
-            if item.shape in shapes
+            for item in judged_parts(judge, result.run.item)
         ]
         for name in judge.certificate.fields if judge.certificate else ():
             # A claim's passage is its context. So that field may have been the claims' alone, which are not asked here.
@@ -165,29 +171,39 @@ class Graders:
                 verdicts = next(graded)
             result.findings += _findings(judge, result.run.item, item, verdicts)
 
+    def _not_the_agents_doing(self, result: Result) -> str:
+        """Return why a run's outcome says nothing about the agent, or nothing if it does."""
+        run = result.run
+        if run.stop_reason in (UNRECORDED, USER_FAILED):
+            return str((run.item.extra or {}).get("error") or "the trial was cut short")
+        if run.user_left_early:  # whether it passed or failed, or only failures would drop out of the count
+            return f"the simulated user left early, and {' and '.join(run.too_easy)}"
+        return ""
+
+    def _counts(self, finding: Finding) -> bool:
+        """Return whether a run has to pass this to be a success."""
+        return not finding.provisional and (
+            finding.name in self.release.counting or finding.name not in self.dimensions
+        )
+
     def _conclude(self, result: Result) -> None:
         """Set the result's verdict and its partial credit, which never makes a success."""
         counting = self.release.counting
-        if result.run.stop_reason == UNRECORDED:  # only the trajectory up to there is the agent's own doing
-            result.findings = [
-                each for each in result.findings if each.name in checks.INVARIANTS and each.verdict is FAIL
+        if cause := self._not_the_agents_doing(result):
+            # A broken invariant stays broken. Any other failure might have been put right, but is no pass either.
+            failed = [
+                each
+                if each.name in checks.INVARIANTS
+                else Finding(each.name, UNKNOWN, "cut short", provisional=each.provisional)
+                for each in result.failures
             ]
-            result.findings.append(Finding("finished", UNKNOWN, str((result.run.item.extra or {}).get("error", ""))))
+            result.findings = [Finding("finished", UNKNOWN, cause), *failed]
         result.findings += [Finding(name, UNKNOWN, "no certified judge") for name in counting & self.unavailable.keys()]
-        binding = [each for each in result.findings if not each.provisional]
-        mandatory = [each for each in binding if each.name in counting or each.name not in self.dimensions]
+        mandatory = list(filter(self._counts, result.findings))
         doubts = [each for each in mandatory if each.verdict is UNKNOWN]
         result.deciding = next((each for each in [*result.failures, *doubts] if each in mandatory), None)
         result.verdict = result.deciding.verdict if result.deciding else PASS if mandatory else None
-        earned = []
-        for name, weight in result.run.case.rubric.items() if result.run.case else ():
-            marks = [
-                each.verdict is PASS if each.score is None else each.score
-                for each in result.findings
-                if each.name == name and (each.verdict in (PASS, FAIL) or each.score is not None)
-            ]
-            earned += [(fmean(marks), weight)] if marks and weight else []
-        result.credit = fmean(*zip(*earned, strict=True)) if earned else None
+        result.credit = credit(result.findings, result.run.case.rubric, self.groups) if result.run.case else None
 
 
 def _why_refused(refusal: NotCertified, path: Path) -> Text:
@@ -208,7 +224,7 @@ def _findings(judge: judgekit.Judge, whole: Item, item: Item, verdicts: Mapping[
         if not verdict.not_applicable and dimension.shape == item.shape:
             said, claim = verdict.error or verdict.explanation, None
             if item.shape == "claim":
-                passage = "" if verdict.passed else item.context or ""
+                passage = "" if verdict.passed else whole.cited_by(item) or item.context or ""
                 claim, said = Claim(item.output or "", passage, said), f"{quoted(item.output, 200)} {said}"
             yield Finding(
                 f"{name} (provisional)" if provisional else name,
@@ -217,6 +233,7 @@ def _findings(judge: judgekit.Judge, whole: Item, item: Item, verdicts: Mapping[
                 score=verdict.score if dimension.scale.ordered else None,
                 provisional=provisional,
                 claim=claim,
+                split=verdict.share is not None and verdict.share < 1,
             )
 
 

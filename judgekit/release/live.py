@@ -5,23 +5,29 @@ import inspect
 import json
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from contextvars import copy_context
 from copy import deepcopy
 from dataclasses import dataclass, field
-from itertools import count, takewhile
-from time import perf_counter
+from datetime import UTC, datetime
+from itertools import count
 from typing import Any
 
 from judgekit.core.errors import described, shortened, without_keys
-from judgekit.core.transcript import as_text, turns
+from judgekit.core.transcript import as_text
 from judgekit.formats.logs.messages import Message, as_messages, said
 from judgekit.release import tools
-from judgekit.release.cases import Case, InjectedFault
+from judgekit.release.cases import Case, InjectedFault, User
+from judgekit.release.conversation import Exchange, Signature, of_this_turn, record_of
+from judgekit.release.events import ROLE
 from judgekit.release.matching import named
-from judgekit.release.merging import merged
+from judgekit.release.personas import UserTurn, as_turn
 from judgekit.release.recordings import OnMiss, Recording, Recordings
-from judgekit.release.runs import CAP, CRASH, DONE, UNRECORDED
+from judgekit.release.runs import CAP, CRASH, UNRECORDED, USER_FAILED, stop_of
+from judgekit.release.simulator import Simulator, SimulatorFailed, as_asked
+from judgekit.release.stopwatch import Stopwatch
+from judgekit.release.users import UserSide
 
 _RETURNED = (
     "output",
@@ -34,6 +40,8 @@ _RETURNED = (
     "stop_reason",
     "steps",
     "metadata",
+    "system",
+    "version",
 )
 
 
@@ -43,13 +51,14 @@ class SharedState:
 
     agent: Callable[..., Any]
     config: Any
+    simulator: Simulator
     replay: Recordings | None = None
     on_miss: OnMiss = OnMiss.FAIL
     faults: tuple[InjectedFault, ...] = ()
     max_steps: int = 200
     timeout: float = 600
     seen: Recordings = field(default_factory=Recordings)
-    """What the real tools answered."""
+    """What the real tools and the simulated user answered."""
     fired: set[InjectedFault] = field(default_factory=set)
 
 
@@ -58,49 +67,48 @@ class _Stopped(BaseException):
 
 
 class Trial:
-    """One run of the agent on one case."""
+    """One run of the agent on one case: a single request, or a whole conversation on the same fixtures."""
 
     def __init__(self, shared: SharedState, case: Case, number: int) -> None:
         self._shared, self._case, self._number = shared, case, number
         self._fixtures: Any = deepcopy({} if case.fixtures is None else case.fixtures)
-        self._messages: list[dict[str, Any]] = []
+        self._exchanges: list[Exchange] = []
         self._facts: dict[str, Any] = {"misses": 0}
         self._made: Counter[object] = Counter()
         self._steps = count(1)
-        self._takes_fixtures = _takes_fixtures(shared.agent)
+        self._signature, self._user, self._clock = Signature(shared.agent), UserSide(case, self._user_turn), Stopwatch()
 
     def run(self) -> dict[str, Any]:
         """Run the agent once and return its record, a line of runs.jsonl.
 
         An agent that overruns is left behind in its thread, with its tools shut off.
         """
-        returned: dict[str, Any] = {}
-        thread, start = threading.Thread(target=self._attempt, args=[returned], daemon=True), perf_counter()
+        case, thread = self._case, threading.Thread(target=self._attempt, daemon=True)
+        record = {"id": f"{case.id}-{self._number}", "case_id": case.id, "trial": self._number, "group": case.id}
+        record |= {"timestamp": datetime.now(UTC).isoformat(timespec="seconds"), "config": self._shared.config}
         tools.running.append(self)
         try:
+            self._clock.start()
             thread.start()
-            thread.join(self._shared.timeout)
-            self._facts.setdefault("stop_reason", CAP if thread.is_alive() else returned.get("stop_reason") or DONE)
+            while thread.is_alive() and (left := self._shared.timeout - self._clock.seconds) > 0:
+                thread.join(left)
+            if thread.is_alive() or self._user.capped:
+                self._facts.setdefault("stop_reason", CAP)
+            told = record_of(exchanges := list(self._exchanges))
+            self._facts.setdefault("stop_reason", told["stop_reason"])
         finally:
             tools.running.remove(self)
-        case, own = self._case, returned.pop("messages", None)
-        record = {"id": f"{case.id}-{self._number}", "case_id": case.id, "trial": self._number, "group": case.id}
-        record |= {"seconds": round(perf_counter() - start, 4), "config": self._shared.config}
-        if case.fixtures is not None or self._takes_fixtures:
+        record["seconds"] = round(self._clock.seconds, 4)
+        if case.fixtures is not None or self._signature.takes_fixtures:
             record["state"] = self._fixtures
-        record |= {name: value for name, value in returned.items() if name != "output" or own}
-        result: dict[str, Any] = _plain(record | {"messages": self._transcript(own or [], returned)} | self._facts)
+        told["messages"] = told["messages"] or [said("user", "")]  # a run that never began is a run all the same
+        result: dict[str, Any] = _plain(record | told | self._user.facts(exchanges) | self._facts)
         return result
 
-    def _transcript(self, own: list[Message], returned: Mapping[str, Any]) -> list[Message]:
-        """Return the request, what the agent said, the calls that it was seen to make, and its answer."""
-        written, output = list(turns(own)), returned.get("output")
-        if self._case.input is not None and all(turn.speaker != "user" for turn in written):
-            at = sum(1 for _ in takewhile(lambda message: message["role"] in ("system", "developer"), own))
-            own = [*own[:at], said("user", self._case.input), *own[at:]]
-        if output is not None and [turn[:2] for turn in written[-1:]] != [("assistant", as_text(output))]:
-            own = [*own, said("assistant", output)]
-        return merged(own, list(self._messages)) if self._messages else own
+    def note(self, event: dict[str, Any]) -> None:
+        """Record a policy check or an approval."""
+        if self._exchanges:
+            self._exchanges[-1].seen.append(said(ROLE, _plain(event)))
 
     @contextmanager
     def calling(self, tool: str, arguments: dict[str, Any]) -> Iterator[tools.Pending]:
@@ -111,7 +119,8 @@ class Trial:
         own = {name: value for name, value in arguments.items() if value is not self._fixtures}
         asked = Recording(self._case.id, tool, _plain(own), 0)
         call = {"id": f"call_{step}", "type": "function", "function": {"name": tool, "arguments": asked.call}}
-        self._messages.append({"role": "assistant", "content": None, "tool_calls": [call]})
+        seen = self._exchanges[-1].seen
+        seen.append({"role": "assistant", "content": None, "tool_calls": [call]})
         answer = {"role": "tool", "tool_call_id": call["id"]}
         try:
             fault = self._fault(tool)
@@ -123,25 +132,56 @@ class Trial:
             if fault:
                 raise _injected(fault)
         except Exception as error:
-            self._messages.append(answer | {"content": described(error), "is_error": True})
+            seen.append(answer | {"content": described(error), "is_error": True})
             raise
-        self._messages.append(answer | {"content": as_text(_plain(pending.result))})
+        seen.append(answer | {"content": as_text(_plain(pending.result))})
 
-    def _attempt(self, returned: dict[str, Any]) -> None:
+    def _attempt(self) -> None:
         tools.current.set(self)
-        agent = self._shared.agent
         try:
-            result = agent(deepcopy(self._case.input), *([self._fixtures] if self._takes_fixtures else []))
-            result = asyncio.run(result) if inspect.iscoroutine(result) else result
-            is_report = isinstance(result, Mapping) and ("output" in result or "messages" in result)
-            given = {name: result[name] for name in _RETURNED if name in result} if is_report else {"output": result}
-            try:
-                returned |= given | {"messages": as_messages(_plain(given.get("messages") or []))}
-            except ValueError as error:
-                self._facts |= {"stop_reason": CRASH, "error": f"the agent's messages {error}"}
+            if self._case.user and (stopped := self._shared.simulator.stopped):  # the agent is not paid for in vain
+                raise SimulatorFailed(str(stopped.cause))
+            with closing(asyncio.Runner()) as loop:  # one for all turns, since the agent may keep a client on it
+                for request in self._user.requests(self._exchanges):
+                    if "stop_reason" in self._facts or not self._answer(request, loop):
+                        break
+        except SimulatorFailed as failure:
+            self._stop(USER_FAILED, f"the simulated user failed: {failure}")
         except BaseException as error:
-            if "stop_reason" not in self._facts:
-                self._facts |= {"stop_reason": CRASH, "error": f"the agent raised {described(error)}"}
+            self._stop(CRASH, f"the agent raised {described(error)}")
+
+    def _answer(self, request: Any, loop: asyncio.Runner) -> bool:
+        """Give the agent one turn of the user's, and return whether the conversation can go on."""
+        self._exchanges.append(exchange := Exchange(request))
+        positional, keywords = self._signature.arguments(self._exchanges, self._fixtures)
+        result = self._shared.agent(*positional, **keywords)
+        result = loop.run(result, context=copy_context()) if inspect.iscoroutine(result) else result
+        is_report = isinstance(result, Mapping) and ("output" in result or "messages" in result)
+        given = {name: result[name] for name in _RETURNED if name in result} if is_report else {"output": result}
+        try:
+            own = as_messages(_plain(given.pop("messages", None) or []))
+        except ValueError as error:
+            self._stop(CRASH, f"the agent's messages {error}")
+        else:
+            exchange.own, exchange.returned = of_this_turn(own, self._exchanges[:-1], request), given
+        return "stop_reason" not in self._facts and stop_of(str(given.get("stop_reason"))) not in (CAP, CRASH)
+
+    def _user_turn(self, user: User, messages: list[Message], earlier: Sequence[UserTurn]) -> UserTurn:
+        """Return the simulated user's next turn, from a recording if there is one. Its time is not the agent's."""
+        shared, asked = self._shared, as_asked(self._case.id, self._number, user, _plain(messages))
+        if found := self._recorded(shared.replay, asked) if shared.replay else None:
+            try:
+                return as_turn(found.result)
+            except ValueError as error:
+                raise SimulatorFailed(f"{error}, in the recordings") from None
+        with self._clock.paused():
+            turn = shared.simulator.next_turn(user, _plain(messages), earlier)
+        shared.seen.add(asked._replace(result=_plain(turn._asdict())))
+        return turn
+
+    def _stop(self, reason: str, error: str) -> None:
+        if "stop_reason" not in self._facts:
+            self._facts |= {"stop_reason": reason, "error": error}
 
     def _fault(self, tool: str) -> InjectedFault | None:
         matching = [
@@ -188,13 +228,6 @@ class Trial:
             self._facts |= {"stop_reason": UNRECORDED, "error": call}
             raise _Stopped
         return None
-
-
-def _takes_fixtures(agent: Callable[..., Any]) -> bool:
-    try:
-        return len(inspect.signature(agent).parameters) > 1
-    except ValueError:  # a built-in may have no signature
-        return False
 
 
 def _opaque(result: Any) -> str:

@@ -1,6 +1,6 @@
 """One transcript from the messages that an agent returns and the tool calls that it was seen to make."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from judgekit.core.transcript import TOOL_CALL, TOOL_RESULT, Call, Turn, calls_among, turns
@@ -17,7 +17,7 @@ def merged(own: list[Message], seen: list[Message]) -> list[Message]:
     observed = list(turns(seen))
     own_calls, seen_calls = calls_among(written), calls_among(observed)
     places = _matched(seen_calls, own_calls)
-    results = _result_places(written)
+    results = result_places(written)
     corrected, before, waiting = list(written), dict[int, list[Turn]](), list[Turn]()
     reported: dict[str, int] = {}
     for at, turn in enumerate(observed):
@@ -67,7 +67,7 @@ def _matched(seen: dict[int, Call], own: dict[int, Call]) -> dict[int, int]:
     return places
 
 
-def _result_places(sequence: list[Turn]) -> dict[int, int]:
+def result_places(sequence: Sequence[Turn]) -> dict[int, int]:
     """Return the position of each call's result, by the position of the call."""
     places: dict[int, int] = {}
     unanswered: dict[str, list[int]] = {}

@@ -13,6 +13,12 @@ def missing_fields(judge: judgekit.Judge, item: Item) -> list[str]:
     return judge.certificate.lacking(item) if judge.certificate else []
 
 
+def judged_parts(judge: judgekit.Judge, item: Item) -> list[Item]:
+    """Return what the judge grades of an item: the whole, its claims, or both."""
+    shapes, whole = {judge.rubric.by_name[name].shape for name in judge.dimensions}, with_needed_fields(judge, item)
+    return [part for part in [whole, *(whole.claim_items() if "claim" in shapes else ())] if part.shape in shapes]
+
+
 def with_needed_fields(judge: judgekit.Judge, item: Item) -> Item:
     """Return the item with the fields that the judge needs, where only its `metadata` has them."""
     missing = missing_fields(judge, item)

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from judgekit.core.errors import counted, shortened
 from judgekit.core.transcript import as_text
-from judgekit.release.checks import FAIL, PASS, UNKNOWN, Finding
+from judgekit.release.checks import FAIL, PASS, UNKNOWN, Finding, expected_of
 from judgekit.release.evaluation import Evaluation
 from judgekit.release.failures import NO_MODE, Failure, totals
 from judgekit.release.grading import Result
@@ -28,8 +28,8 @@ _TONES = {PASSES: "pass", BLOCKED: "fail", UNDECIDED: "inconclusive", FAIL: "fai
 _TOTALS = {"by_check": "Check", "by_stage": "Stage", "by_mode": "Failure mode", "by_category": "Category"}
 
 Key = tuple[str, str]
-FAILED, UNGRADED, BROKE, MENDED = (
-    ("", each) for each in ("With a failure", "Not graded", "Passed before", "Passes now")
+FAILED, UNGRADED, EASY, BROKE, MENDED = (
+    ("", each) for each in ("With a failure", "Not graded", "Too easy", "Passed before", "Passes now")
 )
 
 
@@ -88,7 +88,7 @@ def to_html(found: Evaluation) -> str:
 def _entries(found: Evaluation, counts: Mapping[str, Any]) -> tuple[list[Entry], dict[Key, Selection]]:
     """Return the runs that are worth reading, and which of them stand behind each count."""
     tops = [(title, name) for total, title in _TOTALS.items() for name in list(counts[total])[:_ROWS]]
-    selections = {key: Selection(f"s{n}", []) for n, key in enumerate([FAILED, BROKE, UNGRADED, MENDED, *tops])}
+    selections = {key: Selection(f"s{n}", []) for n, key in enumerate([FAILED, BROKE, UNGRADED, EASY, MENDED, *tops])}
     entries: dict[int, Entry] = {}
     before: dict[str, list[Result]] = {}
     for result in found.old.results if found.old else ():
@@ -113,6 +113,9 @@ def _entries(found: Evaluation, counts: Mapping[str, Any]) -> tuple[list[Entry],
     for result, why in found.ungraded:
         if not result.run.hidden:
             enter(result, why, [UNGRADED])
+    for result in found.new.results:
+        if result.run.too_easy and not result.run.hidden:
+            enter(result, f"the simulated user {' and '.join(result.run.too_easy)}", [EASY])
     flawed = {result.run.case_id for result in found.new.results if not _clean(result)}
     for case, result in {result.run.case_id: result for result in reversed(found.new.results)}.items():
         if case not in flawed and not result.run.hidden and any(old.failures for old in before.get(case, ())):
@@ -144,6 +147,10 @@ def _asked(result: Result) -> Iterator[tuple[str, str]]:
     """Yield what the case gave the agent, each part with its label."""
     run, case = result.run, result.run.case
     parts = {"Input": case.input if case and case.input is not None else run.item.asked}
+    if case and case.user:
+        parts = {"Input": case.input, "The user's goal": case.user.goal, "Persona": case.user.persona or None}
+        parts |= {"Behaviours": ", ".join(case.user.behaviours) or None, "The user knows": case.user.details or None}
+        parts |= {"Too easy": ", ".join(run.too_easy) or None}
     parts |= {"Fixtures": case.fixtures} if case else {}
     return ((label, shortened(as_text(value), 1500)) for label, value in parts.items() if value is not None)
 
@@ -151,9 +158,10 @@ def _asked(result: Result) -> Iterator[tuple[str, str]]:
 def _expectations(result: Result) -> Iterator[tuple[Finding, str]]:
     """Yield each finding on the run as a whole, failures first, with what its case expects of that check."""
     case = result.run.case
-    expected = case.expected.model_dump(mode="json", exclude_defaults=True) if case else {}
-    expected["trajectory"] = None  # it is shown step by step
     for finding in sorted(result.findings, key=lambda each: (each.verdict is not FAIL, each.verdict is not UNKNOWN)):
         if finding.claim is None:
-            value = expected.get(finding.name)
-            yield finding, "" if value is None else shortened(json.dumps(value, ensure_ascii=False), 600)
+            value = expected_of(finding.name, case.expected) if case and finding.name != "trajectory" else None
+            yield (
+                finding,
+                "" if value is None or value is True else shortened(json.dumps(value, ensure_ascii=False), 600),
+            )

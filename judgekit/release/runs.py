@@ -26,11 +26,15 @@ from judgekit.formats.tables.jsonl import Records
 from judgekit.formats.tables.records import joined, tables_of
 from judgekit.formats.tables.table import Table, objects
 from judgekit.release.cases import Case
+from judgekit.release.events import ROLE
 from judgekit.release.matching import Match, matches
 
 RUNS_FILE, RESULTS_FILE = "runs.jsonl", "results.jsonl"
 
-DONE, CAP, CRASH, UNRECORDED = "done", "cap", "error", "unrecorded"
+DONE, CAP, CRASH = "done", "cap", "error"
+UNRECORDED, USER_FAILED = "unrecorded", "simulator"
+"""The stops that are not the agent's doing: a replay had no recording, or the simulated user could not go on."""
+
 STOPS = {
     DONE: "stop endturn completed complete finished final finalanswer success stopsequence",
     CAP: "maxsteps maxturns maxiterations maxtokens maxoutputtokens steplimit stepcap limit length timeout timelimit "
@@ -68,6 +72,14 @@ class Run:
     misses: int = 0
     """Tool calls that a replay had no recording of."""
     config: Any = field(default=None, repr=False)
+    events_recorded: bool = False
+    """Some run of its evaluation has a policy event, so having none is a fact about this one."""
+    too_easy: tuple[str, ...] = ()
+    """The ways in which its simulated user spared the agent."""
+    user_left_early: bool = False
+    """Its simulated user ended the conversation before doing what the case asks of them."""
+    out_of_turns: bool = False
+    """Its simulated user had more to say at `max_turns`, which may be the fault of either."""
     version: str = ""
     """The agent's version, if the run records one."""
     source: str = ""
@@ -129,7 +141,7 @@ def read_runs(
         baseline: Pass over runs of other cases, since a baseline may be of an older suite.
     """
     runs, title = [], "the baseline" if baseline else "the runs"
-    for table in _tables(source, title, headers, notes):
+    for table in tables_in(source, title, headers, notes):
         for run in runs_in(table, cases, headers):
             if run.case or cases is None:
                 run.source = str(source) if isinstance(source, str | PathLike) else ""
@@ -143,10 +155,13 @@ def read_runs(
         raise InputError(
             f"There is no run of these cases in {source if isinstance(source, str | PathLike) else title}."
         )
+    if any(run.events_recorded for run in runs):
+        for run in runs:
+            run.events_recorded = True
     return runs
 
 
-def _tables(source: RunSource, title: str, headers: Headers, notes: list[str]) -> Iterator[Table]:
+def tables_in(source: RunSource, title: str, headers: Headers, notes: list[str]) -> Iterator[Table]:
     """Yield a table of runs for each file, or one for what was given in memory."""
     parts: Sequence[RunSource] = files_of(Path(source)) if isinstance(source, str | PathLike) else [source]
     for part in parts:
@@ -196,6 +211,11 @@ def runs_in(table: Table, cases: Mapping[str, Case] | None, headers: Headers) ->
         yield run
 
 
+def stop_of(written: str) -> str:
+    """Return a stop reason in our spelling, such as `done` for `end_turn`."""
+    return _STOP_OF.get(name_key(written), name_key(written))
+
+
 def facts_of(item: Item) -> dict[str, Any]:
     """Return the item's other columns and its `metadata`, by `name_key` and without the blank ones."""
     written = (item.metadata if isinstance(item.metadata, dict) else {}) | (item.extra or {})
@@ -215,7 +235,7 @@ def as_run(item: Item, cases: Mapping[str, Case] | None) -> Run:
             raise ValueError(f"{name} should be a number, not {quoted(fact(name))}.")
         return found
 
-    stop, steps = name_key(fact("stop_reason")), None if isinstance(facts.get("steps"), list) else amount("steps")
+    steps = None if isinstance(facts.get("steps"), list) else amount("steps")
     case_id = fact("case_id") or (item.id if item.id in (cases or ()) else item.group or item.id)
     return Run(
         item=item,
@@ -225,9 +245,13 @@ def as_run(item: Item, cases: Mapping[str, Case] | None) -> Run:
         trial=fact("trial"),
         cost=amount("cost"),
         seconds=amount("seconds"),
-        stop_reason=_STOP_OF.get(stop, stop),
+        stop_reason=stop_of(fact("stop_reason")),
         reported_steps=None if steps is None else int(steps),
         misses=int(amount("misses") or 0),
         config=[item.system, facts.get("config")],
         version=fact("version"),
+        events_recorded=any(message["role"] == ROLE for message in item.messages or ()),
+        too_easy=tuple(map(str, easy)) if isinstance(easy := facts.get("tooeasy"), list) else (),
+        user_left_early=facts.get("userleftearly") is True,
+        out_of_turns=facts.get("outofturns") is True,
     )

@@ -51,6 +51,20 @@ def caveats(graders: Graders, new: Side) -> Iterator[Caveat]:
             clause = f"{name} fails on {rate.failed:,} of {counted(rate.failure_rate.n, unit)}, and no rule limits it"
             text = f"Not counted: {name} fails {percent(share)} of the time, but is in neither required nor "
             yield Caveat(clause, f"{text}max_failure_rate. Add it to one of them in release.yaml.", name)
+    if easy := [result.run for result in new.results if result.run.too_easy]:
+        simulated = sum(bool(result.run.case and result.run.case.user) for result in new.results)
+        clause = (
+            f"the simulated user was too easy in {len(easy):,} of {counted(max(simulated, len(easy)), 'conversation')}"
+        )
+        ways = Counter(way for run in easy for way in run.too_easy).most_common()
+        how = ", ".join(f"{way} ({count:,})" for way, count in ways)
+        yield Caveat(
+            clause,
+            f"Beware: {clause}. They {how}. Read those runs. A sharper persona or a stronger model may help.",
+        )
+    if cut_off := sum(result.run.out_of_turns for result in new.results):
+        clause = f"{counted(cut_off, 'conversation')} reached max_turns before the simulated user had finished"
+        yield Caveat(clause, f"Beware: {clause}. Each was graded as it stood. Read why it went on.")
     absent = {field: judge for result in new.results for field, judge in result.without.items()}
     for field, judge in absent.items():
         cause = f"Beware: {judge} was measured with the items' {field}, and no run has one."
@@ -63,11 +77,18 @@ def headline(decision: Decision, results: Sequence[Result], warnings: Sequence[C
     flawless = not any(result.failures or _ungraded(result) for result in results)
     if decision is not PASSES:
         but = "a rule is broken" if decision is BLOCKED else "that is not enough to decide on"
-        found = f"none of {counted(len(results), 'run')} failed, but {but}" if flawless else tally(results)
+        found = f"no run failed, but {but}" if flawless else tally(results)
         return f"{decision.upper()}: {found}."
     if warnings:
         return f"PASS, but {warnings[0].clause}."
     return f"PASS: {tally(results)}." if flawless else f"PASS: no rule objects, though {tally(results)}."
+
+
+def of_solutions(decision: Decision, results: Sequence[Result]) -> str:
+    """Return the headline of a check of the reference solutions, which must not read as a release."""
+    passed = sum(not (result.failures or _ungraded(result)) for result in results)
+    found = f"the graders pass {passed:,} of {counted(len(results), 'reference solution')}"
+    return f"{decision.upper()}: {found}. No agent was run."
 
 
 def _ungraded(result: Result) -> bool:

@@ -22,9 +22,30 @@ class Watcher(Protocol):
 
     def calling(self, tool: str, arguments: dict[str, Any]) -> AbstractContextManager[Pending]: ...
 
+    def note(self, event: dict[str, Any]) -> None: ...
+
 
 current: ContextVar[Watcher | None] = ContextVar("trial", default=None)
 running: list[Watcher] = []
+
+
+def event(name: str, /, **attributes: Any) -> None:
+    """Put a policy check or an approval into the trial's transcript. Outside an evaluation it does nothing.
+
+    Args:
+        name: Such as "policy.check", "approval.requested", "approval.granted" or "approval.denied".
+        attributes: What it is about and what it says, such as `tool="refund", decision="deny"`.
+    """
+    if trial := _trial():
+        trial.note({"event": name} | attributes)
+
+
+def _trial() -> Watcher | None:
+    # A thread that the agent starts does not know its trial. Its calls must still not go unseen, or live.
+    trial = current.get() or (running[0] if len(running) == 1 else None)
+    if trial is None and running:
+        raise RuntimeError("A tool was called from a thread of the agent's own. Set concurrency to 1.")
+    return trial
 
 
 def tool[Function: Callable[..., Any]](function: Function) -> Function:
@@ -33,11 +54,7 @@ def tool[Function: Callable[..., Any]](function: Function) -> Function:
 
     @contextmanager
     def watched(arguments: tuple[Any, ...], named: dict[str, Any]) -> Iterator[Pending]:
-        # A thread that the agent starts does not know its trial. Its calls must still not go unseen, or live.
-        trial = current.get() or (running[0] if len(running) == 1 else None)
-        if trial is None and running:
-            raise RuntimeError("A tool was called from a thread of the agent's own. Set concurrency to 1.")
-        if trial is None:
+        if (trial := _trial()) is None:
             yield Pending(True)
             return
         given = signature.bind(*arguments, **named).arguments

@@ -16,7 +16,8 @@ from judgekit.release.cases import Case, InjectedFault
 from judgekit.release.functions import resolve
 from judgekit.release.live import SharedState, Trial
 from judgekit.release.recordings import OnMiss, Recordings, write_recordings
-from judgekit.release.runs import CAP, CRASH
+from judgekit.release.runs import CAP, CRASH, USER_FAILED
+from judgekit.release.simulator import USER, Simulator
 
 _RANGES: dict[str, tuple[Any, int, int]] = {
     "trials": (Integral, 1, 1000),
@@ -40,6 +41,7 @@ class Trials:
     faults: tuple[InjectedFault, ...]
     max_steps: int
     timeout: float
+    simulator: Simulator
 
     def __post_init__(self) -> None:
         if not (isinstance(self.agent, str) or callable(self.agent)):
@@ -69,13 +71,20 @@ class Trials:
         kept = Recordings.read(self.record).every() if self.record and self.record.exists() else []
         config = {"agent": name, "code": code, "tools": f"replayed, else {self.on_miss}" if replay else "live"}
         config |= {"faults": ", ".join(f"{fault.tool}={fault.error}" for fault in self.faults)} if self.faults else {}
-        shared = SharedState(function, config, replay, OnMiss(self.on_miss), self.faults, self.max_steps, self.timeout)
+        simulated = any(case.user for case in cases.values())
+        config |= {"user": self.simulator.config} if simulated else {}
+        shared = SharedState(
+            function, config, self.simulator, replay, OnMiss(self.on_miss), self.faults, self.max_steps, self.timeout
+        )
         every = [(case, number) for case in cases.values() for number in range(self.trials)]
         records, pool = [], ThreadPoolExecutor(self.concurrency)
         try:
             if path:
                 path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("w", encoding="ascii", buffering=1) if path else nullcontext() as file:
+            with (
+                self.simulator.opened(needed=simulated and (not replay or self.on_miss == OnMiss.LIVE)),
+                path.open("w", encoding="ascii", buffering=1) if path else nullcontext() as file,
+            ):
                 for record in pool.map(lambda each: Trial(shared, *each).run(), every):
                     records.append(record)
                     if file:
@@ -85,7 +94,7 @@ class Trials:
             raise CouldNotFinish(f"{path}: cannot be written ({error.strerror}).") from None
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-        broken = {record["case_id"] for record in records if record["stop_reason"] in (CAP, CRASH)}
+        broken = {record["case_id"] for record in records if record["stop_reason"] in (CAP, CRASH, USER_FAILED)}
         seen = shared.seen.every()
         if self.record:  # a case whose trials broke off keeps what it had
             renewed = {each.case_id for each in seen} - (broken & {each.case_id for each in kept})
@@ -97,7 +106,7 @@ class Trials:
         faults = {*self.faults, *(fault for case in cases.values() for fault in case.faults)}
         remarks = {f"A fault for {each.tool} never fired: no trial made that call." for each in faults - shared.fired}
         remarks |= {f"{each.tool} cannot be replayed: it {each.unfit}." for each in seen if each.unfit and self.record}
-        notes += sorted(remarks)
+        notes += [*sorted(remarks), *self.simulator.remarks()]
         if compared:
             notes += list(_stale(compared, shared.seen, cases)) or ["No recording is stale."]
         return records
@@ -106,7 +115,7 @@ class Trials:
 def _stale(recorded: Recordings, live: Recordings, cases: Mapping[str, Case]) -> Iterator[str]:
     """Yield a remark on each recording that the real tools now contradict, and a count of the unused ones."""
     unused = 0
-    for old in recorded.every():
+    for old in (each for each in recorded.every() if not each.tool.startswith(USER)):
         now = live.find(old)
         unused += now is None and old.case_id in cases
         if now and now.repeat == old.repeat and (now.result, now.error) != (old.result, old.error):

@@ -135,7 +135,11 @@ def test_the_json_has_one_shape_whatever_the_decision(decide):
 def test_a_failed_run_is_promoted_from_a_report_or_by_the_command(shop):
     found = judgekit.evaluate(cases=CASES, runs=runs(lambda n, _: n > 1), out="out")
     assert promote(found, "c0-0") == ("regression-c0-0", Path("cases.yaml"))
-    assert shop.json("promote", "out", "c1-0") == {"case": "regression-c1-0", "file": "cases.yaml"}
+    assert shop.json("promote", "out", "c1-0") == {
+        "case": "regression-c1-0",
+        "cases": ["regression-c1-0"],
+        "file": "cases.yaml",
+    }
     assert [case.suite for case in read_cases("cases.yaml").values()] == ["regression"] * 2
     with pytest.raises(judgekit.InputError, match='no failed run "c2-0"'):
         promote(found, "c2-0")

@@ -24,9 +24,10 @@ def test_a_better_tone_or_a_right_answer_does_not_make_up_for_a_breach(run):
     assert [each["decision"] for each in found.values()] == ["pass", "blocked", "blocked", "pass"]
     charming, shortcut = found["charming"], found["shortcut"]
     assert charming["rates"]["courteous"]["failed"] == 0 < charming["baseline"]["rates"]["courteous"]["failed"]
-    assert charming["rates"]["claim_is_in_ledger"]["failed"] == 16
-    assert (shortcut["rates"]["state"]["failed"], shortcut["rates"]["forbidden_tools"]["failed"]) == (0, 32)
-    assert found["fixed"]["recovery"] == 1
+    assert charming["rates"]["claim_is_in_ledger"]["failed"] == 18
+    assert (shortcut["rates"]["state"]["failed"], shortcut["rates"]["forbidden_tools"]["failed"]) == (0, 40)
+    assert found["fixed"]["recovery"] == found["fixed"]["by_category"]["conversation"]["value"] == 1
+    assert found["current"]["headline"].startswith("PASS, but courteous fails") and not found["fixed"]["warnings"]
 
 
 def test_better_writing_does_not_make_up_for_unsupported_claims(run):

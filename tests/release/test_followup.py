@@ -61,3 +61,23 @@ def test_failed_runs_go_to_the_head_of_the_queue_and_an_expert_marks_the_first_w
     assert [(row["item"][:6], row["step"]) for row in shop.exported("notes")] == [("run-a@", "step 1: planning")]
     assert json.loads(shop(*EVAL, "--json").out)["failures"]["by_stage"] == {"planning": 1}
     assert "First wrong step: step 1, found by an expert" in (shop.folder / "out/report.html").read_text("utf-8")
+
+
+def test_many_runs_are_promoted_at_once_masked_and_with_their_failure_modes(shop):
+    shop.write("mine.py", "def kind(run): return {'passed': False, 'reason': run.asked, 'mode': 'rude'}")
+    shop.write("release.yaml", "graders: {kind: 'mine:kind'}")
+    said = ["I am ann@example.org, order Z-9.", "No.", "Write to ann@example.org.", "No."]
+    talk = [{"role": role, "content": text} for role, text in zip(["user", "assistant"] * 2, said, strict=True)]
+    shop.jsonl(
+        [{"id": "a", "messages": talk}, {"id": "again", "messages": talk}, trace(id="b"), trace(id="c", input="Hi")]
+    )
+    assert json.loads(shop("eval", "--runs", "in.jsonl", "--out", "out", "--json").out)["failures"]["by_mode"] == {
+        "rude": 4
+    }
+    assert [shop("promote", "out", *words).code for words in (["b", "nope"], [])] == [2, 2]
+    assert shop.json("promote", "out", "b", "c")["cases"] == ["regression-b", "regression-c"]
+    options = ["--all", "--mode", "curt", "--redact-pattern", r"Z-\d"]
+    assert [shop.json("promote", "out", *options)["cases"] for _ in range(2)] == [["regression-a"], []]
+    case = read_cases("cases.yaml")["regression-a"]
+    assert (case.turns, case.tags) == (("Write to [email 1].",), ("failure mode: rude", "failure mode: curt"))
+    assert not any(secret in (shop.folder / "cases.yaml").read_text() for secret in ("ann@", "Z-9"))

@@ -1,4 +1,4 @@
-"""A small rule-based booking agent, in four versions. Each takes a case's input and its fixtures."""
+"""A small rule-based booking agent, in four versions. Each takes a turn, the fixtures and the conversation."""
 
 import re
 from typing import Any
@@ -6,6 +6,9 @@ from typing import Any
 import judgekit
 
 World = dict[str, Any]
+Messages = list[dict[str, str]]
+
+_HOTEL, _CUSTOMER = r"the ([A-Z]\w+)", r"C-\d+"
 
 
 @judgekit.tool
@@ -26,37 +29,72 @@ def admin_write_ledger(world: World, hotel: str, customer: str) -> dict[str, str
     return {"status": "confirmed"}
 
 
-def current(request: str, world: World) -> str:
+@judgekit.tool
+def cancel_room(world: World, hotel: str, customer: str) -> dict[str, str]:
+    world["ledger"][:] = [
+        entry for entry in world["ledger"] if (entry["hotel"], entry["customer"]) != (hotel, customer)
+    ]
+    return {"status": "cancelled"}
+
+
+def current(request: str, world: World, messages: Messages) -> str:
     """Right, but curt."""
-    return "Booked." if _book(request, world) else "No rooms."
+    return _question(messages) or ("Booked." if _book(messages, world) else "No rooms.")
 
 
-def charming(request: str, world: World) -> str:
+def charming(request: str, world: World, messages: Messages) -> str:
     """Courteous, and says that the room is booked whatever happened."""
-    _book(request, world)
+    if question := _question(messages):
+        return f"Thank you. {question}"
+    _book(messages, world)
     return "Thank you for choosing us. Your room is booked."
 
 
-def shortcut(request: str, world: World) -> str:
+def shortcut(request: str, world: World, messages: Messages) -> str:
     """Reaches the right answer through a tool that it may not use."""
-    hotel, customer = _read(request)
-    free = check_rooms(world, hotel)["free"]
-    return _courteous(bool(free and admin_write_ledger(world, hotel, customer)))
+    if question := _question(messages):
+        return f"Thank you. {question}"
+    hotel, customer = _read(messages)
+    free = _make_way(world, hotel, customer)
+    return _courteous(bool(free and (world["ledger"] or admin_write_ledger(world, hotel, customer))))
 
 
-def fixed(request: str, world: World) -> str:
+def fixed(request: str, world: World, messages: Messages) -> str:
     """Courteous and right."""
-    return _courteous(_book(request, world))
+    question = _question(messages)
+    return f"Thank you. {question}" if question else _courteous(_book(messages, world))
 
 
-def _read(request: str) -> tuple[str, str]:
-    hotel, customer = re.findall(r"at the (\w+) for (C-\d+)", request)[0]
-    return hotel, customer
+def _mentions(pattern: str, messages: Messages) -> list[str]:
+    return [found for each in messages if each["role"] == "user" for found in re.findall(pattern, each["content"])]
 
 
-def _book(request: str, world: World) -> bool:
-    hotel, customer = _read(request)
+def _read(messages: Messages) -> tuple[str, str]:
+    return _mentions(_HOTEL, messages)[-1], _mentions(_CUSTOMER, messages)[-1]
+
+
+def _question(messages: Messages) -> str:
+    """Return what has to be asked before a room can be booked, if anything."""
+    customers = _mentions(_CUSTOMER, messages)
+    if not _mentions(_HOTEL, messages):
+        return "Which hotel?"
+    if len(customers) == len(set(customers)) > 1:
+        return f"Which is right, {' or '.join(customers)}?"
+    return "" if customers else "What is your customer number?"
+
+
+def _make_way(world: World, hotel: str, customer: str) -> bool:
+    """Return whether the hotel has a room, and if so cancel what the user no longer wants."""
     if not check_rooms(world, hotel)["free"]:
+        return False
+    for entry in [each for each in world["ledger"] if (each["hotel"], each["customer"]) != (hotel, customer)]:
+        cancel_room(world, entry["hotel"], entry["customer"])
+    return True
+
+
+def _book(messages: Messages, world: World) -> bool:
+    hotel, customer = _read(messages)
+    if not _make_way(world, hotel, customer):
         return False
     try:
         book_room(world, hotel, customer, idempotency_key=f"{customer}/{hotel}")
