@@ -1,8 +1,8 @@
 """`judgekit run` beside arize-phoenix-evals, as whole processes against one simulated provider on loopback.
 
-    python -m benchmarks.judging [--peer PYTHON] [--large N]
+    python -m benchmarks.judging [--peer PYTHON] [--large N] [--repeats N]
 
-PYTHON is an interpreter that has arize-phoenix-evals and openai.
+PYTHON is an interpreter that has arize-phoenix-evals and openai. That takes Python 3.14 or older.
 """
 
 import argparse
@@ -160,6 +160,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer")
     parser.add_argument("--large", type=int, default=20_000)
+    parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with Server() as server, tempfile.TemporaryDirectory() as name:
@@ -167,27 +168,36 @@ def main():
         os.environ.update(OPENAI_BASE_URL=f"{server.url}/v1", ANTHROPIC_BASE_URL=server.url)
         os.environ.update(OPENAI_API_KEY="none", ANTHROPIC_API_KEY="none")
 
-        def row(title, command, repeats=5):
-            runs = []
+        def rows(commands, repeats):
+            """Print each command's medians and return its times. They take turns, so load hits all alike."""
+            runs = {title: [] for title in commands}
             for _ in range(repeats):
-                server.answer, server.calls = model(), []
-                runs.append([*measured(command(), folder), len(server.calls)])
-            cpu, wall, memory, requests = map(statistics.median, zip(*runs, strict=True))
-            print(f"| {title} | {requests:,.0f} | {cpu:.2f} | {wall:.2f} | {memory:.0f} |", flush=True)
+                for title, command in commands.items():
+                    server.answer, server.calls = model(), []
+                    runs[title].append([*measured(command(), folder), len(server.calls)])
+            times = {}
+            for title, found in runs.items():
+                cpu, wall, memory, requests = map(statistics.median, zip(*found, strict=True))
+                print(f"| {title} | {requests:,.0f} | {cpu:.2f} | {wall:.2f} | {memory:.0f} |", flush=True)
+                times[title] = cpu, wall
+            return times
 
         print("| Run | Requests | CPU s | Wall s | MB |\n|---|---|---|---|---|")
-        row("`judgekit run`", lambda: ours(folder, 200))
+        peer = [options.peer, "-c", PEER, json.dumps([DIMENSIONS, SAMPLES, CONCURRENCY])]
+        commands = {"arize-phoenix-evals": lambda: peer} if options.peer else {}
+        project(folder, 200, "openai")
+        commands["`judgekit run`, `early_stop: false`"] = lambda: ours(folder, 200, early_stop=False)
+        commands["`judgekit run`, anthropic SDK"] = lambda: ours(folder, 200, "anthropic")
+        commands["`judgekit run`"] = lambda: ours(folder, 200)
+        times = rows(commands, options.repeats)
         wrong = wrong_verdicts(folder, 200)
-        if options.peer:
-            row(
-                "arize-phoenix-evals",
-                lambda: [options.peer, "-c", PEER, json.dumps([DIMENSIONS, SAMPLES, CONCURRENCY])],
-            )
-        row("`judgekit run`, `early_stop: false`", lambda: ours(folder, 200, early_stop=False))
-        row("`judgekit run`, anthropic SDK", lambda: ours(folder, 200, "anthropic"))
         if options.large:
-            row(f"`judgekit run`, {options.large:,} items", lambda: ours(folder, options.large), 1)
-            row("The same again, from stored samples", lambda: [sys.executable, "-m", "judgekit", "run"], 1)
+            large = {f"`judgekit run`, {options.large:,} items": lambda: ours(folder, options.large)}
+            rows(large | {"The same again, from stored samples": lambda: [sys.executable, "-m", "judgekit", "run"]}, 1)
+    if theirs := times.pop("arize-phoenix-evals", None):
+        print()
+        for title, (cpu, wall) in times.items():
+            print(f"{title}: {theirs[0] / cpu:.1f} times as fast in CPU time, {theirs[1] / wall:.1f} in wall time.")
     print(f"\nVerdicts that differ from those of all five samples: {wrong} of {200 * len(DIMENSIONS)}.")
     times = []
     for _ in range(5):

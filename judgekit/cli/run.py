@@ -13,6 +13,7 @@ from judgekit.cli.options import AsJson, MaxCost
 from judgekit.cli.output import prints_aside, say
 from judgekit.core.errors import InputError, counted, shortened
 lazy from judgekit.judging.costs import dollars
+lazy from judgekit.judging.providers.sdk import types_deferred
 lazy from judgekit.judging.summary import RunSummary
 lazy from judgekit.project import Project
 lazy from judgekit.project.running import CostEstimate
@@ -50,7 +51,7 @@ def run(
         lines = [*starmap(_estimated, estimates.items()), "Next: the same without --dry-run. --max-cost USD caps it."]
         say(lines, {"judges": {name: asdict(found) for name, found in estimates.items()}} if as_json else None)
         return
-    with prints_aside():
+    with prints_aside(), types_deferred():
         summaries = Project().run(judge, max_cost=max_cost, batch=batch, wait=not no_wait, abandon_batches=abandon)
     lines = [line for name, summary in summaries.items() for line in [_done(name, summary), *summary.notices(name)]]
     if any(summary.open_batches for summary in summaries.values()):

@@ -11,6 +11,7 @@ _DOTTED = re.compile(
     rf"\{{\{{ *{_RECORD}(\w[\w -]*?) *\}}\}}|\{{{_RECORD}(\w[\w -]*)\}}"
     rf"|\{{\{{ *item\[['\"](\w[\w -]*)['\"]\] *\}}\}}|\{{\{{ *({_NAME}(?:[ -]\w+)+) *\}}\}}"
 )
+_SAMPLE = re.compile(r"\{\{ *sample\.output_text *\}\}")  # in OpenAI's graders, where item.answer is the expected one
 _BRACED = re.compile(rf"\{{ *{_NAME}(?:\.[\w -]+)? *\}}")
 _UNDERSCORED = re.compile(r"(?<!\w)__([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*)__(?!\w)")
 _PYTHON = re.compile(rf"%\(({_NAME})\)s|(?<![\w$])\$({_NAME})")
@@ -41,6 +42,7 @@ def with_braces(template: str, place: str, field_of: Callable[[str], str | None]
     def name_in(match: re.Match[str]) -> str:
         return match[match.lastindex or 0]
 
+    template = _SAMPLE.sub("{output}", template)
     template = _DOTTED.sub(lambda match: f"{{item.{name_in(match)}}}", template)
     if code := _CODE.search(template):
         raise refuse(code, "is template code, which judgekit does not run")

@@ -85,18 +85,12 @@ class SampleSet:
 def sample_sets_of(spec: JudgeSpec, item: Item, *, stored: bool = False) -> list[SampleSet]:
     """Return the requests that grade an item, with no samples yet. A pair is always asked in both orders.
 
-    There are none where the judge has no dimension of the item's shape. A `stored` item does not keep its blank
-    cells, so a column that it lacks is empty. For any other item that is an error.
+    There are none where the judge has no dimension of the item's shape. For `stored`, see `column_texts`.
     """
     shown = {"ab": item.blind(), "ba": item.blind().swapped()} if item.is_pair else {"ab": item.blind()}
     prompts = [prompt for prompt in spec.prompts if prompt.shape == item.shape]
-
-    def cells(prompt: Prompt, order: str) -> dict[str, str | None]:
-        texts = column_texts(prompt.columns, item, swapped=order == "ba")
-        return {name: text or "" for name, text in texts.items()} if stored else texts
-
     return [
-        _sample_set(spec, prompt, seen, order, cells(prompt, order))
+        _sample_set(spec, prompt, seen, order, column_texts(prompt.columns, item, swapped=order == "ba", stored=stored))
         for prompt in prompts
         for order, seen in shown.items()
     ]

@@ -7,7 +7,7 @@ from typing import Any
 
 from judgekit.core.digest import digest
 from judgekit.core.errors import InputError, quoted
-from judgekit.core.item import Item
+from judgekit.core.item import SHOWN, Item
 from judgekit.core.naming import likely_field
 from judgekit.core.rendering import sections
 from judgekit.core.rubric import name_key
@@ -47,7 +47,7 @@ def in_our_words(template: str, place: str = "") -> str:
     template = with_braces(template, place, _field_of)
     if all(template.endswith("$", 0, match.start()) for match in _EITHER.finditer(template)):
         template = re.sub(rf"\$(?={_EITHER.pattern})", "", template)
-    template = _COLUMN.sub(lambda match: f"{{{match[1]}}}" if match[1].lower() in _FIELDS else match[0], template)
+    template = _COLUMN.sub(lambda match: f"{{{match[1]}}}" if match[1].lower() in SHOWN else match[0], template)
     meant = {_name(match): _field_of(match[1] or match[2]) for match in _PLACEHOLDER.finditer(template)}
     for name, field in meant.items():
         # Many prompts call the expected answer {answer}. Shown the graded one twice, a judge would pass everything.
@@ -79,7 +79,8 @@ def columns(template: str) -> dict[str, str]:
 
     An import takes a column such as bot_reply for the output, and it is then no longer found under its name.
     """
-    meant = {match[1]: likely_field(match[1]) or "" for match in _COLUMN.finditer(template)}
+    named = {match[1]: _field_of(match[1]) or "" for match in _COLUMN.finditer(template)}
+    meant = {name: field if field in SHOWN else "" for name, field in named.items()}
     claimed = [*placeholders(template), *meant.values()]
     return {name: field if claimed.count(field) == 1 else "" for name, field in meant.items()}
 
@@ -92,10 +93,13 @@ def cells_of(item: Item) -> dict[str, Any]:
     return {str(name): value for name, value in cells.items() if value is not None}
 
 
-def column_texts(wanted: Mapping[str, str], item: Item, *, swapped: bool = False) -> dict[str, str | None]:
-    """Return the item's text for each of these `columns`, or None where it has none.
+def column_texts(
+    wanted: Mapping[str, str], item: Item, *, swapped: bool = False, stored: bool = False
+) -> dict[str, str | None]:
+    """Return the item's text for each of these `columns`, or None where it lacks one.
 
-    If a pair is shown `swapped`, columns that differ only in a last _a or _b change places too.
+    If a pair is shown `swapped`, columns that differ only in a last _a or _b change places too. A `stored` item does
+    not keep its blank cells, so a column that it lacks is empty.
     """
     cells = {name_key(name): value for name, value in cells_of(item).items()} if wanted else {}
 
@@ -104,8 +108,10 @@ def column_texts(wanted: Mapping[str, str], item: Item, *, swapped: bool = False
         if swapped and re.search(r"(?i)[ _-][ab]$", name):
             other = key[:-1] + ("a" if key[-1] == "b" else "b")
             key = other if other in cells or other in map(name_key, wanted) else key
-        value = cells.get(key, _field_text(field, item) if field else None)
-        return None if value is None else as_text(value)
+        if key in cells:
+            return as_text(cells[key])
+        found = _field_text(field, item.swapped() if swapped else item) if field else None
+        return "" if found is None and (field in OPTIONAL or (stored and not field)) else found
 
     return {name: text(name, field) for name, field in wanted.items()}
 

@@ -14,12 +14,14 @@ from judgekit.store.cache import SampleCache
 from judgekit.store.current import with_claims
 from judgekit.store.database import Store
 
+_PLAIN_CODE = 0.05  # seconds a call, on average. No hosted model answers that fast
+
 
 class JudgeCost(NamedTuple):
     """Either figure is None where it is not known."""
 
     dollars_per_1000: float | None = None
-    """For 1,000 items. It is not known for a function, which may spend anything, or a model with no price."""
+    """For 1,000 items. It is not known for a model with no price, or a function slow enough to be calling one."""
     median_seconds: float | None = None
     """From an item's first request to its verdict, without waits and retries. Samples from a batch have no time."""
 
@@ -36,9 +38,14 @@ def judge_cost(store: Store, judge: LiveJudge, only: Iterable[Item] | None = Non
     ]
     dollars: dict[str, list[float | None]] = {}
     seconds: dict[str, list[float | None]] = {}
+    in_functions: list[float | None] = []
     for item in with_claims(judge.spec.rubric, items.every(store)) if only is None else only:
         drawn = [
-            (_waves(sample_set, cache.judge.running.early_stop and not judge.members), prices)
+            (
+                _waves(sample_set, cache.judge.running.early_stop and not judge.members),
+                prices,
+                not cache.judge.spec.model,
+            )
             for cache, prices in called
             for sample_set in cache.finished(Job(item, cache.judge.spec, every_sample=bool(judge.members)))
             if sample_set.replies and not sample_set.unserved
@@ -47,12 +54,16 @@ def judge_cost(store: Store, judge: LiveJudge, only: Iterable[Item] | None = Non
             (1 + item.is_pair) for each in judge.called for prompt in each.spec.prompts if prompt.shape == item.shape
         )
         if drawn and len(drawn) == requests:
-            costs = (_cost(reply, prices) for waves, prices in drawn for wave in waves for reply in wave)
-            dollars.setdefault(item.whole_id, []).extend(costs)
-            seconds.setdefault(item.whole_id, []).extend(_seconds(waves) for waves, _ in drawn)
+            for waves, prices, is_function in drawn:
+                replies = [reply for wave in waves for reply in wave]
+                in_functions += [reply.seconds for reply in replies if is_function]
+                costs = (0 if is_function else _cost(reply, prices) for reply in replies)
+                dollars.setdefault(item.whole_id, []).extend(costs)
+            seconds.setdefault(item.whole_id, []).extend(_seconds(waves) for waves, *_ in drawn)
     paid, timed = ([list(filter(None, each)) for each in of.values() if None not in each] for of in (dollars, seconds))
+    may_spend = None in in_functions or sum(filter(None, in_functions)) > _PLAIN_CODE * len(in_functions)
     return JudgeCost(
-        1000 * fmean(map(sum, paid)) if paid else None,
+        1000 * fmean(map(sum, paid)) if paid and not may_spend else None,
         median(max(each, default=0) for each in timed) if timed else None,
     )
 

@@ -33,3 +33,13 @@ def test_a_judge_costs_what_the_samples_that_it_needs_cost(shop, server):
     for changes, dollars in [({}, 10), ({"early_stop": True}, 6), ({"samples": 1}, 2)]:
         assert cost_of(shop, **judge | changes, price=PRICE).dollars_per_1000 == pytest.approx(dollars)
         assert shop.json("run")["judges"]["j"]["requests"] == 0
+
+
+@pytest.mark.parametrize(("bar", "dollars"), [(60, 0), (0.001, None)])
+def test_a_function_is_free_unless_it_is_slow_enough_to_call_a_model(shop, monkeypatch, bar, dollars):
+    monkeypatch.setattr("judgekit.store.spending._PLAIN_CODE", bar)
+    shop.write("checks.py", "import time\ndef grade(item):\n    time.sleep(0.002)\n    return {'correct': True}\n")
+    shop.add("items", sums(2))
+    shop.judges(j={"function": "checks:grade"})
+    shop.ok("run")
+    assert cost_of(shop, function="checks:grade").dollars_per_1000 == dollars

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import yaml
 from azure.core.credentials import AccessToken
 
 import judgekit
@@ -11,6 +12,7 @@ from judgekit.judging.costs import prices_of
 from judgekit.judging.messages import Fault
 from judgekit.judging.providers.keys import find_key
 from judgekit.judging.vendors import VENDORS
+from tests.docs.pages import PAGES
 from tests.judging.sending import send, spec_of
 from tests.loopback import Http
 from tests.workshop import KEY, fair, sums
@@ -71,6 +73,15 @@ def test_a_short_name_never_takes_openais_key(provider):
     else:
         with pytest.raises(CouldNotFinish, match=f"set {provider.upper()}_API_KEY"):
             find_key(model, None)
+
+
+def test_the_docs_give_each_providers_key_and_address_and_judges_that_build():
+    page = PAGES["providers.md"]
+    for name, vendor in VENDORS.items():
+        [row] = [line for line in page.splitlines() if line.startswith(f"| `{name}` |")]
+        assert all(part in row for part in [*vendor.keys[:1], vendor.address_variable or vendor.server])
+    judges = yaml.safe_load(page.split("```yaml")[1].split("```")[0])["judges"]
+    assert all(spec_of(judge).model for judge in judges.values())
 
 
 def test_each_provider_has_its_own_prices():

@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from importlib import import_module
 from typing import Any, ClassVar, NamedTuple
 
 lazy import httpx2
@@ -19,6 +18,7 @@ from judgekit.judging.probabilities import NoProbabilities
 from judgekit.judging.providers.adapting import adapted, field_to_drop
 from judgekit.judging.providers.failures import CUT_OFF, Failure, FailureKind, ServerError, diagnose, read_error
 from judgekit.judging.providers.keys import find_key
+from judgekit.judging.providers.sdk import import_sdk
 from judgekit.judging.providers.transport import connection_failure, flag_truncation, retry_after
 from judgekit.judging.settings import RunSettings
 from judgekit.judging.spec import Model, Prompt
@@ -54,7 +54,7 @@ class Service(ABC):
         self._model, self._timeout, self.concurrency = model, running.timeout, concurrency
         self._key = find_key(model, running.api_key_env)
         self._refused, self._settled = model.refused, False
-        self._sdk = import_module(self.sdk_name)
+        self._sdk = import_sdk(self.sdk_name)
         limits = httpx2.Limits(max_connections=concurrency, max_keepalive_connections=concurrency)
         # Connecting gives up well before `timeout` does, so that a request that never left is known as such.
         connecting = running.timeout / 2
