@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import Ridge
 from sklearn.model_selection import GroupKFold
 
 from judgekit.agreement.bootstrap import Bootstrap
@@ -98,7 +97,7 @@ class Problem:
     def raw(self, members: Sequence[str]) -> Fitted:
         """Return the members' plain verdict, or their majority."""
         formula = Formula(weights=dict.fromkeys(members, 1.0))
-        orders = self.verdicts(formula) if members[1:] else [said[members[0]].verdicts for said in self.said]
+        orders = self.verdicts(formula)
         return Fitted(MAJORITY if members[1:] else AS_IT_IS, formula, self.agreement(orders), orders)
 
     def best(self, members: Sequence[str]) -> Fitted:
@@ -149,10 +148,8 @@ class Problem:
         centres, slopes = np.zeros(1), np.ones(1)
         if members[1:]:
             centres, spreads = np.nanmean(means, 0), np.maximum(np.nanstd(means, 0), 1e-9)
-            ridge = Ridge(alpha=train.sum() * _SHRINKAGE).fit(
-                np.nan_to_num(signs * (means - centres) / spreads), opinions.mean()[train], weight[train]
-            )
-            slopes = np.maximum(ridge.coef_, 1e-9)
+            standard = np.nan_to_num(signs * (means - centres) / spreads)
+            slopes = np.maximum(_ridge(standard, opinions.mean()[train], weight[train]), 1e-9)
             slopes = slopes / slopes.sum() / spreads
         formula = Formula(
             weights=dict(zip(members, (signs * slopes).tolist(), strict=True)),
@@ -230,6 +227,13 @@ def threshold_of(formula: Formula) -> tuple[float, bool] | None:
         return None
     [weight] = formula.weights.values()
     return round((formula.knots[1][0] + _STEP) / weight, 9), weight > 0
+
+
+def _ridge(x: Floats, y: Floats, weight: Floats) -> Floats:
+    """Return the slopes of a ridge regression. A search fits thousands, and scikit-learn's checks would triple it."""
+    x = x - np.average(x, 0, weight)
+    slopes: Floats = np.linalg.solve((x.T * weight) @ x + len(y) * _SHRINKAGE * np.eye(x.shape[1]), (x.T * weight) @ y)
+    return slopes
 
 
 def _matched(x: Floats, y: Floats, mass: Floats) -> tuple[tuple[float, float], ...]:

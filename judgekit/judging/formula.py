@@ -63,17 +63,8 @@ def blend(formula: Formula, samples: Mapping[str, JudgeSamples]) -> Floats:
 def apply(formula: Formula, dimension: Dimension, samples: Mapping[str, JudgeSamples]) -> Verdicts:
     """Return an aligned judge's verdicts: its members' vote, or with `knots` their blend mapped to the scale."""
     members = [samples[member] for member in formula.weights]
-    count = len(members[0].mean)
-    answers, values = (
-        np.concatenate([getattr(each.verdicts, part) for each in members]) for part in ("answer", "value")
-    )
-    voted = vote(dimension, np.tile(np.arange(count), len(members)), answers, values, count)
-    answer = (
-        np.where((answers.reshape(-1, count) == Answer.MISSING).all(0), Answer.MISSING, voted.answer)
-        if count
-        else voted.answer
-    )
-    value, lowest = voted.value, np.fmin.reduce([each.verdicts.lowest for each in members])
+    voted = _voted(dimension, [each.verdicts for each in members]) if members[1:] else members[0].verdicts
+    answer, value, lowest = voted.answer, voted.value, voted.lowest
     if formula.knots:
         value = np.interp(blend(formula, samples), *np.transpose(formula.knots))
         value = lowest = np.round(value, 0 if dimension.scale.levels else 6)
@@ -81,3 +72,11 @@ def apply(formula: Formula, dimension: Dimension, samples: Mapping[str, JudgeSam
     split = np.mean([each.share for each in members], 0) < formula.min_share
     answer = np.where((answer == Answer.VALUE) & split, Answer.UNKNOWN, answer)
     return Verdicts(answer, np.where(answer == Answer.VALUE, value, np.nan), lowest)
+
+
+def _voted(dimension: Dimension, members: list[Verdicts]) -> Verdicts:
+    answers, values = (np.array([getattr(each, part) for each in members]) for part in ("answer", "value"))
+    count = answers.shape[1]
+    voted = vote(dimension, np.tile(np.arange(count), len(members)), answers.ravel(), values.ravel(), count)
+    answer = np.where((answers == Answer.MISSING).all(0), Answer.MISSING, voted.answer)
+    return Verdicts(answer, voted.value, np.fmin.reduce([each.lowest for each in members]))
