@@ -8,7 +8,6 @@ from typer import Argument, Option
 from judgekit.cli.options import AsJson, Columns, File, Files, Many, MaxCost, pairs
 from judgekit.cli.output import prints_aside, say
 from judgekit.core.errors import InputError
-from judgekit.core.remedies import in_terminal, worded
 lazy from judgekit import api
 lazy from judgekit.project import Project
 
@@ -64,4 +63,4 @@ def align(
     else:
         with prints_aside():
             found = Project().align(target, max_cost=max_cost, rewrite=not no_rewrite, rewriter=rewriter)
-    say((worded(line, in_terminal) for line in found.lines(details=details)), found.to_dict() if as_json else None)
+    say(found.lines(details=details), found.to_dict() if as_json else None)

@@ -32,11 +32,18 @@ def align_files(study: Study, inputs: Iterable[object], out: Path | None) -> Ali
         for file, judges in ((EVERY, found.judges), (RECOMMENDED, recommended)):
             rows = (row for name, each in judges.items() for row in verdict_rows(study, name, each.fitted))
             write_table(out / file, VERDICT_HEADER, rows)
+    return replace(found, next_step=_next_step(study, found, out))
+
+
+def _next_step(study: Study, found: Alignment, out: Path | None) -> str:
     if not any(each.aligned.helps for each in found.recommendations):
         live = t"In a project, {Command('align')} also tries token probabilities, examples and a rewritten prompt."
-        return replace(found, next_step=Advice(t"label more, or improve the judge. {live}"))
+        return Advice(t"label more, or improve the judge. {live}")
+    if found.recommendation.items == len(study.items):
+        steps = t"{Command('init')}, {Command('import', 'FILE')}, {Command('align')} and {Command('calibrate')}"
+        return Advice(t"every item was fitted on, so none can certify it. A project holds some out: {steps}.")
     command = Command("calibrate", "", Option("verdicts", str(out / RECOMMENDED)) if out else None)
-    return replace(found, next_step=Advice(t"{command}, with the rubric and with labels that were not fitted on."))
+    return Advice(t"{command}, with the rubric and with labels that were not fitted on.")
 
 
 def _check_folder(out: Path, inputs: set[Path]) -> None:

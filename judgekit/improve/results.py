@@ -6,7 +6,7 @@ from typing import Any
 
 from judgekit.agreement.estimate import Estimate, Figure
 from judgekit.core.errors import counted, listed
-from judgekit.core.remedies import Text, in_python, in_terminal, worded
+from judgekit.core.remedies import Advice, in_python, worded
 from judgekit.improve.fits import AS_IT_IS, Fitted
 from judgekit.improve.gains import Gain
 from judgekit.improve.search import Candidate
@@ -161,14 +161,14 @@ class Alignment:
         """The first of the recommendations, which is usually the only one."""
         return self.recommendations[0]
 
-    def lines(self, *, details: bool = False) -> list[Text]:
+    def lines(self, *, details: bool = False) -> list[str]:
         """Return the recommendations and the next step as text; with `details`, the other candidates too."""
-        lines: list[Text] = [line for each in self.recommendations for line in each.lines()]
+        lines = [line for each in self.recommendations for line in each.lines()]
         if details:
             lines.append("\nTried, with their agreement with single experts. Picking the best of these flatters it:")
             lines += (f"  {each['agreement']:z5.2f}  {_described(each)}" for each in self._tried)
         lines += [*[""] * bool(self.notes), *self.notes, *[f"Spent {dollars(self.spent)}."] * bool(self.spent)]
-        return [*lines, t"\nNext: {self.next_step}"] if self.next_step else lines
+        return [*lines, Advice(t"\nNext: {self.next_step}")] if self.next_step else lines
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `judgekit align --json` prints."""
@@ -177,7 +177,7 @@ class Alignment:
             "other_recommendations": [each.to_dict() for each in self.recommendations[1:]],
             "judges": {name: judge.to_dict() for name, judge in self.judges.items()},
             "candidates": self._tried,
-            "notes": [worded(each, in_terminal) for each in self.notes],
+            "notes": self.notes,
             "spent": self.spent,
         }
 

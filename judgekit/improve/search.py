@@ -141,8 +141,10 @@ class Search:
     def recommended(self) -> Candidate:
         """The choice, unless on unseen items the search does no better than the best plain judge."""
         choice, plain = self.choice, self.plain
-        if plain is None or (choice.sources == plain.sources and not choice.blended):
+        if plain is None:
             return choice
+        if choice.sources == plain.sources and not choice.blended:
+            return plain
         unseen = self._mean(self.problems[name].agreement(orders) for name, orders in self.unseen.items())
         return choice if unseen > plain.agreement + 1e-9 else plain
 

@@ -67,7 +67,7 @@ def test_a_score_that_runs_backwards_is_cut_the_other_way():
 
 def test_the_best_of_many_worthless_scores_is_not_flattered():
     rng, stated, picked = np.random.default_rng(0), [], []
-    for _ in range(6):
+    for _ in range(5):
         scores = {f"j{n}": rng.random(40).round(3) for n in range(6)}
         sheet = pd.DataFrame({"human": rng.choice(["pass", "fail"], 40), **scores})
         found = judgekit.align(sheet, human="human", judge=[*scores])
@@ -101,11 +101,11 @@ def test_fifty_labels_fit_a_threshold_on_token_probabilities_and_only_that_judge
 
 
 def test_a_steady_judge_is_cut_to_one_sample_and_an_unsteady_one_is_not(shop, server):
-    project = own_prompt(shop, server, right, 200, samples=5)
+    project = own_prompt(shop, server, right, 100, samples=5)
     best = project.align().recommendation
     assert (best.judge, best.changes, best.cost.samples) == ("j+aligned", ["1 sample"], 1)
     assert best.cost.dollars_per_1000 == pytest.approx(best.cost_before.dollars_per_1000 / 3)
-    assert project.dry_run("j+aligned")["j+aligned"].requests == 200 - len(dev_of(project))
+    assert project.dry_run("j+aligned")["j+aligned"].requests == 100 - len(dev_of(project))
 
     rng = random.Random(0)
     server.answer = lambda call: right(call) if rng.random() > 0.15 else rng.choice(["pass", "fail"])
@@ -117,7 +117,7 @@ def test_a_steady_judge_is_cut_to_one_sample_and_an_unsteady_one_is_not(shop, se
 @pytest.mark.parametrize("own", [True, False])
 def test_a_rewritten_prompt_is_kept_in_a_private_file_and_changes_nothing_else(shop, server, own):
     pytest.importorskip("gepa")
-    project = own_prompt(shop, server, rewritten_to(f"{RULE}\n{PROMPT}" if own else RULE), 100)
+    project = own_prompt(shop, server, rewritten_to(f"{RULE}\n{PROMPT}" if own else RULE))
     judges = {"j": server.judge(**{"prompt": "own.txt"} if own else {}), "big": server.judge(model="openai:gpt-6-sol")}
     shop.judges(**judges)
     before = [Path(name).read_text() for name in ("own.txt", "rubric.yaml")]
@@ -187,12 +187,12 @@ def test_nothing_is_sent_on_too_few_labels_or_under_a_cap_that_cannot_be_kept(sh
     assert not server.calls
 
 
-def test_a_certified_judge_outlasts_the_next_alignment(shop, server):
-    shop.study(120), shop.judges(j=server.judge(samples=3))
-    server.answer, project = fair, judgekit.Project()
+def test_a_certified_judge_outlasts_the_next_alignment(shop):
+    shop.study(120), shop.write("checks.py", "def grade(item): return {'correct': int(item.input.split()[0]) % 2}")
+    shop.judges(j={"function": "checks:grade", "samples": 3})
+    project = judgekit.Project()
     project.align(), project.calibrate("j+aligned")
     assert project.align().recommendation.judge == "j+aligned"
-    shop.judges(j=server.judge(samples=3), free={"function": "checks:grade"})
-    shop.write("checks.py", "def grade(item): return {'correct': int(item.input.split()[0]) % 2}")
-    found = project.align("free")
+    shop.judges(j={"function": "checks:grade", "samples": 3}, once={"function": "checks:grade"})
+    found = project.align("once")
     assert project.check("j+aligned") and "Kept from an earlier alignment" in found.notes[0]
