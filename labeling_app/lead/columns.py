@@ -28,23 +28,32 @@ def chosen_roles(project: Project, seen: Preview, key: str) -> dict[str, Any] | 
         roles = _of_columns(seen, rubric, key)
         graded = sorted((name for name, role in roles.items() if role.startswith(_GRADES)), key=roles.__getitem__)
         options: dict[str, Any] = {"roles": roles}
+        unasked = {column: name for column, name in seen.dimensions.items() if not roles[column]}
     else:
         plain(f"This is {seen.format}. It begins:")
         table(seen.columns, ([shortened(cell, 80) for cell in row] for row in seen.rows[:_CELLS]))
         graded, options = list(seen.names), _of_scores(seen, rubric, key)
+        unasked = {}
+    if unasked and not st.checkbox("Leave out the grades on questions that the rubric lacks", **kept(key, "leave")):
+        _ask_for_question(project, seen, key, *next(iter(unasked.items())))
+        return None
     if not graded:
         return options
     if not rubric.is_first_reading:
-        with st.expander("A column answers a question that is not in the rubric yet", width=720), errors_shown():
+        with st.expander("Add a question for these grades, if the rubric lacks it", width=720), errors_shown():
             name = st.selectbox("Which one", graded, **kept(key, "new"))
             new_question(project, f"{key} {name}", seen.scales.get(name, {}))
         return options
-    section(f"What question does {quoted(graded[0])} answer?", "Judges and experts will be asked the same.")
-    with st.container(border=True, width=720), errors_shown():
-        new_question(project, f"{key} {graded[0]}", seen.scales.get(graded[0], {}))
+    _ask_for_question(project, seen, key, graded[0])
     if not seen.roles and st.checkbox("Leave the scores out, and take only the items", **kept(key, "only items")):
         return {"what": "items"}
     return None
+
+
+def _ask_for_question(project: Project, seen: Preview, key: str, column: str, name: str = "") -> None:
+    section(f"What question does {quoted(column)} answer?", "Judges and experts will be asked the same.")
+    with st.container(border=True, width=720), errors_shown():
+        new_question(project, f"{key} {column}", seen.scales.get(column, {}), name)
 
 
 def _of_columns(seen: Preview, rubric: Rubric, key: str) -> dict[str, str]:

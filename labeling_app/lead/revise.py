@@ -59,13 +59,16 @@ def _edit(desk: LabelingService, token: str, revision: Revision, most: float | N
         new = editor.show()
         changed = show_change(revision, new)
         if revision.asks_a_model:
-            _trial(desk, token, which, new if changed else None, most)
+            _trial(desk, token, revision, new if changed else None, most)
         if changed:
             accept_change(revision, new)
             st.button("Discard this change", on_click=editor.reset)
 
 
-def _trial(desk: LabelingService, token: str, which: tuple[str, str], new: Change | None, most: float | None) -> None:
+def _trial(desk: LabelingService, token: str, revision: Revision, new: Change | None, most: float | None) -> None:
+    which = revision.judge, revision.dimension.name
+    key = "try", *which, repr(revision.dimension.model_dump()), revision.prompt  # a trial is of what the judge was then
+
     def try_out(project: Project) -> object:
         assert new is not None
         return new, project.revise(*which).try_out(new, max_cost=most)
@@ -73,10 +76,10 @@ def _trial(desk: LabelingService, token: str, which: tuple[str, str], new: Chang
     if new is not None:
         with st.container(horizontal=True, vertical_alignment="center"):
             pressed = st.button("Try it on the dev items", disabled=working.busy(desk))
-            plain("That changes no label and no certificate.", quiet=True)
+            plain("That changes no label and no certificate. It counts as seeing the dev items.", quiet=True)
         if pressed:
-            working.start(desk, token, ("try", *which), "Trying the change", try_out)
-    if job := working.follow(desk, token, ("try", *which)):
+            working.start(desk, token, key, "Trying the change", try_out)
+    if job := working.follow(desk, token, key):
         change, tried = job.result
         plain(_outcome(tried) if change == new else "The last trial, which was of another text than the one above:")
         figures = tried.before, tried.after, tried.gain

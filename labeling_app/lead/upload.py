@@ -10,6 +10,7 @@ import streamlit as st
 from judgekit.core.errors import JudgekitError, counted, listed
 from judgekit.formats.reading.preview import Preview
 from judgekit.formats.reading.sources import SUFFIXES
+from judgekit.formats.tables.workbook import sheet_names
 from judgekit.labeling.service import LabelingService
 from judgekit.project import Project
 from labeling_app.lead.columns import chosen_roles
@@ -26,12 +27,19 @@ class _Uploads:
     folder: TemporaryDirectory[str] = field(default_factory=TemporaryDirectory)
     waiting: list[Path] = field(default_factory=list)
     previews: dict[tuple[str, str], Preview] = field(default_factory=dict)
+    sheets_left: dict[Path, list[str]] = field(default_factory=dict)
     taken: int = 0
 
     def preview(self, project: Project, source: str) -> Preview:
         if (key := (source, project.rubric.model_dump_json())) not in self.previews:
             self.previews[key] = project.preview(source)
         return self.previews[key]
+
+    def sheets(self, path: Path) -> list[str]:
+        """Return the sheets that are still to be imported, of a workbook that has several."""
+        if path not in self.sheets_left:
+            self.sheets_left[path] = names if len(names := sheet_names(path)) > 1 else []
+        return self.sheets_left[path]
 
     def drop(self, paths: list[Path]) -> None:
         for path in paths:
@@ -64,7 +72,7 @@ def upload(desk: LabelingService, token: str) -> None:
             _review(project, uploads)
         except JudgekitError as error:
             message(uploads.named(for_lead(error)), "error")
-    st.button("Leave this file out", on_click=uploads.drop, args=[uploads.waiting[:1]])
+    st.button("Close this file", on_click=uploads.drop, args=[uploads.waiting[:1]])
 
 
 def _choose(uploads: _Uploads) -> None:
@@ -87,7 +95,9 @@ def _review(project: Project, uploads: _Uploads) -> None:
     """Show the first file that waits, and import it when asked. Logs of one kind are imported together."""
     first, here = uploads.waiting[0], on_this_page()
     section(first.name, f"Then {listed(path.name for path in uploads.waiting[1:])}." * (len(uploads.waiting) > 1))
-    source = str(first)
+    sheets = uploads.sheets(first)
+    sheet = st.selectbox("Sheet", sheets, width=360, **kept(str(first), "sheet")) if sheets else None
+    source = f"{first}#{sheet}" if sheet else str(first)
     seen, batch = uploads.preview(project, source), [first]
     if not seen.roles:
         batch += [path for path in uploads.waiting[1:] if _is_like(project, uploads, path, seen)]
@@ -98,7 +108,10 @@ def _review(project: Project, uploads: _Uploads) -> None:
         with st.spinner("Importing…"):
             receipt = project.import_files([source, *map(str, batch[1:])], **roles, **options)
             here["receipt"] = uploads.named("\n".join(map(for_lead, receipt.lines())))
-            uploads.drop(batch)
+            if sheets[1:]:
+                sheets.remove(sheet or "")
+            else:
+                uploads.drop(batch)
         st.rerun()
 
 

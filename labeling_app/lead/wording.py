@@ -52,6 +52,8 @@ def in_app(step: Option | Command) -> str:
     name = step.name.split()[0]
     if name in _FOR_A_DEVELOPER:
         return f"give your developers {PurePath(step.argument).name or 'its certificate'}, from the certificates folder"
+    if name == "plan":
+        return "ask a developer to plan the labeling"
     if name not in PAGES:
         return f"the step “{name}”, which a developer can run"
     with_control = step.option and step.option.name in ("replace", "fresh")

@@ -2,6 +2,7 @@
 
 import html
 import re
+import sys
 import time
 
 import pytest
@@ -80,6 +81,7 @@ class Lead:
 @pytest.fixture
 def lead_in(monkeypatch):
     monkeypatch.setattr(latest, "_WAIT_SECONDS", 60)
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # Streamlit puts its script there
     set_log_level("error")
     return Lead
 

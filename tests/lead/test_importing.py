@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pandas as pd
+
 from judgekit import Project
 from tests.workshop import CORRECT, TONE, sums
 
@@ -26,7 +28,7 @@ def test_a_refusal_names_the_file_and_the_control_that_mends_it(shop, lead):
     other = shop.folder / shop.jsonl([{"id": "s1", "input": "New", "output": "text"}], "new.jsonl")
     broken = shop.folder / shop.write("broken.xlsx", "no workbook")
     assert " broken.xlsx: this is not a workbook" in lead.go("Import").upload(broken, other).text
-    text = lead.click("Leave this file out", "Import").text
+    text = lead.click("Close this file", "Import").text
     assert " new.jsonl: the project has another text" in text
     assert "Where the project differs" in text
     assert "1 changed" in lead.set("Where the project differs", True).click("Import").text
@@ -46,3 +48,33 @@ def test_labels_wait_for_their_question_in_a_project_with_no_rubric(tmp_path, le
     lead.set("The question", "How kind?").set("A short name", "kind").click("Add this question", "Import")
     assert list(lead.project.rubric.by_name["kind"].levels) == ["1", "2", "3"]
     assert set(lead.project.labels()["dimension"]) == {"kind"}
+
+
+def test_each_question_that_a_sheet_grades_is_asked_for(tmp_path, lead_in):
+    lead = lead_in(Project.create(tmp_path / "new", "none").folder)
+    lead.go("Import").upload(CASES / "dimension-suffix/sheet.csv")
+    for question in ("Polite?", "True?"):
+        lead.set("The question", question).click("Add this question")
+    lead.click("Import")
+    for table in (lead.project.labels(), lead.project.verdicts()):
+        assert table["dimension"].value_counts().to_dict() == {"tone": 100, "accuracy": 100}
+
+
+def test_a_workbooks_sheets_are_imported_in_turn(shop, lead):
+    with pd.ExcelWriter(book := shop.folder / "book.xlsx") as writer:
+        pd.DataFrame(sums(3)).to_excel(writer, sheet_name="Chats", index=False)
+        pd.DataFrame({"id": ["s1"], "annotator": "e1", "label": "pass"}).to_excel(
+            writer, sheet_name="Mine", index=False
+        )
+    assert "Items: 3 new" in lead.go("Import").upload(book).click("Import").text
+    assert "Labels: 1 new" in lead.click("Import").text
+    assert "Undo this import" in [each.label for each in lead.app.button]
+
+
+def test_progress_follows_an_undo_and_the_labels_after_it(shop, lead):
+    shop.study(6)
+    assert "e1 6" in lead.go("Progress").text
+    lead.project.undo_import()
+    assert "e1" not in lead.run().text
+    shop.add("labels", [{"id": "s1", "annotator": "e2", "correct": "pass"}])
+    assert "e2 1" in lead.run().text

@@ -38,6 +38,7 @@ def test_the_lead_corrects_a_label_tries_a_draft_and_accepts_it(shop, server, le
     assert (shop.folder / "rubric.yaml").read_text() == RUBRIC
     assert "No label goes stale" in lead.set("The experts would still", True).text
     assert "The change is saved" in lead.click("Accept").text
+    assert "Agreement before" not in lead.text
     written = (shop.folder / "rubric.yaml").read_text()
     assert [part in written for part in ("# ours", "The sum: exact.", "Off by one.", "Eh?")] == [True] * 3 + [False]
     assert [row["stale"] for row in shop.exported("labels")] == ["false"] * 61

@@ -1,3 +1,4 @@
+from judgekit.store import marks
 from tests.workshop import CORRECT, TONE, sums
 
 
@@ -25,3 +26,13 @@ def test_stale_labels_are_shown_as_stale_and_carried_over(shop, lead):
     lead.set("It is now called", "manner").click("They still hold", "Yes, count")
     assert "tale" not in lead.text
     assert lead.project.status(brief=True).dimensions["manner"].labels == 5
+
+
+def test_a_flag_is_shown_with_its_passage_and_cleared(shop, lead):
+    shop.add("items", sums(2))
+    said = {"flag": "on", "note": "Off by one.", "passage": "is 8"}
+    with lead.desk.store() as store:
+        marks.add(store, (marks.Mark("s0", "e1", kind, value, "") for kind, value in said.items()))
+    assert "is 8 Off by one." in lead.go("Flags").text
+    assert "Flagged s0" in lead.text
+    assert "Flagged s0" not in lead.click("Clear this flag").text
