@@ -1,7 +1,7 @@
 """Aligning a project's judges: try what applies on dev, and make the one judge that is recommended."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
@@ -11,6 +11,7 @@ from judgekit.core.progress import Progress
 from judgekit.core.remedies import Advice, Command, Option
 from judgekit.formats.config.aligned import Alignments
 from judgekit.formats.config.project import SETTINGS, ProjectConfig
+from judgekit.improve.effects import standing_certificates
 from judgekit.improve.keeping import keep, lasting
 from judgekit.improve.methods import try_as_it_is, try_examples, try_probabilities, try_rewriting
 from judgekit.improve.problems import insist_on_labels, problems_of
@@ -81,18 +82,22 @@ def align_project(
     note_shown(config, store, labels)
     found = keep(config, store, study, found, earlier, trials.variants)
     now = ProjectConfig.at(config.folder)
+    certified = {each.name: {*each.certified} for each in standing_certificates(now)}
 
-    def costed(each: Recommendation) -> Recommendation:
-        return replace(
-            each, cost=_cost(now, store, labels, each.judge), cost_before=_cost(now, store, labels, each.baseline)
-        )
+    def finished(each: Recommendation) -> Recommendation:
+        # A certificate rests on more labels than dev has, so with no change to offer, a certified judge comes first.
+        able = [name for name, own in certified.items() if own >= each.dimensions.keys()]
+        name = able[0] if able and not each.aligned.helps and each.judge not in able else each.judge
+        cost, before = (_cost(now, store, labels, judge) for judge in (name, each.baseline))
+        return replace(each, judge=name, cost=cost, cost_before=before)
 
+    recommendations = [*map(finished, found.recommendations)]
     return replace(
         found,
-        recommendations=[*map(costed, found.recommendations)],
+        recommendations=recommendations,
         notes=[*notes, *found.notes],
         spent=spending.spent,
-        next_step=_next_step([each.judge for each in found.recommendations if each.aligned.helps]),
+        next_step=_next_step(recommendations, certified),
     )
 
 
@@ -108,9 +113,8 @@ def _own_judges(config: ProjectConfig, store: Store, only: str | None) -> tuple[
         raise InputError("There is no judge to align.", f"Add one to {SETTINGS}, or import its verdicts.")
     if only and only not in known:
         raise InputError(f"{quoted(only)} is not one of your own judges.", suggestion(only, known))
-    return [name for name in config.settings.judges if only in (None, name)], [
-        name for name in recorded if only in (None, name)
-    ]
+    live = [name for name in config.settings.judges if only in (None, name)]
+    return live, [name for name in recorded if only in (None, name)]
 
 
 def _improve(trials: Trials, searched: Callable[[], list[Search]], steps: dict[str, Step]) -> Iterator[str]:
@@ -142,7 +146,8 @@ def _cost(config: ProjectConfig, store: Store, labels: Labels, name: str) -> Cos
     return Cost(sum(each.spec.samples for each in judge.called), *judge_cost(store, judge, labels.dev_items))
 
 
-def _next_step(made: list[str]) -> str:
-    if not made:
-        return Advice(t"label more, or revise the judge in the app: {Command('label')}")
-    return Advice(t"{Command('calibrate', '' if made[1:] else made[0])}, which gates it on the holdout.")
+def _next_step(recommendations: list[Recommendation], certified: Mapping[str, set[str]]) -> str:
+    open_ = [each for each in recommendations if not certified.get(each.judge, set()) >= each.dimensions.keys()]
+    if made := [each.judge for each in open_ if each.aligned.helps]:
+        return Advice(t"{Command('calibrate', '' if made[1:] else made[0])}, which gates it on the holdout.")
+    return Advice(t"label more, or revise the judge in the app: {Command('label')}") if open_ else ""

@@ -70,7 +70,7 @@ def keep(
     imported = [name for name, edition in events.places(store, events.AlignedVerdicts) if editions[name] == edition]
     stay = [name for name in (*judges, *imported) if name not in names]
     gone = [name for name in config.judges if name not in judges and name not in config.settings.judges]
-    notes = [f"Kept from an earlier alignment, and not compared here: {listed(stay)}."] * bool(stay)
+    notes = [f"Kept from an earlier alignment: {listed(stay)}."] * bool(stay)
     notes += [f"Removed, from an earlier alignment: {listed(gone)}."] * bool(gone)
     return replace(found, recommendations=recommendations, notes=notes)
 

@@ -69,7 +69,7 @@ class Recommendation:
 
     judge: str
     baseline: str
-    """The user's judge that it is compared with. It is `judge` itself where no change is recommended."""
+    """The user's judge that it is compared with. Where no change is recommended, it is usually `judge` itself."""
     aligned: Aligned
     dimensions: dict[str, Gain]
     gain: Figure
@@ -97,6 +97,9 @@ class Recommendation:
         """Yield the recommendation as text."""
         if changed := self.aligned.helps:
             yield f"Use {self.judge} in place of {self.baseline}: {'; '.join(self.changes)}."
+        elif self.judge != self.baseline:
+            yield f"Use {self.judge}, which is certified. No further judge was made."
+            return
         else:
             yield f"Use {self.judge} as it is. No change gained more than luck would on {counted(self.items, 'item')}."
         for name, each in self.dimensions.items():

@@ -193,6 +193,8 @@ def test_a_certified_judge_outlasts_the_next_alignment(shop):
     project = judgekit.Project()
     project.align(), project.calibrate("j+aligned")
     assert project.align().recommendation.judge == "j+aligned"
-    shop.judges(j={"function": "checks:grade", "samples": 3}, once={"function": "checks:grade"})
-    found = project.align("once")
+    shop.write("lax.py", "def grade(item): return {'correct': 'pass'}")
+    shop.judges(j={"function": "checks:grade", "samples": 3}, lax={"function": "lax:grade"})
+    found = project.align("lax")
     assert project.check("j+aligned") and "Kept from an earlier alignment" in found.notes[0]
+    assert found.lines()[0].startswith("Use j+aligned, which is certified.")
