@@ -40,7 +40,7 @@ def certify(
             ),
             definition=results.dimensions[name].definition,
             evidence={
-                "digest": evidence and evidence.digest(judge, name),
+                "digest": evidence and evidence.digest(judge, name, live["judge"].columns if live else ()),
                 "n": result.n,
                 "agreement": asdict(result.agreement),
                 "agreement_90": asdict(result.agreement_90),

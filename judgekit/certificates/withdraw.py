@@ -44,10 +44,11 @@ class Audit:
             status = dimensions.get(dimension.name)
             if status and status.vouches and status.definition == dimension.definition:
                 before, now = self._evidence(rubric, then), self._evidence(rubric, self._now)
-                if (issued_on := status.evidence.get("digest")) in (None, before.digest(name, dimension.name)):
-                    what = before.changed_in(now, name, dimension.name)
+                own = name, dimension.name, certificate.judge.columns if certificate.judge else ()
+                if (issued_on := status.evidence.get("digest")) in (None, before.digest(*own)):
+                    what = before.changed_in(now, *own)
                 else:  # this database was restored, rebuilt from files, or had an import undone
-                    what = "the database" * (issued_on != now.digest(name, dimension.name))
+                    what = "the database" * (issued_on != now.digest(*own))
                 if what:
                     summary = f"What it was measured on has changed since: {what}."
                     dimensions[dimension.name] = status.ended(Status.WITHDRAWN, summary)

@@ -1,12 +1,13 @@
 """The evidence that a certificate rests on, as a set of facts. Adding evidence only adds facts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from judgekit.core.digest import digest
 from judgekit.core.errors import counted
 from judgekit.core.item import Item
+from judgekit.judging.template import column_texts
 from judgekit.store.current import Labels, is_evidence
 from judgekit.store.database import Position, Store
 from judgekit.store.grades import Label, RecordedVerdict
@@ -21,7 +22,7 @@ class Evidence:
     """The labels of each dimension, the text and groups of their items, and recorded verdicts on those items."""
 
     def __init__(self, labels: Labels, recorded: Iterable[RecordedVerdict]) -> None:
-        versions = labels.versions
+        versions, self._item = labels.versions, labels.versions.item
         about = cache(lambda id_: list(_about(versions.item(id_), versions.text(id_))))
         given: defaultdict[tuple[str, str], list[Label]] = defaultdict(list)
         for label in filter(is_evidence, labels.current):
@@ -36,16 +37,25 @@ class Evidence:
                 self._verdicts[each.judge, each.dimension].add(fact)
         self._digest = cache(lambda dimension: _digest(self._labels[dimension]))
 
-    def digest(self, judge: str, dimension: str) -> str:
-        """Return a digest of what a judge's status on a dimension rests on."""
-        return digest([self._digest(dimension), _digest(self._verdicts[judge, dimension])], 16)
+    def digest(self, judge: str, dimension: str, columns: Collection[str] = ()) -> str:
+        """Return a digest of what a judge's status on a dimension rests on. Its prompt may name more `columns`."""
+        return digest([self._digest(dimension), _digest(self._own(judge, dimension, columns))], 16)
 
-    def changed_in(self, later: Evidence, judge: str, dimension: str) -> str:
+    def changed_in(self, later: Evidence, judge: str, dimension: str, columns: Collection[str] = ()) -> str:
         """Return in a few words which of these facts no longer hold later. It is empty if all do."""
         lost = self._labels[dimension] - later._labels[dimension]
-        lost |= self._verdicts[judge, dimension] - later._verdicts[judge, dimension]
+        lost |= self._own(judge, dimension, columns) - later._own(judge, dimension, columns)
         counts = Counter(kind for kind, _ in {fact[:2] for fact in lost})
         return ", ".join(f"the {kind} of {counted(count, 'item')}" for kind, count in sorted(counts.items()))
+
+    def _own(self, judge: str, dimension: str, columns: Collection[str]) -> set[Fact]:
+        """Return the facts that bear on one judge alone."""
+        labelled = {fact[1] for fact in self._labels[dimension]} if columns else ()
+        return self._verdicts[judge, dimension] | {
+            (f"column {name}", id_, text or "")
+            for id_ in labelled
+            for name, text in column_texts(dict.fromkeys(columns, ""), self._item(id_)).items()
+        }
 
 
 def only_added_to(store: Store, since: Position) -> bool:

@@ -318,3 +318,15 @@ def test_runs_sent_for_review_are_no_sample_after_an_export_either(shop):
         shop.ok("export", what, name), again.import_files(name, what=what)
     for found in (again.estimate(), judgekit.estimate(rubric="rubric.yaml", **files)):
         assert (found.estimates["correct"].items, found.estimates["correct"].value) == (80, pytest.approx(0.5))
+
+
+def test_editing_a_column_that_the_judges_prompt_names_withdraws_its_certificate(shop, server):
+    items = [item | {"plan": truth(item["input"], item["output"]), "unused": "x"} for item in shop.study(70)]
+    shop.add("items", items, "--replace")
+    shop.judges(j=server.judge(prompt=shop.write("p.txt", "{output} Plan: {plan}")))
+    server.answer = lambda call: "pass" if "Plan: pass" in call.text else "fail"
+    assert shop.result()["status"] == "certified"
+    shop.add("items", [items[0] | {"unused": "y"}], "--replace")
+    assert shop("check", "certificates/j.json").code == 0
+    shop.add("items", [items[0] | {"plan": "pass"}], "--replace")
+    assert "the column plan of 1 item" in (shop.folder / "certificates/j.json").read_text()
