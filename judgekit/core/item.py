@@ -129,6 +129,8 @@ class Item:
                 group=self.group or self.id,
                 tags=self.tags,
                 system=self.system,
+                metadata=self.metadata,
+                extra=self.extra,
                 claim_of=self.id,
             )
             for position, claim in enumerate(claims, 1)
