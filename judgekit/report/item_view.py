@@ -15,15 +15,14 @@ _FOLD_OVER = 600
 ITEM_CSS = files("judgekit.report").joinpath("templates/item.css").read_text("utf-8")
 
 
-def item_html(item: Item, marked: str = "") -> str:
-    """Return an item as an HTML fragment. `marked` is the anchor of a step to highlight, from `step_name`."""
-    return _TEMPLATE.render(blocks=_blocks(parts(item)), marked=marked)
+def item_html(item: Item, marked: str = "", *, raw: bool = True) -> str:
+    """Return an item as an HTML fragment.
 
-
-def step_name(item: Item, step: int | None) -> str:
-    """Return the anchor of a tool call, or of the agent's last reply if `step` is None."""
-    written = [name for kind, _, name in _blocks(parts(item)) if kind in ("assistant", "output")]
-    return f"step {step}" if step else written[-1] if written else ""
+    Args:
+        marked: The anchor of a step to highlight, such as "step 2", "reply 1" or "output".
+        raw: Whether to add a hidden copy of each text as it was written, for the pane's raw view.
+    """
+    return _TEMPLATE.render(blocks=_blocks(parts(item)), marked=marked, raw=raw)
 
 
 def gist(item: Item) -> str:

@@ -10,7 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from judgekit.core.item import Item
 from judgekit.report.formatting import formatted, indented
+from judgekit.report.item_view import item_html
 
 INLINE = {"em", "strong", "s", "code", "span", "math"}
 
@@ -140,6 +142,11 @@ def test_maths_that_would_link_hide_or_fail_is_shown_as_written(tex):
     screen = Screen(f"${tex}$")
     assert (screen.text.strip(), screen.maths) == (f"${tex}$", [])
     assert screen.attributes.keys() <= {"class", "dir"}
+
+
+def test_a_page_with_no_raw_view_has_each_text_once():
+    item = Item("i", output="Once.", state={"only": 1})
+    assert [item_html(item, raw=raw).count(text) for raw in (True, False) for text in ("Once", "only")] == [2, 2, 1, 1]
 
 
 def test_json_keeps_its_numbers_and_repeated_keys():
