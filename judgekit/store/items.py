@@ -66,6 +66,16 @@ def outlines(store: Store) -> list[tuple[str, str, str]]:
     return store.rows(f"SELECT id, version, shape FROM items WHERE shape > '' AND {_NEWEST}").fetchall()
 
 
+def stand_ins(store: Store, wanted: Collection[str]) -> Iterator[Item]:
+    """Yield these items with their groups, and their versions in place of their text, which takes long to read.
+
+    A pair comes whole, since its copy in the other order has another version.
+    """
+    columns = "id, version, json_extract(body, '$.group'), CASE shape WHEN 'pair' THEN body END"
+    rows = store.rows(f"SELECT {columns} FROM items WHERE {_AMONG} AND {_NEWEST}", json.dumps(list(wanted)))
+    return (_item(pair) if pair else Item(id_, output=text or None, group=group) for id_, text, group, pair in rows)
+
+
 def every(store: Store) -> Iterator[Item]:
     """Yield every item, a page at a time, so that neither memory nor a read lock is held for long."""
     last = 0

@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
 from judgekit.core.item import Item
-from judgekit.core.rubric import OVERALL
+from judgekit.core.rubric import OVERALL, Rubric
 from judgekit.core.selection import PICKED, Doubt, Selection
 from judgekit.sampling.split import Split, text_digest
 from judgekit.sampling.strata import DOUBTFUL, UNPLANNED, doubt_in
@@ -98,6 +98,24 @@ def split_of(store: Store, among: Iterable[Item]) -> Split:
     texts = {event.text for event in dev} - {""}
     in_dev = {event.item for event in dev} | read_without_a_rubric(store)
     return Split(among, in_dev, texts, {event.item for event in holdout})
+
+
+def shown_in_dev(store: Store, rubric: Rubric, among: Collection[str], to_show: Collection[str]) -> set[str]:
+    """Return which of some items are in dev. Those of them that are in `to_show` stay there for good.
+
+    For speed, copies are told by their versions. One that differs in white space alone is missed, and follows its
+    twin into dev when that is shown.
+    """
+    kept = {event.item for event in events.places(store, events.InDev)}
+    dev = kept | read_without_a_rubric(store)
+    if not dev.issuperset(among):
+        labelled = {item for (item,) in store.rows("SELECT DISTINCT item FROM labels")}
+        dev |= {*among} - labelled if rubric.is_first_reading else set()  # a note with no answer is a reading too
+        holdout = {event.item for event in events.places(store, events.InHoldout)}
+        dev |= set(filter(Split(items.stand_ins(store, {*labelled, *among}), dev, (), holdout).in_dev, among))
+    if new := dev.intersection(to_show) - kept:
+        put_in_dev(store, list(items.named(store, new)))
+    return dev.intersection(among)
 
 
 def read_without_a_rubric(store: Store) -> set[str]:

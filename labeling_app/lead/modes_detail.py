@@ -66,7 +66,8 @@ def _question(project: Project, found: Overview, mode: Mode) -> None:
             st.button("Discard the draft", on_click=_discard, args=[mode.name])
         if adding:
             new = validated(Dimension, fields, lambda _: "The question")
-            project.modes().to_dimension(mode.name, new, labels_hold=carried)
+            with st.spinner("Adding…"):
+                project.modes().to_dimension(mode.name, new, labels_hold=carried)
             del drafts[mode.name]
             on_this_page()["mode"] = None
             finished(f"{new.name} is in the rubric, and experts are asked it from now on.")

@@ -6,13 +6,15 @@ import pandas as pd
 import pytest
 
 import judgekit
+from benchmarks.modes import known, scores
 from judgekit import CouldNotFinish, InputError
 from judgekit.core.rubric import Dimension
 from judgekit.improve.modes.overview import Mode, saturation
+from judgekit.improve.modes.similarity import similar_groups
 from judgekit.store import marks
 from judgekit.store.database import open_store
 from judgekit.store.modes import Note
-from tests.workshop import CORRECT, sums, truth
+from tests.workshop import BETTER, CORRECT, sums, truth
 
 WRONG = ["The sum is wrong", "wrong sum, one too high", "Sum is off by one", "gets the sum wrong"]
 JUDGE = """
@@ -172,6 +174,7 @@ def test_forty_read_items_give_a_report_on_dev_and_only_new_items_certify(projec
     add_judge(project)
     result = project.calibrate().judges["rules"][new.name]
     assert (result.status, result.n) == ("inconclusive", 0)
+    assert "30 of 30 items" in result.summary and "Import items that nobody has read" in result.summary
     assert [tuple(vars(each).values()) for each in result.dev_slices] == [
         ("", 30, 30, 10, 10),
         ("Wrong sum", *[10] * 4),
@@ -215,3 +218,43 @@ def test_in_a_project_with_a_rubric_the_holdout_is_out_of_reach_and_the_certific
         "correct": 300,
         new.name: 300 - len(dev),
     }
+
+
+def test_looking_at_notes_moves_nothing_out_of_the_holdout_though_pairs_come_in_both_orders(tmp_path):
+    project = judgekit.Project.create(tmp_path, judgekit.Rubric(name="t", dimensions=[BETTER]))
+    pairs = [
+        {"id": f"{first}{n}", "output_a": f"{first} {n}", "output_b": f"{second} {n}"}
+        for n in range(30)
+        for first, second in ("xy", "yx")
+    ]
+    project.import_items(pd.DataFrame(pairs))
+    project.import_labels(
+        pd.DataFrame({"id": each["id"], "better": "a", "note": "B is rude"} for each in pairs), name="Ana"
+    )
+    before, modes = project.labels(), project.modes()
+    modes.accept(modes.suggest())
+    assert sorted(grouped(modes)["B is rude"]) == sorted(before.query("split == 'dev'")["item_id"])
+    assert project.labels().equals(before)
+    with pytest.raises(InputError, match="no label can be carried"):
+        modes.to_dimension("B is rude", labels_hold=True)
+    assert modes.to_dimension("B is rude").kind == "pairwise"
+
+
+@pytest.mark.parametrize("name", ["research-en", "support-ar", "support-hi", "support-ru", "support-th", "support-zh"])
+def test_most_notes_are_suggested_with_others_of_their_mode_in_any_script(name):
+    in_a_group, rightly, modes_found, groups_a_mode, *_ = scores(known(name))
+    assert in_a_group > 0.8 and rightly > 0.7 and modes_found == 1 and groups_a_mode < 3
+
+
+@pytest.mark.parametrize(
+    ("texts", "groups"),
+    [
+        ([], []),
+        (["rude"], []),
+        (["rude", "slow"], []),
+        (["👎", "404", "the", "👎"], [[0, 3]]),
+        (["no"] * 3, [[0, 1, 2]]),
+    ],
+)
+def test_few_or_wordless_notes_are_grouped_only_if_they_are_the_same(texts, groups):
+    assert similar_groups(texts) == groups

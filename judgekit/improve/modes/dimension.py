@@ -54,20 +54,19 @@ def drafted(store: Store, rubric: Rubric, found: Overview, mode: Mode) -> Dimens
     )
 
 
-def carried_labels(store: Store, rubric: Rubric, mode: Mode, dimension: Dimension) -> Iterator[Label]:
+def carried_labels(labels: Labels, mode: Mode, dimension: Dimension) -> Iterator[Label]:
     """Yield what the reading says of a pass/fail dimension that was written from this mode.
 
     An expert's "bad" with a note in the mode is a fail, and their "good" a pass. What they found bad for another
     reason gets no label: a note seldom lists every fault.
     """
-    labels, noted = Labels(store, rubric), {note.key for note in mode.notes}
+    noted = {note.key for note in mode.notes}
     for label in labels.standing:
         same_text = label.item_version == labels.versions.text(label.item)
         if label.wording == OVERALL.version and same_text and not label.adjudicated:
-            value = {("bad", True): "fail", ("good", False): "pass"}.get(
-                (label.value, (label.item, label.annotator.casefold()) in noted)
-            )
-            if value:
+            in_mode = (label.item, label.annotator.casefold()) in noted
+            if label.value == ("bad" if in_mode else "good"):
+                value = "fail" if in_mode else "pass"
                 yield label._replace(dimension=dimension.name, wording=dimension.version, value=value)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from judgekit.core.answers import folded
 from judgekit.core.errors import InputError, quoted
-from judgekit.formats.config.project import ProjectConfig
 from judgekit.improve.modes.overview import Overview, no_such_mode
 from judgekit.store import events
 from judgekit.store.database import Store
@@ -19,8 +18,8 @@ type Notes = Note | str | Iterable[Note | str]
 class Edit:
     """One change to the modes, inside its transaction."""
 
-    def __init__(self, config: ProjectConfig, store: Store, found: Overview) -> None:
-        self.config, self.store, self.overview = config, store, found
+    def __init__(self, store: Store, found: Overview) -> None:
+        self.store, self._notes = store, found.notes
         self._modes = stored_modes(store)
 
     def find(self, name: str) -> StoredMode | None:
@@ -48,7 +47,7 @@ class Edit:
     def keys(self, notes: Notes) -> list[NoteKey]:
         """Return the keys of these notes. Raise `InputError` unless each is on a dev item."""
         within_reach: dict[NoteKey | str, list[NoteKey]] = {}
-        for note in self.overview.notes:
+        for note in self._notes:
             within_reach[note.key] = [note.key]
             within_reach.setdefault(note.item, []).append(note.key)
         given = [notes] if isinstance(notes, Note | str) else notes

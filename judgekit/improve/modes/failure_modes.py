@@ -137,17 +137,18 @@ class FailureModes:
                 as a fail. Experts are then asked only about the items that they found bad for another reason.
         """
         new = edited or self.draft(name)
-        with self._editing() as edit:
-            config, store, mode = edit.config, edit.store, edit.overview.mode(name)
-            if labels_hold and (new.kind is not Kind.BINARY or new.shape != "single"):
-                raise InputError(f"{new.name} does not ask pass or fail of a whole item, so no label can be carried.")
-            if new.name == OVERALL.name:
-                raise InputError(f"The labels of the first reading are named {new.name}.", "Choose another name.")
-            note_shown(config, store, Labels(store, config.rubric))
-            events.add(store, [DimensionDrawn(edit.named(name).number, new.name)])
-            carried = [*carried_labels(store, config.rubric, mode, new)] if labels_hold else []
-            add_dimensions(config, [new])
-            grades.add_labels(store, ProjectConfig.at(self._folder).rubric, carried)
+        if labels_hold and (new.kind is not Kind.BINARY or new.shape != "single"):
+            raise InputError(f"{new.name} does not ask pass or fail of a whole item, so no label can be carried.")
+        if new.name == OVERALL.name:
+            raise InputError(f"The labels of the first reading are named {new.name}.", "Choose another name.")
+        with self._open() as (config, store):
+            found, labels = overview(store, config.rubric), Labels(store, config.rubric)
+            carried = [*carried_labels(labels, found.mode(name), new)] if labels_hold else []
+            with store.writing():
+                events.add(store, [DimensionDrawn(Edit(store, found).named(name).number, new.name)])
+                note_shown(config, store, labels)
+                add_dimensions(ProjectConfig.at(self._folder), [new])
+                grades.add_labels(store, ProjectConfig.at(self._folder).rubric, carried)
         return new
 
     @contextmanager
@@ -161,4 +162,4 @@ class FailureModes:
         with self._open() as (config, store):
             found = overview(store, config.rubric)  # before the write lock, which experts' answers wait for
             with store.writing():
-                yield Edit(config, store, found)
+                yield Edit(store, found)

@@ -6,13 +6,11 @@ from itertools import accumulate
 
 from judgekit.core.answers import folded
 from judgekit.core.errors import InputError, counted, quoted, suggestion
-from judgekit.core.item import Item
 from judgekit.core.rubric import Rubric
-from judgekit.store import events, grades, items
 from judgekit.store.database import Store
 from judgekit.store.modes import Note as Note
-from judgekit.store.modes import Reading, reading, stored_modes
-from judgekit.store.selection import put_in_dev, read_without_a_rubric, split_of
+from judgekit.store.modes import reading, stored_modes
+from judgekit.store.selection import shown_in_dev
 
 # Reading may stop once this many items in a row showed nothing new, and the next is no likelier than this to do so.
 QUIET_ITEMS, SMALL_CHANCE = 20, 0.05
@@ -105,7 +103,7 @@ def no_such_mode(name: str, names: list[str]) -> InputError:
 def overview(store: Store, rubric: Rubric) -> Overview:
     """Return the notes on dev items and their modes. Those items have then been shown, and so are dev for good."""
     everything = reading(store)
-    dev = _in_dev(store, rubric, everything)
+    dev = shown_in_dev(store, rubric, everything.items, {note.item for note in everything.notes})
     read, notes = [id_ for id_ in everything.items if id_ in dev], [n for n in everything.notes if n.item in dev]
     stored, places = stored_modes(store), {note.key: place for place, note in enumerate(notes)}
     modes = [
@@ -137,18 +135,3 @@ def saturation(read: list[str], modes: list[Mode], ungrouped: list[Note]) -> Sat
         quiet=len(read) - 1 - max([*firsts, *unknown], default=-1),
         chance_of_new=len(alone) / len(read) if read else 1,
     )
-
-
-def _in_dev(store: Store, rubric: Rubric, found: Reading) -> set[str]:
-    """Return which of the items are in dev, and keep those with notes there."""
-    kept = {event.item for event in events.places(store, events.InDev)}
-    dev = kept | read_without_a_rubric(store)
-    if not dev.issuperset(found.items):
-        labelled = {label.item for label in grades.labels(store)}
-        known = {item.id: item for item in items.named(store, {*labelled, *found.items})}
-        split = split_of(store, (known.get(id_) or Item(id_) for id_ in {*labelled, *found.items}))
-        dev |= set(filter(split.in_dev, found.items))
-        dev |= set(found.items) - labelled if rubric.is_first_reading else set()  # a note alone is a reading too
-    if shown := {note.item for note in found.notes} & dev - kept:
-        put_in_dev(store, list(items.named(store, shown)))
-    return dev
