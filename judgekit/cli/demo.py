@@ -76,9 +76,6 @@ def _show_releases(commands: list[str], folder: Path, credit: str, as_json: bool
         if "decision" not in (result := json.loads(done.stdout or "{}")):
             raise CouldNotFinish(done.stderr.strip())
         found[Path(result["folder"]).name] = result
-        rates = [
-            f"{name} {rate['failure_rate']['value']:.1%}" for name, rate in result["rates"].items() if rate["failed"]
-        ]
-        lines += ["", f"$ judgekit {command}", f"{result['decision'].upper()}. Failures: {', '.join(rates) or 'none'}."]
+        lines += ["", f"$ judgekit {command}", result["headline"]]
         lines += [f"  {rule['why']}." for rule in result["rules"] if rule["why"]][:2]
     say([*lines, "", f"Next: open {folder / 'reports' / [*found][-2] / 'report.html'}"], found if as_json else None)
