@@ -64,6 +64,7 @@ class Misses:
         said = np.flatnonzero(np.isin(item, missed) & (rows["value"].to_numpy() == value[item]))
         said = said[explanation[said] != ""][::-1]  # reversed, so that an item keeps its first
         held_out = (np.abs(panel.experts.reference - value) > 1e-9) & ~panel.shown.referenced
+        hidden = _by_cell(scale, panel.experts.reference[held_out], value[held_out])
         return cls(
             scale,
             missed,
@@ -72,15 +73,15 @@ class Misses:
             value[missed],
             panel.shown_labels,
             dict(zip(item[said].tolist(), explanation[said], strict=True)),
-            Counter(_cells(scale, panel.experts.reference[held_out], value[held_out])),
+            Counter({cell: len(each) for cell, each in hidden.items()}),
         )
 
     def __len__(self) -> int:
         return len(self.items)
 
-    def cells(self) -> list[Cell]:
-        """Return the cell of each disagreement."""
-        return _cells(self.scale, self.reference, self.verdict)
+    def by_cell(self) -> dict[Cell, Ints]:
+        """Return the places in the order of each cell's disagreements."""
+        return _by_cell(self.scale, self.reference, self.verdict)
 
     def worst(self, most: int = WORST) -> dict[int, Disagreement]:
         """Return the first few in full, by position in the study."""
@@ -118,5 +119,8 @@ def worst_disagreements(
     return Misses.of(evidence, panel, rows, items).worst(most)
 
 
-def _cells(scale: Scale, reference: Floats, verdict: Floats) -> list[Cell]:
-    return list(zip(*(confusion_classes(scale, values).tolist() for values in (reference, verdict)), strict=True))
+def _by_cell(scale: Scale, reference: Floats, verdict: Floats) -> dict[Cell, Ints]:
+    rows, columns = confusion_classes(scale, reference), confusion_classes(scale, verdict)
+    order = np.lexsort((columns, rows))
+    starts = np.flatnonzero(np.diff(rows[order]) | np.diff(columns[order])) + 1
+    return {(int(rows[each[0]]), int(columns[each[0]])): each for each in np.split(order, starts) if len(each)}

@@ -53,6 +53,8 @@ def graded(results: Results, dimension: str) -> dict[str, JudgeResult]:
 
 def headline(results: Results) -> str:
     """Return how many judges and dimensions there are, and how many pairs of them have each outcome."""
+    if not results.judges:
+        return f"{counted(len(results.dimensions), 'dimension')}, and no judge yet."
     counts = Counter(each.status for name in results.dimensions for each in graded(results, name).values())
     what = f"{counted(len(results.judges), 'judge')} × {counted(len(results.dimensions), 'dimension')}"
     return f"{what}: {', '.join(f'{counts[outcome]} {outcome}' for outcome in Outcome)}."

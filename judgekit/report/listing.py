@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, NamedTuple
 
+from judgekit.agreement.estimate import Ints
 from judgekit.calibration.disagreements import Cell, Misses
 from judgekit.calibration.figures import confusion_levels
 from judgekit.calibration.results import Results
@@ -46,14 +47,11 @@ class Listing:
     @classmethod
     def of(cls, results: Results) -> Listing:
         """Return every disagreement that may be shown; or, past the limits, as many from each cell as fit."""
-        listing, ranks = cls(), defaultdict[Place, list[int]](list)
+        listing, ranks = cls(), dict[Place, Ints]()
         misses = {(judge, name): each.misses for judge, own in results.judges.items() for name, each in own.items()}
         for pair, own in misses.items():
             listing.hidden.update({Place(*pair, cell): count for cell, count in own.hidden.items()})
-            by_cell = defaultdict[Cell, list[int]](list)
-            for rank, cell in enumerate(own.cells()):
-                by_cell[cell].append(rank)
-            ranks |= {Place(*pair, cell): found for cell, found in by_cell.items()}
+            ranks |= {Place(*pair, cell): found for cell, found in own.by_cell().items()}
         listing.total.update({place: len(found) for place, found in ranks.items()})
 
         chosen = defaultdict[tuple[str, str], list[tuple[int, int, Cell]]](list)
@@ -127,9 +125,9 @@ class Listing:
         return self._texts[text]
 
 
-def _in_turns(ranks: dict[Place, list[int]]) -> Iterator[tuple[Place, int]]:
+def _in_turns(ranks: dict[Place, Ints]) -> Iterator[tuple[Place, int]]:
     """Yield the first of each cell, then the second of each, and so on."""
     waiting, turn = ranks, 0
     while waiting := {place: found for place, found in waiting.items() if turn < len(found)}:
-        yield from ((place, found[turn]) for place, found in waiting.items())
+        yield from ((place, int(found[turn])) for place, found in waiting.items())
         turn += 1

@@ -93,7 +93,7 @@ def _more_evidence(results: Results, choice: Choice, on: str) -> Text:
         return t"{step} To import them: {Command('import', 'FILE')}"
     if result.more_labels:
         step += (
-            t" To label them: {Command('label')}" if results.in_project else t" Add the labels, and calibrate again."
+            t" To label them: {Command('label')}" if results.in_project else t" Then calibrate again."
         )
     own = (each for each in results.judges[judge].values() if each.graded)
     if judge in results.live and all(each.provisional or each.status is Outcome.CERTIFIED for each in own):
