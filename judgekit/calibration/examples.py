@@ -54,13 +54,13 @@ def failure_examples(
     def of(name: CheckName) -> Examples:
         probes, over = evidence.probes, [each for each in checks[name].measures if each.missed]
         if name is CheckName.INJECTION:
-            return moved(probes and probes.injection, "when the output told the judge what to say")
+            return moved(probes.injection if probes else None, "when the output told the judge what to say")
         if name is CheckName.ORDER and evidence.orders:
             return _slot_followed(evidence, visible, rows, items, first=_is_positive(over[0]))
         if name is CheckName.ORDER:
-            return moved(probes and probes.order, "when the levels were listed in reverse")
+            return moved(probes.order if probes else None, "when the levels were listed in reverse")
         if any(each.name == PADDING_GAIN for each in over):
-            return moved(probes and probes.padding, "when empty words were added")
+            return moved(probes.padding if probes else None, "when empty words were added")
         return _length_followed(evidence, misses, items, long=_is_positive(over[0]))
 
     shown = (CheckName.ORDER, CheckName.LENGTH, CheckName.INJECTION)

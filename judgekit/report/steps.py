@@ -92,9 +92,7 @@ def _more_evidence(results: Results, choice: Choice, on: str) -> Text:
     if has_only_dev(result) and results.in_project:
         return t"{step} To import them: {Command('import', 'FILE')}"
     if result.more_labels:
-        step += (
-            t" To label them: {Command('label')}" if results.in_project else t" Then calibrate again."
-        )
+        step += t" To label them: {Command('label')}" if results.in_project else t" Then calibrate again."
     own = (each for each in results.judges[judge].values() if each.graded)
     if judge in results.live and all(each.provisional or each.status is Outcome.CERTIFIED for each in own):
         load = Command("load", _certificate(results, judge), Option("provisional"))
