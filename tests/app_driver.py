@@ -1,5 +1,6 @@
 """The real `judgekit label` in a process of its own, and an expert at its page."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from judgekit.project import Project
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+IN_FIREFOX = os.environ.get("JUDGEKIT_TEST_BROWSER") == "firefox"
 LAPTOP, TABLET, PHONE = {"width": 1366, "height": 768}, {"width": 768, "height": 1024}, {"width": 390, "height": 664}
 
 # The pane times keys and clicks by performance.now(). Here that all but stands still until `Expert.pause` moves it, so
@@ -23,7 +25,10 @@ expect.set_options(timeout=20_000)
 
 @contextmanager
 def firefox():
-    """The Firefox on the PATH. Playwright's usual protocol needs a build of its own, so this is over WebDriver BiDi."""
+    """The Firefox on the PATH. Playwright's usual protocol needs a build of its own, so this is over WebDriver BiDi.
+
+    Firefox ESR 153 works with Playwright 1.62. Playwright 1.66 sends a command that it does not have.
+    """
     with sync_playwright() as playwright:
         yield playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which("firefox"))
 

@@ -1,14 +1,13 @@
-import os
 import socket
 
 import pytest
 
 from tests.app.bare_pane import BarePane
 from tests.app.tls_proxy import tls_proxy
-from tests.app_driver import LAPTOP, App, Expert, firefox
+from tests.app_driver import IN_FIREFOX, LAPTOP, App, Expert, firefox
 from tests.workshop import sums
 
-if os.environ.get("JUDGEKIT_TEST_BROWSER") == "firefox":
+if IN_FIREFOX:
 
     @pytest.fixture(scope="module")
     def browser():

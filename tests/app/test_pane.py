@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.app_driver import LAPTOP, PHONE, TABLET
+from tests.app_driver import IN_FIREFOX, LAPTOP, PHONE, TABLET
 from tests.workshop import BETTER, CORRECT, TONE, sums
 
 SCORE = {"name": "quality", "kind": "score", "range": [0, 100], "question": "How good?", "allow_na": True}
@@ -28,6 +28,15 @@ def on_screen(expert):
 def stored(shop, expert):
     expert.saved()
     return {(row["item_id"], row["dimension"]): row["value"] for row in shop.exported("labels")}
+
+
+def select(expert, selector):
+    """Drag the mouse over a few words."""
+    box, mouse = expert[selector].bounding_box(), expert.page.mouse
+    mouse.move(box["x"] + 1, box["y"] + box["height"] / 2)
+    mouse.down()
+    mouse.move(box["x"] + box["width"] - 1, box["y"] + box["height"] / 2, steps=2)
+    mouse.up()
 
 
 def highlighted(expert, name):
@@ -82,6 +91,7 @@ def test_a_held_key_or_a_double_click_labels_one_item(shop, begin):
     assert len(stored(shop, expert)) == 3
 
 
+@pytest.mark.skipif(IN_FIREFOX, reason="Playwright cannot tap over WebDriver BiDi")
 def test_everything_works_by_touch_on_a_tablet(shop, begin):
     expert = begin(items=sums(3), viewport=TABLET, has_touch=True)
 
@@ -133,7 +143,9 @@ def test_the_first_wrong_step_is_picked_changed_and_cleared_by_clicking_it(shop,
     expert.press("w")
     expert["[name=step]"].select_option("step 2")
     expert.page.get_by_role("button", name="Mark it").click()
-    expert[".assistant strong"].dblclick()  # which only selects a word
+    if not IN_FIREFOX:  # where Playwright sends two single clicks
+        expert[".assistant strong"].dblclick()  # which only selects a word
+    select(expert, ".assistant .formatted code")
     assert (marked(), expert[".wrong"].get_attribute("data-step")) == (["step 2"], "step 2")
 
 
@@ -172,7 +184,7 @@ def test_with_no_rubric_bad_asks_for_a_note_which_may_point_at_a_passage(shop, b
     first = on_screen(expert)
     expect(expert[".note"]).to_be_in_viewport()
     expert.press("1", *"2 off")
-    expert[".item strong"].dblclick()
+    select(expert, ".item strong")
     expert[".offer"].click()
     expert.press(*" by 1")
     expert.page.reload()
