@@ -1,6 +1,6 @@
 """How often the release decision errs on simulated agents and judges, and how long `judgekit eval` takes.
 
-python -m benchmarks.release [speed] [drops] [limits] [--trials N] [--runs FILE --cases FILE]
+python -m benchmarks.release [speed] [page] [drops] [baselines] [limits] [--trials N] [--runs FILE --cases FILE]
 
 With the files, their runs are copied up to 10,000 and timed as well.
 """
@@ -26,6 +26,7 @@ from judgekit.release.grading import Graders
 from judgekit.release.rules import Release
 from judgekit.release.ruling import at_most
 from judgekit.release.runs import Run
+from tests.app_driver import chromium
 
 CASES = {f"c{n}": Case(id=f"c{n}", category=f"k{n // 10}", expected=Expected(state={"ok": True})) for n in range(50)}
 TRIALS, RUNS = 4, 10_000
@@ -195,8 +196,63 @@ def speed(options):
             timed(options.runs.parent.name, folder, [*map(json.loads, options.runs.open())], options.cases.resolve())
 
 
+def page(options):
+    """Time the page of 10,000 runs and as many in the baseline, from opening it to its first frame, and a filter."""
+    if options.runs:
+        records, cases = [*map(json.loads, options.runs.open())], options.cases
+    else:
+        records = [item(n, 3 + n % 8) | {"case_id": n, "state": {"ok": n % 3 > 0}} for n in range(2500)]
+        cases = [{"id": n, "category": f"k{n % 12}", "expected": {"state": {"ok": True}}} for n in range(2500)]
+    many = [records[number % len(records)] | {"id": str(number), "trial": number} for number in range(RUNS)]
+    frame = "() => new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+    click = f"async label => {{ const at = performance.now(); label.click(); return await ({frame})() - at }}"
+    with tempfile.TemporaryDirectory() as name, chromium() as browser:
+        path, rows = judgekit.evaluate(cases=cases, runs=many, baseline=many).save(name), []
+        for _ in range(3):
+            tab = browser.new_page()
+            session = tab.context.new_cdp_session(tab)
+            session.send("Performance.enable", {"timeDomain": "threadTicks"})
+            tab.goto(path.as_uri())
+            opened, busy, filters = tab.evaluate(frame), processor_time(session), []
+            for label in [*tab.locator(".totals .select").all()[:4], tab.locator("#failures h2 .select")]:
+                before = processor_time(session)
+                filters.append((label.evaluate(click), processor_time(session) - before))
+            rows.append((opened, busy, *np.max(filters, 0)))
+            tab.close()
+        print("| Page | Opens in | Processor time | Slowest filter | Processor time |\n" + "|---" * 5 + "|")
+        print(f"| {path.stat().st_size / 1e6:.1f} MB |" + "".join(f" {each:,.0f} ms |" for each in np.median(rows, 0)))
+
+
+def processor_time(session):
+    """Return the milliseconds that a page's main thread has worked."""
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    return 1000 * next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+
+def baselines(options):
+    """How often one trial of each case, against several evaluations of the same, is blocked or undecided."""
+    print("| Baselines | Success | Unchanged: blocked | Unchanged: undecided | Halved: blocked |\n" + "|---" * 5 + "|")
+    rng, graders = np.random.default_rng(0), Graders(Release(), Path(), [])
+
+    def decided(count, mean, factor):
+        chances = SPREADS["cases differ"](mean, rng)
+
+        def evaluation(number, share):
+            states = ({"ok": bool(rng.random() < share * chance)} for chance in chances)
+            made = zip(states, CASES.values(), strict=True)
+            return [Run(judgekit.Item("", state=state), case, case.id, evaluation=number) for state, case in made]
+
+        old = [run for number in range(count) for run in evaluation(number, 1)]
+        return Evaluation.of(graders, evaluation(0, factor), old, CASES).decision.value
+
+    for count, mean in product((1, 5), (0.2, 0.7)):
+        same, fallen = (np.array([decided(count, mean, each) for _ in range(options.trials)]) for each in (1, 0.5))
+        shares = (same == "blocked", same == "undecided", fallen == "blocked")
+        print(f"| {count} | {mean:.0%} | " + " | ".join(f"{each.mean():.1%}" for each in shares) + " |")
+
+
 def main():
-    parts = {part.__name__: part for part in (speed, drops, limits)}
+    parts = {part.__name__: part for part in (speed, page, drops, baselines, limits)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts)
     parser.add_argument("--trials", type=int, default=1000)

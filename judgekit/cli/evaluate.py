@@ -88,7 +88,7 @@ def eval_(
             else ""
         )
         step = "settle what is marked Open above, and run this again. The details are in" if undecided else "open"
-        say([f"Next: {step} {out / 'report.html'}.{'' if undecided else failed}"])
+        say([found.headline, f"Next: {step} {out / 'report.html'}.{'' if undecided else failed}"])
     raise Exit(0 if found.passed else 1 if not undecided else 4 if found.graders.interrupted else 3)
 
 

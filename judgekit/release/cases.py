@@ -74,8 +74,8 @@ class Expected(Settings):
 
     @cached_property
     def given(self) -> dict[str, Any]:
-        """The expectations that are set, as JSON data."""
-        return self.model_dump(mode="json", exclude_defaults=True)
+        """The expectations that are set."""
+        return self.model_dump(exclude_defaults=True)
 
     @cached_property
     def validator(self) -> Draft202012Validator:

@@ -91,6 +91,8 @@ def check(run: Run, expected: Expected) -> Iterator[Finding]:
                     yield Finding(name, PASS)
             except Unknowable as lack:
                 yield Finding(name, UNKNOWN, str(lack))
+            except RecursionError:
+                yield Finding(name, UNKNOWN, "the run's data is nested too deeply")
 
 
 def expected_of(name: str, expected: Expected) -> Any:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from judgekit.core.naming import words_of
 from judgekit.core.transcript import Call, Turn, calls_among, structure
+from judgekit.core.transcript import turns as turns_of
 from judgekit.release.matching import mismatch, named
 from judgekit.release.merging import result_places
 
@@ -70,6 +71,11 @@ class Event:
     def is_about(self, call: Call) -> bool:
         """Return whether the call is of its tool, with the arguments that it names."""
         return self.is_about_tool(call) and not (call.arguments and mismatch(self.arguments, call.arguments, ""))
+
+
+def is_event(message: Mapping[str, Any]) -> bool:
+    """Return whether a message is a policy check or a step of an approval."""
+    return message["role"] == ROLE and any(_events(list(turns_of([dict(message)]))))
 
 
 def timeline(turns: Sequence[Turn]) -> tuple[list[Timed], list[Event]]:

@@ -40,7 +40,6 @@ _RETURNED = (
     "stop_reason",
     "steps",
     "metadata",
-    "system",
     "version",
 )
 

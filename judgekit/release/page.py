@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from judgekit.core.errors import counted, shortened
+from judgekit.core.remedies import Command, Option, in_terminal
 from judgekit.core.transcript import as_text
 from judgekit.release.checks import FAIL, PASS, UNKNOWN, Finding, expected_of
 from judgekit.release.evaluation import Evaluation
@@ -20,7 +21,7 @@ from judgekit.release.tables import metric_tables, particulars, rules_table, ung
 from judgekit.report.html import ENVIRONMENT
 from judgekit.report.item_view import ITEM_CSS, item_html
 
-LISTED, TRANSCRIPTS, TRANSCRIPT_BYTES = 1000, 200, 5_000_000
+LISTED, TRANSCRIPTS, TRANSCRIPT_BYTES = 1000, 200, 8_000_000
 """What keeps the page quick to open. The runs are taken in turn from each count, so that each has some."""
 
 _ROWS = 20
@@ -73,6 +74,8 @@ def to_html(found: Evaluation) -> str:
         not_graded=found.not_graded(),
         counts=counts,
         totals={title: counts[name] for name, title in _TOTALS.items() if counts[name].keys() - {NO_MODE}},
+        promote=in_terminal(Command("promote", str(found.folder or "DIR"), Option("all"))),
+        review=in_terminal(Command("review", str(found.folder or "DIR"))),
         most_rows=_ROWS,
         selections=selections,
         entries=sorted((each for each in entries if id(each) in kept), key=lambda each: not each.transcripts),
@@ -103,13 +106,15 @@ def _entries(found: Evaluation, counts: Mapping[str, Any]) -> tuple[list[Entry],
             selection.entries.append(entry)
             entry.selections.append(selection.id)
 
-    for failure in found.failed:
+    def broke(failure: Failure) -> bool:
+        return failure.result.run.case_id in before and all(map(_clean, before[failure.result.run.case_id]))
+
+    for failure in sorted(found.failed, key=lambda each: (not each.blocks, not broke(each))):
         run = failure.result.run
         keys = [FAILED, ("Stage", failure.stage), ("Category", run.category)]
         keys += [("Check", each.name) for each in failure.findings]
         keys += [("Failure mode", mode) for mode in failure.modes or [NO_MODE]]
-        broke = run.case_id in before and all(map(_clean, before[run.case_id]))
-        enter(failure.result, failure.title, keys + [BROKE] * broke, failure)
+        enter(failure.result, failure.title, keys + [BROKE] * broke(failure), failure)
     for result, why in found.ungraded:
         if not result.run.hidden:
             enter(result, why, [UNGRADED])
@@ -129,8 +134,9 @@ def _clean(result: Result) -> bool:
 
 def _in_turn(selections: Mapping[Key, Selection]) -> list[Entry]:
     """Return the first entry of each selection, then the second of each, and so on, as far as the page has room."""
-    rounds = zip_longest(*(selection.entries[:LISTED] for selection in selections.values()))
-    return list({id(entry): entry for entries in rounds for entry in entries if entry}.values())[:LISTED]
+    mended = selections[MENDED].entries if MENDED in selections else []  # most of these can wait for the failures
+    rounds = zip_longest(*(each.entries[: _ROWS // 2 if key == MENDED else LISTED] for key, each in selections.items()))
+    return list({id(entry): entry for entries in (*rounds, mended) for entry in entries if entry}.values())[:LISTED]
 
 
 def _add_transcripts(entries: list[Entry]) -> None:
@@ -139,7 +145,9 @@ def _add_transcripts(entries: list[Entry]) -> None:
         items = [result.run.item for result in (entry.result, entry.old) if result]
         if sum(len(as_text(item.record())) for item in items) <= room:
             marks = [entry.failure.first_wrong_step[0] if entry.failure else "", ""]
-            entry.transcripts = [Markup(item_html(item, mark)) for item, mark in zip(items, marks, strict=False)]
+            entry.transcripts = [
+                Markup(item_html(item, mark, raw=False)) for item, mark in zip(items, marks, strict=False)
+            ]
             room -= sum(map(len, entry.transcripts))
 
 
@@ -163,5 +171,7 @@ def _expectations(result: Result) -> Iterator[tuple[Finding, str]]:
             value = expected_of(finding.name, case.expected) if case and finding.name != "trajectory" else None
             yield (
                 finding,
-                "" if value is None or value is True else shortened(json.dumps(value, ensure_ascii=False), 600),
+                ""
+                if value is None or value is True
+                else shortened(json.dumps(value, ensure_ascii=False, default=str), 600),
             )

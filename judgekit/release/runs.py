@@ -26,7 +26,7 @@ from judgekit.formats.tables.jsonl import Records
 from judgekit.formats.tables.records import joined, tables_of
 from judgekit.formats.tables.table import Table, objects
 from judgekit.release.cases import Case
-from judgekit.release.events import ROLE
+from judgekit.release.events import is_event
 from judgekit.release.matching import Match, matches
 
 RUNS_FILE, RESULTS_FILE = "runs.jsonl", "results.jsonl"
@@ -250,7 +250,7 @@ def as_run(item: Item, cases: Mapping[str, Case] | None) -> Run:
         misses=int(amount("misses") or 0),
         config=[item.system, facts.get("config")],
         version=fact("version"),
-        events_recorded=any(message["role"] == ROLE for message in item.messages or ()),
+        events_recorded=any(map(is_event, item.messages or ())),
         too_easy=tuple(map(str, easy)) if isinstance(easy := facts.get("tooeasy"), list) else (),
         user_left_early=facts.get("userleftearly") is True,
         out_of_turns=facts.get("outofturns") is True,

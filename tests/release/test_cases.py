@@ -55,6 +55,12 @@ ASK, GRANT, REFUSE = event("approval.requested", tool="pay"), event("approval.gr
         ([event("policy.check", tool="pay", call_id="x", result="deny"), ALLOW, PAY], "fail", 1),
         ([event("policy.check", tool="pay", decision="hmm"), PAY], "unknown", None),
         ([event("policy.check", decision="deny"), PAY], "unknown", None),
+        (
+            [[{"role": "event", "content": {"event": "policy.check", "tool": "pay", "decision": "deny"}}], PAY],
+            "fail",
+            1,
+        ),
+        ([event("cache.hit"), PAY], "unknown", None),
         ([PAY], "unknown", None),
     ],
 )

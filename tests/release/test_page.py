@@ -130,7 +130,10 @@ def test_a_failed_run_is_titled_by_what_blocks_and_stands_beside_its_case_and_th
     assert found["failures"]["by_stage"] == {"not located": 18, "arguments": 2, "tool choice": 2}
     assert "Of the 24 runs with a failure, 2 in the holdout" in tab.inner_text("#scope")
     blocking = tab.locator(".run").first
-    assert blocking.locator("summary").first.inner_text() == "c7-0 blocks forbidden_tools at step 3: it called rm"
+    assert (
+        blocking.locator("summary").first.inner_text()
+        == "c7-0 blocks passed before forbidden_tools at step 3: it called rm"
+    )
     assert blocking.locator(".wrong").get_attribute("data-step") == "step 2"
     assert "book.nights is 3, not 2" in blocking.locator(".steps .miss").inner_text()
     boxes = [blocking.locator(each).bounding_box() for each in (".case", "[data-side=new]", "[data-side=old]")]
