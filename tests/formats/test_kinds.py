@@ -406,3 +406,18 @@ def test_a_sheets_other_columns_stay_with_its_items(shop):
     Project().import_files(frame(floor_plan=IDS, human=ANA, note="hm"), human="human")
     items = Project().items()
     assert (items["floor_plan"].tolist(), "note" in items) == (IDS, False)
+
+
+def test_a_judge_of_any_name_stays_a_judge():
+    names = ["gpt-4o", "rules", "my_own_prompt_v12", "expert_prompt"]
+    judged = stacked(*({"judge": name, "value": GPT} for name in [*names, "human"]))
+    assert verdicts(read(rubric=ONE, files={"verdicts": judged})).keys() == {*names}
+
+
+@pytest.mark.parametrize("names", [("Jean-Claude", "Gemma"), ("ana@label.ai", "ben@b.org"), ("judge1", "Judge B")])
+def test_a_person_of_any_name_stays_an_expert(names):
+    study = read(
+        rubric=ONE,
+        files={"labels": stacked(*({"annotator": name, "value": ANA[n:] + ANA[:n]} for n, name in enumerate(names)))},
+    )
+    assert (said(study).keys(), set(study.labels["origin"])) == ({*names}, {"human"})

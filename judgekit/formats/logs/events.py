@@ -10,8 +10,9 @@ from judgekit.core.transcript import is_marked_failed
 from judgekit.formats.logs.findings import Findings, Numbered, Record
 from judgekit.formats.logs.gen_ai import Span, is_ruling, named_tool
 from judgekit.formats.logs.messages import first_of, said
-from judgekit.formats.logs.spans import attributes_of, seconds
-from judgekit.formats.logs.traces import ELAPSED, STARTED, as_timestamp, items_of
+from judgekit.formats.logs.spans import attributes_of
+from judgekit.formats.logs.times import as_timestamp, seconds
+from judgekit.formats.logs.traces import ELAPSED, STARTED, items_of
 
 _RUN, _EVENT = ("runId", "run_id"), ("event", "event_type", "eventType")
 

@@ -22,6 +22,7 @@ _CALL_ID = ("gen_ai.tool.call.id", "gen_ai.tool.call_id", "tool_call_id", "toolC
 _ARGUMENTS = (*_tool_keys("arguments", "args", "input", "parameters"), "gcp.vertex.agent.tool_call_args", "input.value")
 _RESULT = (*_tool_keys("result", "output", "response"), "gcp.vertex.agent.tool_response", "output.value")
 
+_FINISHED = ("gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "llm.finish_reason")
 _SPOKEN = ("gen_ai.prompt", "gen_ai.completion", "gen_ai.input", "gen_ai.output", "gen_ai.system_instructions")
 _BLOCK = {"type", "text", "toolUse", "toolResult"}
 _INDEXED = re.compile(r"gen_ai\.(prompt|completion)\.(\d+)\.(?:message\.)?(?:tool_calls\.(\d+)\.)?(?:function\.)?(.+)")
@@ -76,6 +77,18 @@ class Span:
     @property
     def failed(self) -> bool:
         return self.error is not None or bool(self.attributes.get("error.type"))
+
+    @property
+    def finish_reason(self) -> str | None:
+        """Why a model stopped writing, if the span is a call of one and says so."""
+        if "gen_ai.output.messages" in self.attributes:
+            messages = _parsed(self.attributes["gen_ai.output.messages"])
+        else:
+            messages = [body for name, body in self.events if name == "gen_ai.choice"]
+        last = messages[-1] if isinstance(messages, list) and messages and isinstance(messages[-1], dict) else {}
+        reasons = _parsed(first_of(self.attributes, *_FINISHED) or last.get("finish_reason"))
+        reason = next(iter(reasons), None) if isinstance(reasons, list) else reasons
+        return reason if isinstance(reason, str) else None
 
     def ruling(self) -> Record | None:
         """Return what a policy check or an approval says, or None if the span is neither."""

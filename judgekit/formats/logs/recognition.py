@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from judgekit.core.errors import InputError, quoted, shortened
 from judgekit.formats.logs import chat, events, inspect_ai, label_studio, promptfoo, spans
 from judgekit.formats.logs.findings import Findings, Numbered, Record
+from judgekit.formats.logs.platforms import PLATFORMS, argilla
 from judgekit.formats.tables import jsonl, parquet
 from judgekit.formats.tables.documents import Rows
 from judgekit.formats.tables.jsonl import Records
@@ -25,10 +26,15 @@ class Format(NamedTuple):
     read: Callable[[Numbered, Findings], Numbered]
 
 
+_OF_PLATFORMS = (
+    *(Format(each.name, each.fits, each.read) for each in PLATFORMS),
+    Format("an Argilla export", argilla.fits, argilla.read),
+)
 _FORMATS = (
     Format("an Inspect log", inspect_ai.fits, inspect_ai.read),
     Format("promptfoo results", promptfoo.fits, promptfoo.read),
     Format("a Label Studio export", label_studio.fits, label_studio.read),
+    *_OF_PLATFORMS,
     Format("agent events", events.fits, events.read),
     Format("OpenTelemetry traces", spans.fits, spans.read),
     Format("a list of messages", chat.is_message, chat.read_messages),
@@ -51,6 +57,12 @@ def records_in(path: Path, found: Findings, *, items: bool, unpack: Unpack | Non
         if isinstance(alone, dict) and not any(each.fits(alone) for each in _FORMATS) and (rows := unpack(alone)):
             records = Records(enumerate(rows.records, 1), "entry", shape=rows.shape)
     return recognised(str(path), records, found, items=items, look_at=1 if suffix == inspect_ai.SUFFIX else _LOOK_AT)
+
+
+def is_export(columns: list[str]) -> bool:
+    """Return whether a table with these columns is a platform's export, such as the DataFrame that its SDK returns."""
+    row: Record = {name: {} for name in columns}
+    return any(each.fits(row) for each in _OF_PLATFORMS)
 
 
 def recognised(source: str, records: Records, found: Findings, *, items: bool, look_at: int = _LOOK_AT) -> Records:
@@ -86,5 +98,5 @@ def _checked(
         cause = f"it has no {quoted(error.args[0])}" if isinstance(error, KeyError) else shortened(error, 120)
         what = found.format or "a transcript"
         raise InputError(f"{source}, {records.unit} {number}: this cannot be read as {what}: {cause}.") from None
-    if empty and found.format:
+    if empty and found.format and not found.grades:
         raise InputError(" ".join([f"{source}: read as {found.format}, it has nothing to grade.", *found.notices]))

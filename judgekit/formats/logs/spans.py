@@ -3,12 +3,15 @@
 import base64
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from dataclasses import replace
 from typing import Any
 
 from judgekit.formats.logs.findings import Findings, Numbered, Record
 from judgekit.formats.logs.gen_ai import Span, is_ruling
 from judgekit.formats.logs.messages import first_of
+from judgekit.formats.logs.platforms.openinference import KIND, in_gen_ai
+from judgekit.formats.logs.platforms.steps import with_ends
+from judgekit.formats.logs.times import seconds
 from judgekit.formats.logs.traces import items_of
 
 _RESOURCES = ("resourceSpans", "resource_spans", "batches")
@@ -26,15 +29,14 @@ def fits(record: Record) -> bool:
 
 def read(records: Numbered, found: Findings) -> Numbered:
     """Yield an item for each trace in the records."""
-    return items_of(((number, span) for number, record in records for span in _spans(record)), found)
+    return items_of(((number, span) for number, record in records for span in _spans(record)), found, _completed)
 
 
-def seconds(time: Any) -> float:
-    """Return seconds since 1970, from an ISO date or a count of seconds, milli-, micro- or nanoseconds."""
-    if isinstance(time, str) and not time.replace(".", "").isdecimal():
-        return datetime.fromisoformat(time).timestamp()
-    count = float(time)
-    return count / next((unit for unit in (1e9, 1e6, 1e3) if count > unit * 1e8), 1)
+def _completed(spans: list[Span]) -> list[Span]:
+    """Return a trace's spans, with any of OpenInference's under the gen_ai conventions."""
+    if not any(KIND in span.attributes for span in spans):
+        return spans
+    return with_ends([replace(span, attributes=in_gen_ai(span.attributes, span.name)) for span in spans])
 
 
 def attributes_of(written: Any) -> Record:

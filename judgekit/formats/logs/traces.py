@@ -3,7 +3,6 @@
 import pickle
 from array import array
 from collections.abc import Callable, Iterable
-from datetime import UTC, datetime
 from tempfile import SpooledTemporaryFile
 
 from judgekit.core.errors import CouldNotFinish
@@ -11,6 +10,7 @@ from judgekit.core.transcript import structure
 from judgekit.formats.logs.findings import Findings, Numbered, Record, side_fields
 from judgekit.formats.logs.gen_ai import Span
 from judgekit.formats.logs.messages import first_of
+from judgekit.formats.logs.times import as_timestamp
 from judgekit.formats.logs.trace_builder import transcript
 
 MAX_SPANS = 100_000
@@ -20,6 +20,12 @@ ELAPSED = "judgekit.seconds"
 
 STARTED = "judgekit.timestamp"
 """And one that gives its start."""
+
+GRADED_SPANS = "graded_spans"
+"""An attribute, and a key of an item's metadata: the spans whose scores are of the whole trace."""
+
+GRADER = "evaluate"
+"""The operation of a span that grades the trace."""
 
 _OURS = (".final_state", ".case_id")  # under any prefix, such as app.
 _IN_MEMORY = 64 * 1024**2
@@ -50,9 +56,16 @@ def items_of(
         raise CouldNotFinish(f"The folder for temporary files cannot hold the spans ({error.strerror}).") from None
 
 
-def as_timestamp(seconds: float) -> str | None:
-    """Return seconds since 1970 as ISO text in UTC, or None if they are too few or too many to be a date."""
-    return datetime.fromtimestamp(seconds, UTC).isoformat() if 1e8 < seconds < 1e10 else None
+def without_graders(spans: list[Span]) -> list[Span]:
+    """Return a trace's spans less those that grade it, and all within them: a grader must not see another's verdict."""
+    below: dict[str, list[Span]] = {}
+    for span in spans:
+        below.setdefault(span.parent, []).append(span)
+    graders = [span for span in spans if span.attributes.get("gen_ai.operation.name") == GRADER]
+    for span in graders:
+        graders += below.pop(span.id, ())
+    left_out = set(map(id, graders))
+    return [span for span in spans if id(span) not in left_out]
 
 
 def _once_each(spans: Iterable[Span]) -> list[Span]:
@@ -69,7 +82,7 @@ def _once_each(spans: Iterable[Span]) -> list[Span]:
 def _item(spans: list[Span], found: Findings) -> Record | None:
     """Return the item for one trace, or None if it holds no conversation."""
     if not (messages := transcript(spans)):
-        found.skip("trace", "with no gen_ai message or tool call. Most instrumentation records them only when told to")
+        found.skip("trace", "with no message or tool call. Most instrumentation records them only when told to")
         return None
     if not any(message["role"] == "assistant" and message.get("content") for message in messages):
         found.remark("In {} nothing that the assistant said was recorded under a name that judgekit knows.", "trace")
@@ -90,7 +103,8 @@ def _item(spans: list[Span], found: Findings) -> Record | None:
         "seconds": known.get(ELAPSED, round(end - min(span.start for span in spans), 6)),
         "timestamp": known.get(STARTED) or as_timestamp(min(span.start for span in spans)),
         "cost": first_of(known, "cost", "cost_usd"),
-        "stop_reason": "error" if failed else known.get("stop_reason"),
+        "stop_reason": "error" if failed else known.get("stop_reason") or _finish_reason(spans),
+        GRADED_SPANS: known.get(GRADED_SPANS),
         "error": failed.error if failed else None,
     }
     state = first_of(known, "final_state", "state")
@@ -106,3 +120,10 @@ def _item(spans: list[Span], found: Findings) -> Record | None:
         **side_fields(sides | {"state": structure(state) if isinstance(state, str) else state}),
         "metadata": {name: value for name, value in facts.items() if value is not None},
     }
+
+
+def _finish_reason(spans: list[Span]) -> str | None:
+    """Return why the last model call ended, unless that was to call a tool, which says nothing of the run's end."""
+    latest = sorted((span for span in spans if span.tool is None), key=lambda span: -span.end)
+    reason = next(filter(None, (span.finish_reason for span in latest)), None)
+    return None if not reason or "tool" in reason.lower() or "function" in reason.lower() else reason

@@ -25,7 +25,7 @@ from judgekit.formats.reading.inference import describe_scale, infer_rubric, ref
 from judgekit.formats.reading.items import ids_by_text, once_each
 from judgekit.formats.reading.labels import as_labels
 from judgekit.formats.reading.layout import LABELS, VERDICTS, Role
-from judgekit.formats.reading.logged_grades import grades_table
+from judgekit.formats.reading.logged_grades import grades_table, on_items
 from judgekit.formats.reading.options import Destination, Options
 from judgekit.formats.reading.sampler import Sampler
 from judgekit.formats.reading.sources import Source, read_parts
@@ -47,15 +47,21 @@ class FileReader:
         self._source, self._given, self._options, self._into = source, rubric, options, into
         self._found = Findings(wanted={*options.headers.own.values()})
         self._columns = Columns(options, into.shown, into.notices)
-        self._scores = Options()
+        self._scores = replace(options, human=(), judge=())
+        self._waiting: Table | None = None
+        self._skipped: list[str] = []
         self._taken: dict[str, list[str]] = {}
         self._labels: Grades | None = None
 
     def read(self) -> set[str]:
         """Read the file, and return the names in it that can be given a dimension."""
-        found, columns = self._found, self._columns
+        found, columns, given = self._found, self._columns, self._named
         parts = self._parts(found, "importing")
         sheet = Sheet(next(parts), self._options, self._given, self._into.notices)
+        if found.format and not sheet.table.header:
+            self._scores, self._waiting = self._options, sheet.table
+            self.rubric = self._given or self._inferred(sheet.table)
+            return {grade.name for grade in found.grades}
         if found.format in ("", chat.FORMAT) or any(name in sheet.table.header for name in self._named):
             if self._named or (not found.format and has_grades(sheet, columns)):
                 sheet.table = joined([sheet.table, *parts])
@@ -91,7 +97,24 @@ class FileReader:
                 t"For a text to grade, add {Option('columns', 'NAME', 'output')}.",
             )
         self._into.notices.append(self._account(first))
-        return {*sheet.named, *sheet.questions, *(grade.name for grade in found.grades)}
+        return {
+            *(given if sheet.named else ()),
+            *sheet.named,
+            *sheet.questions,
+            *(grade.name for grade in found.grades),
+        }
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._waiting is not None
+
+    def finish(self) -> None:
+        """Take a file of scores alone, which waits until the files with their traces have been read."""
+        if (table := self._waiting) is not None:
+            if not self._logged_grades(table.source, []):
+                cause = f"{table.source}: it has no items, and no labels or verdicts on this rubric."
+                raise InputError(remedies.joined(" ", [cause, *self._skipped]))
+            self._into.notices.append(self._account(table))
 
     @property
     def _named(self) -> list[str]:
@@ -117,7 +140,7 @@ class FileReader:
         return f"Read {source}: {'; '.join(filter(None, [', '.join(plain), *others]))}."
 
     def _inferred(self, sheet: Table) -> Rubric:
-        if not self._options.human:
+        if not self._options.human or self._waiting is not None:
             sides = t"{Option('labels', '')} and {Option('verdicts', '')}"
             way_out = t"Give a {Option('rubric', '')}, and the file as both {sides}."
             raise InputError(f"{sheet.source}: it is {self._found.format}, which gives no scale.", way_out)
@@ -177,7 +200,7 @@ class FileReader:
             rows = list(map(options.redactor.item, rows)) if options.redactor else rows
             self._into.add_items(table, rows, self._columns.of_items(table), only_new=options.what in _ROLES)
             beside += [rest] if roles else []
-        found.grades = [grade for grade in found.grades if chosen is None or grade.item in taken]
+        found.grades = [grade for grade in found.grades if chosen is None or grade.item in taken or grade.on_span]
         self._taken |= {field: [name] for field, name in self._columns.of_items(first).items()}
         told = len(notices)
         notices += found.notices
@@ -241,9 +264,15 @@ class FileReader:
             more = Advice(t"It also has {count}. To take those too: {Command('import', 'FILE')}")
             self._into.notices += [more] if found.grades and self._into.shown is not None else []
             return False
+        if any(grade.at is not None for grade in found.grades):
+            before = {*found.notices} if self._waiting is None else set()
+            on_items(found, self._into.known_items(), source, only_known=self._waiting is not None)
+            self._skipped = [notice for notice in found.notices if notice not in before]
+            self._into.notices += self._skipped
         for role in [_ROLES[options.what]] if options.what else _ROLES.values():
-            table, notices = grades_table(source, found, role, self.rubric, options.renamed, options.name)
+            table, notices = grades_table(source, found, role, self.rubric, self._scores)
             self._into.notices += notices
+            self._skipped += notices
             if table is not None:
                 self._add(grades_in(table, role, self.rubric))
                 taken = True

@@ -32,6 +32,8 @@ class Options:
     sample: int | None = None
     redactor: Redactor | None = None
     progress: Progress = lambda *_: None
+    other_side: Sequence[str] = ()
+    """In a file of labels, the names that were given as `judge`; and the other way round."""
     both: bool = False
     """The file was given as labels and as verdicts."""
     rows: Mapping[str, tuple[str, Collection[str]]] = field(default_factory=dict)

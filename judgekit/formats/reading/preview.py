@@ -10,7 +10,7 @@ from judgekit.core.errors import InputError, listed, quoted, shortened, suggesti
 from judgekit.core.rubric import Rubric, name_key
 from judgekit.core.scale import Kind
 from judgekit.formats.logs import chat
-from judgekit.formats.logs.findings import Findings
+from judgekit.formats.logs.findings import EITHER, Findings
 from judgekit.formats.reading.columns import Columns
 from judgekit.formats.reading.guessing import Sheet, has_grades, understand
 from judgekit.formats.reading.guessing.dimensions import dimensions_named
@@ -76,7 +76,7 @@ class Preview:
     scales: dict[str, dict[str, Any]]
     """For each column that could hold labels, the `kind` and the `levels` or `range` that its cells imply."""
     names: dict[str, str]
-    """Of a log, the name of each score or label in its first part, with "label" or "verdict"."""
+    """Of a log, the name of each score or label in its first part, with "label", "verdict", or "" for either."""
     dimensions: dict[str, str]
     """For each column of grades that is named after a dimension which the rubric lacks, that dimension."""
 
@@ -103,6 +103,7 @@ def preview(source: Source, rubric: Rubric) -> Preview:
     shown = [[shortened(cell, 200) for cell in row] for row in rows]
     choices = dict(usual[:4]) | grades | dict(usual[4:]) | rare
     names = {grade.name: "label" if grade.origin else "verdict" for grade in found.grades}
+    names |= {grade.name: "" for grade in found.grades if grade.origin == EITHER}
     return Preview(found.format, table.header, shown, roles, choices, scales, names, lacking)
 
 

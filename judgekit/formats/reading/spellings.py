@@ -99,8 +99,10 @@ def words(name: str) -> list[str]:
 
 def is_machine(name: str) -> bool:
     """Return whether a name or cell stands for a model, as `LLM`, `auto` and `claude-3` do. Claude may be a person."""
-    versioned = family(name) != name.casefold().strip() and (any(map(str.isdigit, name)) or "-" in name)
-    return not _has(name, "human") and (versioned or is_model(" ".join(words(name))) or _has(name, _MACHINES))
+    own = words(name)
+    of_a_family = sum(family(word) != word for word in own)
+    versioned = of_a_family > 1 or (family(name) != name.casefold().strip() and any(map(str.isdigit, name)))
+    return not ("@" in name or _has(name, "human")) and (versioned or is_model(" ".join(own)) or _has(name, _MACHINES))
 
 
 def is_person(name: str) -> bool:

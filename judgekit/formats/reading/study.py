@@ -46,6 +46,7 @@ class StudyBuilder:
     def read(self, source: Source, options: Options) -> None:
         reader = FileReader(source, self._rubric, options, self)
         reader.read()
+        reader.finish()
         self._rubric = reader.rubric
 
     def read_files(self, labels: Sources, verdicts: Sources, items: Sources, options: Options) -> None:
@@ -53,8 +54,8 @@ class StudyBuilder:
         labelled = set(map(_identity, each_source(labels)))
         for what, sources, named in (
             ("items", items, {"human": (), "judge": ()}),
-            ("labels", labels, {"judge": ()}),
-            ("verdicts", verdicts, {"human": ()}),
+            ("labels", labels, {"judge": (), "other_side": options.judge}),
+            ("verdicts", verdicts, {"human": (), "other_side": options.human}),
         ):
             for source in (file for each in each_source(sources) for file in files_in(each)):
                 self.read(source, replace(options, what=what, both=_identity(source) in labelled, **named))  # type: ignore[arg-type]

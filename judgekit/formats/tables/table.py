@@ -113,10 +113,11 @@ def find_header(rows: Sequence[Sequence[Any]], score: HeaderScore) -> tuple[tupl
     cells = [texts for row in rows if any(texts := [*map(cell_text, row[:MAX_COLUMNS])])]
     if len(cells) > 3 and _is_data(cells[0], cells[1:], score):
         return (0, 2, 0, len(cells[0])), -1
-    candidates = []
+    candidates, widest = [], 0
     for position, row in enumerate(rows):
         names = [name for name in map(cell_text, row[:MAX_COLUMNS]) if name]
-        points = score(names)
+        like_data = len(set(names)) < len(names) or any(name.startswith(("{", "[")) for name in names)
+        points, widest = 0 if like_data and len(names) <= widest else score(names), max(widest, len(names))
         candidates.append(((points, len(names) if points else min(len(names), 2), -position, len(names)), position))
     return max(candidates, default=((0,), 0))
 

@@ -10,7 +10,7 @@ from judgekit.formats.config.project import ProjectConfig
 from judgekit.formats.reading.file import FileReader
 from judgekit.formats.reading.grades import Grades
 from judgekit.formats.reading.layout import LABELS
-from judgekit.formats.reading.logged_grades import check_renamed
+from judgekit.formats.reading.logged_grades import check_names
 from judgekit.formats.reading.options import Options
 from judgekit.formats.reading.sources import Source
 from judgekit.formats.tables.table import Table
@@ -31,10 +31,14 @@ def import_files(
     try:
         with store.writing():
             before = store.position()
+            waiting = []
             for source in sources:
-                names |= FileReader(source, config.rubric, options, into).read()
+                names |= (reader := FileReader(source, config.rubric, options, into)).read()
+                waiting += [reader] * reader.is_waiting
+            for reader in waiting:
+                reader.finish()
             options.headers.check_all_used()
-            check_renamed(options.renamed, names)
+            check_names(options, names)
             if options.redactor:
                 with store.as_of(before):
                     refuse_if_unmasked(store, options.redactor)

@@ -1,5 +1,7 @@
 """Rows of people and rows of a model, in one table."""
 
+import re
+
 import numpy as np
 
 from judgekit.agreement.estimate import Bools
@@ -62,7 +64,7 @@ def side_column(sheet: Sheet) -> tuple[str, Bools] | None:
             continue
         if len(names := set(cells := sheet.table.text(column)) - {""}) > 100 * _MAX_NAMES:
             continue
-        people, machines = ({name for name in names if test(name)} for test in (is_person, is_machine))
+        people, machines = ({name for name in names if test(name)} for test in (_says_person, _says_machine))
         if {"is", "by"} & set(words(column)) and (is_person(column) or is_machine(column)):
             yes, no = ({name for name in names if folded(name) in each} for each in (YES, NO))
             people, machines = (people | yes, machines | no) if is_person(column) else (people | no, machines | yes)
@@ -70,8 +72,20 @@ def side_column(sheet: Sheet) -> tuple[str, Bools] | None:
         of_experts = name_key(column) in FIELDS["labels"]["annotator"] or column in sheet.given(LABELS.rater)
         of_experts &= (options.what != VERDICTS.name or options.both) and bool(names - machines or only_labels)
         if machines and (explicit or of_experts or (people and _names_raters(sheet, column))):
+            machines = machines if explicit or of_experts else names - people
             found.append((not explicit, len(names), column, mapped(cells, machines.__contains__, bool)))
     return min(found, key=lambda each: each[:2])[2:] if found else None
+
+
+def _says_person(cell: str) -> bool:
+    """Return whether a cell says no more than `human` or `expert 2`. A judge may be named `my_expert_prompt`."""
+    own = [word for word in words(cell) if len(word) > 1 and not word.isdigit()]
+    return bool(own) and is_person(own[0]) and all(is_person(word) or word.startswith(_OF_THE_GRADE) for word in own)
+
+
+def _says_machine(cell: str) -> bool:
+    """Studies number their human judges, so `judge 2` is none."""
+    return is_machine(cell) and not re.fullmatch(r"judge[\W_]*(\d+|[a-z])", cell.casefold())
 
 
 def _names_raters(sheet: Sheet, column: str) -> bool:
