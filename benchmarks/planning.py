@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.gate import FAIR, UNDER, tune
+from benchmarks.looks import LOOKS, among, first_pass
 from benchmarks.worlds import Judge, World, sample
 from judgekit.agreement.ratings import Ratings
 from judgekit.calibration.drift import drops
@@ -23,20 +24,38 @@ from judgekit.sampling.strata import places
 POOL, LABELS = 5000, 200
 
 
-def labelled(evidence, keep, weight=None):
+def labelled(evidence, keep):
     experts = evidence.experts
     rows, nobody = keep[experts.ratings.item], Ratings(np.zeros(0, int), np.zeros(0), len(keep))
     ratings = Ratings(experts.ratings.item[rows], experts.ratings.value[rows], len(keep))
-    weight = np.ones(len(keep)) if weight is None else weight
+    weight = np.ones(len(keep))
     return replace(evidence, experts=Experts.of(evidence.dimension.kind, ratings, nobody, experts.group, weight))
 
 
-def stratified(evidence, count):
-    """The head of the queue, when the strata are the judge's verdicts."""
+def stratified(evidence, counts):
+    """Yield the head of the queue at each length, when the strata are the judge's verdicts."""
     stratum = evidence.verdicts.value.astype(int)
-    keep = np.zeros(len(stratum), bool)
-    keep[np.argsort(places(range(len(stratum)), dict(enumerate(stratum.tolist()))), kind="stable")[:count]] = True
-    return labelled(evidence, keep, (np.bincount(stratum) / np.bincount(stratum[keep]))[stratum])
+    turn = np.argsort(np.argsort(places(range(len(stratum)), dict(enumerate(map(str, stratum)))), kind="stable"))
+    for count in counts:
+        keep = turn < count
+        weight = (np.bincount(stratum) / np.bincount(stratum[keep]))[stratum[keep]]
+        head = among(evidence, keep)
+        yield replace(head, experts=replace(head.experts, weight=weight))
+
+
+def ever_certified(evidence):
+    near = (each for each in stratified(evidence, LOOKS) if (each.agreement.low or 0) >= each.bars.min_agreement)
+    return any(gate(each).status is Outcome.CERTIFIED for each in near)
+
+
+def ever_revoked(world, judge, rng):
+    """A judge is certified at the first look that passes, and then rechecked 12 times with a look every 20 labels."""
+    first, turn = sample(world, judge, 600, rng), np.arange(600)
+    certified = kappa(among(first, turn < first_pass(first, turn)))
+    for fresh in (sample(world, judge, 200, rng) for _ in range(12)):
+        if any(drops([(certified, kappa(among(fresh, turn[:200] < n)))])[0].sure for n in range(20, 201, 20)):
+            return True
+    return False
 
 
 def tuned(world, target, **habits):
@@ -64,19 +83,13 @@ def main():
         fair, poor = (tuned(rare, target, slip=slip) for target in (FAIR, UNDER))
         pools = (sample(rare, fair, POOL, rng) for _ in trials)
         pairs = [
-            [kappa(labelled(each, np.arange(POOL) < LABELS)).value, kappa(stratified(each, LABELS)).value]
+            [kappa(labelled(each, np.arange(POOL) < LABELS)).value, kappa(*stratified(each, [LABELS])).value]
             for each in pools
         ]
         plain, planned = np.nanvar(np.array(pairs, float), 0)
         print(f"| Kappa 0.8 ({slip}). Variance, random over stratified labels | {plain / planned:.2f}× |")
-        for count in (100, 200, 500):
-            passed = [
-                gate(stratified(sample(rare, poor, POOL, rng), count)).status is Outcome.CERTIFIED for _ in trials
-            ]
-            print(
-                f"| Just under the bar ({slip}). Certified on {count} stratified labels | {np.mean(passed):.1%} |",
-                flush=True,
-            )
+        passed = np.mean([ever_certified(sample(rare, poor, POOL, rng)) for _ in trials])
+        print(f"| Just under the bar ({slip}). Ever certified on stratified labels | {passed:.1%} |", flush=True)
     graded = World(Kind.ORDINAL)
     judge = tuned(graded, UNDER, slip="lenient")
     true, passed = np.array(
@@ -91,6 +104,8 @@ def main():
         ]
         revoked, held = np.mean([(each.sure, each.suspected) for each in found], 0)
         print(f"| Recheck on 100 balanced items, {title}. Revoked, and not renewed | {revoked:.1%}, {held:.1%} |")
+    revoked = np.mean([ever_revoked(even, Judge(slips=0.2), rng) for _ in trials])
+    print(f"| Unchanged at 0.8, in 12 watched rechecks. Ever revoked | {revoked:.1%} |")
 
 
 if __name__ == "__main__":

@@ -117,7 +117,7 @@ class Prober:
             reason = next((each.explanation for each in said if each.value == value and each.explanation), "")
             return Move(self.items[at].id, self._values[dimension.name][at], value, addition(at), reason)
 
-        return tuple(map(move, np.flatnonzero(moved)))
+        return tuple(map(move, np.flatnonzero(moved).tolist()))
 
     @cached_property
     def _reversed(self) -> JudgeSpec:
