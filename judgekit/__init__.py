@@ -11,7 +11,8 @@ lazy from judgekit.formats.config.rubric import read_rubric
 lazy from judgekit.judging.verdict import Verdict
 lazy from judgekit.project import Project
 lazy from judgekit.release.api import evaluate, promote
-lazy from judgekit.release.tools import tool
+lazy from judgekit.release.monitoring.api import monitor
+lazy from judgekit.release.tools import event, tool
 lazy from judgekit.report import Report
 
 __all__ = [
@@ -32,8 +33,10 @@ __all__ = [
     "check",
     "estimate",
     "evaluate",
+    "event",
     "load",
     "load_uncertified",
+    "monitor",
     "promote",
     "read_rubric",
     "testing",

@@ -18,6 +18,7 @@ from judgekit.cli.estimate import estimate
 from judgekit.cli.evaluate import eval_, promote, review
 from judgekit.cli.init import init
 from judgekit.cli.label import invite, label, revoke
+from judgekit.cli.monitor import monitor
 from judgekit.cli.plan import plan
 from judgekit.cli.recheck import recheck
 from judgekit.cli.rubrics import rubrics
@@ -65,6 +66,7 @@ for command in (
     align,
     estimate,
     eval_,
+    monitor,
     promote,
     review,
     carry_over,

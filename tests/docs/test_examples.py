@@ -16,7 +16,15 @@ from tests.app_driver import App
 from tests.docs.pages import PAGES, blocks, examples
 from tests.workshop import fair, sums, truth
 
-ELSEWHERE = ["README.md", "from-a-spreadsheet.md", "with-a-team.md", "from-traces.md", "harnesses.md"]
+ELSEWHERE = [
+    "monitoring.md",
+    "conversations.md",
+    "README.md",
+    "from-a-spreadsheet.md",
+    "with-a-team.md",
+    "from-traces.md",
+    "harnesses.md",
+]
 PLAIN = ["calibrating.md", "certificates.md", "coefficients.md", "estimating.md", "importing.md", "library.md"]
 PLAIN += ["failure-modes.md"]
 OWN = ["projects.md", "labeling.md", "rubrics.md", "judges.md", "releases.md"]
