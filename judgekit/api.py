@@ -154,6 +154,7 @@ def align(
     text: str | None = None,
     levels: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
+    rename: Mapping[str, str] | None = None,
     out: PathName | None = None,
 ) -> Alignment:
     """Fit recorded judges to the experts' labels, form a jury, and return the one to use with what it gains.
@@ -164,7 +165,7 @@ def align(
         out: A folder for recommended.csv, that judge's verdicts, and verdicts.csv, those of every fitted judge.
             Calibrate them against other labels.
     """
-    options = Options("", _headers(columns, text), several(human), several(judge), levels=levels)
+    options = Options("", _headers(columns, text), several(human), several(judge), renamed=rename or {}, levels=levels)
     study = _read(sheet, rubric, labels, verdicts, items, options).study()
     inputs = [sheet, *each_source(labels), *each_source(verdicts), *each_source(items)]
     return align_files(study, inputs, None if out is None else Path(out))

@@ -59,9 +59,8 @@ class Series:
 
         share = ratio(by_stratum(weight * is_later), by_stratum(weight))[stratum]
         both = (share > 1e-9) & (share < 1 - 1e-9)
-        stratum, weight, is_later, share, value = (
-            each[both] for each in (stratum, weight, is_later, share, self.value[rows])
-        )
+        stratum, weight, is_later = stratum[both], weight[both], is_later[both]
+        share, value = share[both], self.value[rows][both]
 
         def fit(odds: Floats) -> float:
             return float(weight @ (is_later * odds - np.logaddexp(0, odds)))

@@ -68,9 +68,9 @@ def score_result(rows: pd.DataFrame, dimension: Dimension, experts: Experts, sho
     auc = _auc(score[keep], experts.reference[keep] == 1, experts, keep)
     keep = shown.referenced & ~np.isnan(score)
     score, upper = score[keep], shown.reference[keep] == 1
-    cut = best_cut(score, upper, shown.weight[keep])
+    at, rising, kappa = best_cut(score, upper, shown.weight[keep]) or (None, True, None)
     lower_label, upper_label = dimension.scale.levels
-    return ScoreResult((lower_label, upper_label), auc, *(cut or (None, True, None)), _bands(score, upper))
+    return ScoreResult((lower_label, upper_label), auc, at, rising, kappa, _bands(score, upper))
 
 
 def mean_scores(rows: pd.DataFrame, items: int) -> Floats:

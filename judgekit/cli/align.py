@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from judgekit.cli.options import AsJson, Columns, File, Files, Many, MaxCost, pairs
+from judgekit.cli.options import AsJson, Columns, File, Files, Many, MaxCost, Renamed, pairs
 from judgekit.cli.output import prints_aside, say
 from judgekit.core.errors import InputError
 lazy from judgekit import api
@@ -31,6 +31,7 @@ def align(
     items: Files = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="For the fitted verdicts. [default: aligned]")] = None,
     column: Columns = None,
+    renamed: Renamed = None,
     as_json: AsJson = False,
     details: Annotated[bool, Option("--details", help="Also list every candidate that was tried.")] = False,
 ) -> None:
@@ -42,7 +43,7 @@ def align(
     judgekit align --rubric rubric.yaml --labels labels.csv --verdicts verdicts.csv
     """
     is_sheet = target is not None and Path(target).is_file() and bool(Path(target).suffix)
-    if any([is_sheet, human, judge, text, levels, rubric, labels, verdicts, items, column]):
+    if any([is_sheet, human, judge, text, levels, rubric, labels, verdicts, items, column, renamed]):
         if rewriter:
             raise InputError("--rewriter is for a project's judges, not for files.")
         found = api.align(
@@ -56,6 +57,7 @@ def align(
             text=text,
             levels=levels.split(",") if levels else (),
             columns=pairs("--column", column),
+            rename=pairs("--map", renamed),
             out=out or Path("aligned"),
         )
     elif out:

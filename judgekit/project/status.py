@@ -108,7 +108,7 @@ def _recommended(config: ProjectConfig, judges: dict[str, JudgeStatus]) -> dict[
             agreement = certificate.dimensions[dimension].evidence["agreement"]["value"]
             candidate = Candidate(name, certificate.dollars_per_1000, name in config.judges, agreement)
             candidates.setdefault(dimension, []).append(candidate)
-    return {dimension: name for dimension, own in candidates.items() if (name := cheapest(own))}
+    return {dimension: best for dimension, own in candidates.items() if (best := cheapest(own))}
 
 
 def _more_labels(config: ProjectConfig, judges: dict[str, JudgeStatus]) -> dict[str, int]:

@@ -78,7 +78,7 @@ def _as_case(entry: dict[str, Any], modes: Sequence[str], redactor: Redactor | N
     """Return the regression case for a failed run, and its failure. A run with no case gives the user's turns."""
     item = _item(entry)
     later = [turn.text for turn in turns(item.messages or []) if turn.speaker == "user"][1:]
-    case = entry["case"] or {"input": item.asked} | ({"turns": later} if later else {})
+    case: dict[str, Any] = entry["case"] or {"input": item.asked} | ({"turns": later} if later else {})
     tags = [*case.get("tags", ()), *(MODE_TAG + mode for mode in [*entry.get("modes", ()), *modes])]
     case = {"id": "", **case} | {"suite": "regression"} | ({"tags": list(dict.fromkeys(tags))} if tags else {})
     whole = Item(item.id, metadata=[case, entry["failure"]])  # masked as one, so that an address keeps one mark

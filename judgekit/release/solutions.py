@@ -13,6 +13,9 @@ from judgekit.release.grading import Graders
 from judgekit.release.ruling import BLOCKED, PASSES, UNDECIDED, Layer, Rule, Side, example
 from judgekit.release.runs import DONE
 
+SOLUTIONS = "the reference solutions"
+"""The name of the agent in their evaluation."""
+
 
 def as_runs(cases: Mapping[str, Case], notes: list[str]) -> list[dict[str, Any]]:
     """Return the record of a run for each case that has a solution. `notes` receives the cases that have none."""
@@ -53,7 +56,7 @@ def _record(case: Case, solution: Solution) -> dict[str, Any]:
     return {
         "id": f"{case.id}-solution",
         "case_id": case.id,
-        "system": "the reference solutions",
+        "system": SOLUTIONS,
         "messages": messages if solution.output is None else [*messages, said("assistant", solution.output)],
         "state": solution.state,
         "context": solution.context,

@@ -70,7 +70,8 @@ def _where(form: str, old: dict[str, Any]) -> dict[str, Any]:
 
     def asked(setting: str, label: str, example: str = "") -> str:
         before = old.get(setting) or "" if vendor == was else ""
-        return st.text_input(label, before, placeholder=example, **kept(form, f"{vendor} {setting}")).strip()
+        typed: str = st.text_input(label, before, placeholder=example, **kept(form, f"{vendor} {setting}"))
+        return typed.strip()
 
     model = st.text_input("Model", model, placeholder=_EXAMPLES.get(place), **kept(form, "model")).strip()
     found = dict.fromkeys(["base_url", "region", "project", *["api_version"] * (vendor != was)])

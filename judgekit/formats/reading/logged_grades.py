@@ -31,9 +31,9 @@ def on_items(found: Findings, known: Iterable[Item], source: str, *, only_known:
         if grade.item not in ids and (grade.on_span or (only_known and ids)):
             found.skip("score", "of one step, or of a trace that was not imported")
             continue
-        key = (item := ids.get(grade.item, grade.item)), grade.name, grade.rater, grade.origin
+        key = (id_ := ids.get(grade.item, grade.item)), grade.name, grade.rater, grade.origin
         found.skip("score", "that the same rater later replaced", key in latest)
-        latest[key] = grade._replace(item=item)
+        latest[key] = grade._replace(item=id_)
     found.grades = [*latest.values()]
 
 
@@ -116,7 +116,7 @@ def grades_table(
 
 
 def _unsure(source: str, found: Findings, homes: Container[str], options: Options) -> list[str]:
-    """Ask about scores on a dimension that may be a person's or a machine's, and return notices of other such scores."""
+    """Ask about scores on a dimension that may be a person's or a machine's, and return notices of any others."""
     said, notices = {*map(name_key, (*options.human, *options.judge, *options.other_side))}, list[str]()
     for name, count in Counter(grade.name for grade in found.grades if grade.origin == EITHER).items():
         scores = f"{counted(count, 'score')} named {quoted(name)}"

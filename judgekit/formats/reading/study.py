@@ -58,7 +58,7 @@ class StudyBuilder:
             ("verdicts", verdicts, {"human": (), "other_side": options.human}),
         ):
             for source in (file for each in each_source(sources) for file in files_in(each)):
-                self.read(source, replace(options, what=what, both=_identity(source) in labelled, **named))  # type: ignore[arg-type]
+                self.read(source, replace(options, what=what, both=_identity(source) in labelled, **named))
         options.headers.check_all_used()
 
     def study(self, more: Sequence[SampleRow] = ()) -> Study:

@@ -98,7 +98,8 @@ class Watcher:
     def alerts(self) -> list[Shift]:
         """Return each worsening. One of all the runs is left out where it is only that of some category."""
         varied = [each for each in self.metrics if np.nanmin(each.value) < np.nanmax(each.value)]
-        tests, found = len(varied) * (len(self._categories) + 1), []
+        tests = len(varied) * (len(self._categories) + 1)
+        found: list[Shift] = []
         for metric in varied:
             own = [each for name in self._categories for each in self._shifts(metric, name, tests)]
             explained = {window for each in own for window in each.windows}
@@ -111,7 +112,7 @@ class Watcher:
         calls = Counter[str]()
         for names, count in zip(kinds, np.bincount(sets).tolist(), strict=True):
             calls.update(dict.fromkeys(names.splitlines(), count))
-        tools, found = [name for name, _ in calls.most_common(_MOST_TOOLS)], []
+        tools, found = [name for name, _ in calls.most_common(_MOST_TOOLS)], list[Shift]()
         tests = len(self._categories) + 2 * len(tools)
         for name, code in self._categories.items():
             share = Metric(f"share of {name}", f"The share of requests in {name}", 1.0 * (self._category == code))
@@ -134,7 +135,8 @@ class Watcher:
         """Return the rows of the runs behind an alert, the worst and newest first. None is of the holdout."""
         value = next(each.value for each in self.metrics if each.name == alert.metric)
         keep = self._among(alert.category) & (value > 0) & np.isin(self._window, alert.windows) & ~self._frame["hidden"]
-        return self._frame[keep].assign(value=value[keep]).nlargest(count, ["value", "time"])
+        rows: pd.DataFrame = self._frame[keep]
+        return rows.assign(value=value[keep]).nlargest(count, ["value", "time"])
 
     def _among(self, category: str | None) -> Bools:
         return np.ones(len(self._window), bool) if category is None else self._category == self._categories[category]

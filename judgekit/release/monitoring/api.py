@@ -155,7 +155,7 @@ def _of_runs(stream: RunStream, grading: StreamGraders, every: Every, first: flo
 
 def _recent(frame: pd.DataFrame) -> pd.DataFrame:
     """Return a random sample of the latest window, or of as many of the latest as it takes to have enough."""
-    first = frame["window"].iloc[-min(FEWEST_ITEMS, len(frame))]
+    first = int(frame["window"].iloc[-min(FEWEST_ITEMS, len(frame))])
     return frame[frame["window"] >= first].nsmallest(_FOR_TRAFFIC, "key")
 
 

@@ -37,7 +37,7 @@ def charts_of(windows: Sequence[Window], shifts: Sequence[Shift], category: str 
     present, names = [each for each in own if each], [each.name for each in windows]
 
     def chart(title: str, metric: str, read: Callable[[Figures], Point | None], unit: str = "") -> Iterator[Chart]:
-        points = [each and read(each) for each in own]
+        points = [read(each) if each else None for each in own]
         marked = [each for each in shifts if each.metric == metric and each.category == category]
         if any(point and (point[0] or metric == "success") for point in points):
             yield _chart(title, names, points, marked, unit)
@@ -108,7 +108,8 @@ def _chart(title: str, names: list[str], points: list[Point | None], shifts: lis
     return Chart(
         title,
         written(points[-1][0]) if points[-1] else "",
-        *(amount(unit, each) if unit else f"{each:.0%}" for each in (top, bottom)),
+        top=amount(unit, top) if unit else f"{top:.0%}",
+        bottom=amount(unit, bottom) if unit else f"{bottom:.0%}",
         lines=[" ".join(outline(each, 0)) for each in stretches],
         bands=[" ".join(outline(each, 1) + outline(each, 2)[::-1]) for each in stretches],
         marks=[

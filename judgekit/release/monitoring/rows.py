@@ -57,7 +57,9 @@ class Row(NamedTuple):
     hidden: bool = False
 
 
-_TYPES = {name: {float: "float32", str: "str"}.get(kind, kind) for name, kind in Row.__annotations__.items()}
+_TYPES: dict[str, Any] = {
+    name: {float: "float32", str: "str"}.get(kind, kind) for name, kind in Row.__annotations__.items()
+}
 _TYPES["time"] = "float64"
 
 
@@ -110,7 +112,7 @@ def row_of(result: Result, graders: Graders, place: tuple[int, int, float], *, j
 
 def verdicts_of(result: Result, dimensions: Iterable[str]) -> dict[str, tuple[float, ...]]:
     """Return the `VERDICTS` on a run, by dimension: how many failed, passed and are unknown, and their mean score."""
-    found = {}
+    found: dict[str, tuple[float, ...]] = {}
     for name in dimensions:
         own = [each for each in result.findings if each.name == name]
         counts, scores = Counter(each.verdict for each in own), [each.score for each in own if each.score is not None]

@@ -136,7 +136,7 @@ class StreamGraders:
         turn = frame["key"].groupby([frame["window"], frame["category"]]).rank()
         wanted = frame.assign(turn=turn)[(turn <= size) & ~frame["judged"]]
         wanted = wanted.sort_values(["turn", "window"], ascending=[True, False]).head(MOST_JUDGED)
-        graded = []
+        graded: list[pd.DataFrame] = []
         for judge in self.judges:
             judge.paying = True
         for some in batched(stream.fetch(wanted), _AT_A_TIME, strict=False):

@@ -49,7 +49,7 @@ def spans(row: Record, found: Findings) -> Iterator[Span]:
 
 
 def _grade(trace: str, assessment: Record) -> Grade:
-    source, said = assessment["source"], assessment.get("feedback", assessment.get("expectation"))
+    source, said = assessment["source"], assessment.get("feedback") or assessment.get("expectation") or {}
     origin = EITHER if "expectation" in assessment else "human" if source.get("source_type") == "HUMAN" else ""
     who = "" if source.get("source_id") in (None, "default") else source["source_id"]
     failure = said.get("error") or {}
