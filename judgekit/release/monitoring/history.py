@@ -78,7 +78,7 @@ def noise_floor(lines: list[dict[str, Any]]) -> NoiseFloor | None:
 
 
 def _new_lines(folder: Path, known: set[tuple[str, str]]) -> Iterator[dict[str, Any]]:
-    for results in sorted(folder.glob(f"*/{RESULTS_FILE}")):
+    for results in sorted(folder.glob(f"*/{RESULTS_FILE}"), key=lambda file: file.stat().st_mtime_ns):  # dates may tie
         try:
             report = json.loads(results.with_name("report.json").read_bytes())
             date = report.get("date") or datetime.fromtimestamp(results.stat().st_mtime, UTC).isoformat()
