@@ -68,11 +68,15 @@ def copied_annotators(labels: pd.DataFrame) -> dict[str, str]:
     if len(names) < 2:
         return {}
     value, values = pd.factorize(labels["value"], use_na_sentinel=False)
-    rows = pd.DataFrame({"who": annotator, "said": labels["item"].to_numpy() * len(values) + value})
+    said = labels["item"].to_numpy() * len(values) + value
+    _, each, times = np.unique(said, return_inverse=True, return_counts=True)
+    if np.bincount(annotator, times[each] == 1).all():  # as is usual, each has a label that is nobody else's
+        return {}
+    rows = pd.DataFrame({"who": annotator, "said": said})
     in_app = np.bincount(annotator, labels["in_app"].to_numpy()) > 0
     first_few = rows[~in_app[annotator]].groupby("who").head(MIN_COPIED)
     shared = first_few.merge(rows[rows["said"].isin(first_few["said"])], on="said")[["who_x", "who_y"]].value_counts()
-    said, rows_of = rows["said"].to_numpy(), rows.groupby("who").indices
+    rows_of = rows.groupby("who").indices
     copies: dict[int, int] = {}
     for copy, original in sorted(shared.index[shared >= MIN_COPIED], key=lambda pair: (-pair[0], pair[1])):
         open_ = copy != original and copy not in copies and original not in copies

@@ -75,21 +75,24 @@ def review_curve(evidence: Evidence, doubt: Ints) -> ReviewCurve | None:
     item, label, verdict, part = evidence.pairs(keep)
     weight = experts.weight[keep] / experts.weight[keep].mean()
     priority = np.array([DOUBT_PRIORITY[each] for each in Doubt], float)[doubt[keep]]
-    cells = pd.Series(weight[item] * part).groupby([label, verdict, priority[item]], dropna=False).sum()
-    label, verdict, priority = (cells.index.get_level_values(level).to_numpy(float) for level in range(3))
-    mass, answered = cells.to_numpy(), ~np.isnan(verdict)
-    verdict = np.where(answered, verdict, label)
-    once = Bootstrap(np.zeros(1, np.int64), np.ones(1), np.ones((1, 1)), 1)
+    cell = np.zeros(len(item), np.int64)
+    for values in (label, verdict, priority[item]):
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        cell = cell * len(distinct) + codes
+    _, one, cell = np.unique(cell, return_index=True, return_inverse=True)
+    mass, answered, priority = np.bincount(cell, weight[item] * part), ~np.isnan(verdict[one]), priority[item[one]]
+    label, verdict = label[one], np.where(answered, verdict[one], label[one])
+    open_mass = np.where(answered, mass, 0)
+    chances = [_chances(order, open_mass) for order in (priority, np.ones(len(mass)))]
+    reviewed = mass[:, None] * np.hstack(chances)
 
-    def agreement(order: Floats, share: float) -> float:
-        reviewed = mass * _chances(order, np.where(answered, mass, 0), share)
-        sides = np.tile(label, 2), np.concatenate([label, verdict])
-        pairs = Pairs(np.zeros(2 * len(mass), np.int64), *sides, np.concatenate([reviewed, mass - reviewed]))
-        return float(experts.coefficient.series(Comparison(pairs, once))[0])
-
+    # Each cell is two pairs, reviewed and not. Each point of the curves weighs them as one draw of a bootstrap would.
+    each = np.arange(2 * len(mass))
+    weights = Bootstrap(each, np.ones(len(each)), np.vstack([reviewed, mass[:, None] - reviewed]), 1, repeats=0)
+    pairs = Pairs(each, np.tile(label, 2), np.concatenate([label, verdict]), np.ones(len(each)))
+    curves = experts.coefficient.series(Comparison(pairs, weights)).reshape(2, -1)
     least = float(mass[~answered].sum() / mass.sum())
     shares = least + (1 - least) * _SHARES
-    curves = np.array([[agreement(order, share) for share in _SHARES] for order in (priority, np.ones(len(mass)))])
     if not np.isfinite(curves).all():
         return None
     target = max(TARGET, evidence.bars.min_agreement)
@@ -111,11 +114,11 @@ def _differs(scale: Scale, item: Ints, value: Floats, items: int) -> Floats:
     return np.where(np.abs(value - usual[item]) <= tolerance, 0.0, 1.0)
 
 
-def _chances(priority: Floats, mass: Floats, share: float) -> Floats:
-    """Return each cell's chance of review, in proportion to its priority up to 1, when `share` of the mass is."""
+def _chances(priority: Floats, mass: Floats) -> Floats:
+    """Return each cell's chance of review, in proportion to its priority up to 1, at each of `_SHARES`."""
     times = np.append(0, np.sort(1 / np.unique(priority)))
     reached = np.minimum(np.outer(times, priority), 1) @ mass / mass.sum()
-    result: Floats = np.minimum(np.interp(share, reached, times) * priority, 1)
+    result: Floats = np.minimum(np.outer(priority, np.interp(_SHARES, reached, times)), 1)
     return result
 
 

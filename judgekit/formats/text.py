@@ -63,12 +63,12 @@ def open_text(path: Path, limit: int = MAX_BYTES) -> io.TextIOWrapper[io.BytesIO
     return io.TextIOWrapper(io.BytesIO(data), encoding)
 
 
-def stream_text(path: Path, limit: int) -> Stream:
+def stream_text(path: Path, limit: int, *, newline: str | None = None) -> Stream:
     """Return the lines of a file that may not fit in memory. Reading them raises the errors of `open_text`."""
     with open_bytes(path, limit) as file:
         encoding = _encoding(_sample(file), path)
     file = open_bytes(path, limit)
-    text = io.TextIOWrapper(file, encoding)
+    text = io.TextIOWrapper(file, encoding, newline=newline)
 
     def lines() -> Iterator[str]:
         with text:

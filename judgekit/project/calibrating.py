@@ -40,6 +40,9 @@ from judgekit.store.study import judge_facts, study_of
 # For each item that a later look of a probe takes, it may grade this many unlabelled ones to find the judge's failures.
 SPARE_PER_ITEM = 3
 
+# A judge's cost and speed are taken from up to this many items, spread evenly over the labelled ones.
+_TIMED = 1000
+
 
 @dataclass(frozen=True)
 class Measurement:
@@ -107,7 +110,7 @@ class Calibration:
             results = self._probed_until_settled(study, runs)
 
         for run in runs:
-            cost = judge_cost(store, run.judge, (item for item, _ in run.graded))
+            cost = judge_cost(store, run.judge, (item for item, _ in run.graded[:: len(run.graded) // _TIMED + 1]))
             results.judges[run.judge.name] = {
                 name: replace(own, dollars_per_1000=cost.dollars_per_1000, seconds_per_item=cost.median_seconds)
                 for name, own in results.judges[run.judge.name].items()

@@ -41,8 +41,12 @@ class Versions:
     def of(self, store: Store, ids: Collection[str]) -> Versions:
         """Return the versions of these items. Those that are known here are not read or digested again."""
         known = {id_: item for id_, item in self.items.items() if id_ in ids}
-        found = Versions(self._rubric, known | items_named(store, self._rubric, set(ids) - known.keys()))
+        new = set(ids) - known.keys()
+        found = Versions(self._rubric, known)
         found._text = {id_: self._text[id_] for id_ in known if id_ in self._text}
+        for whole, stored in items.with_versions(store, _and_parents(new)):
+            known |= {item.id: item for item in with_claims(self._rubric, [whole]) if item.id in new}
+            found._text |= {whole.id: stored} if whole.id in new else {}
         return found
 
     def text(self, item: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from sys import intern
 from typing import NamedTuple
 
 from judgekit.core.rubric import Rubric
@@ -65,7 +66,8 @@ def add_labels(store: Store, rubric: Rubric, labels: Iterable[Label]) -> None:
 def labels(store: Store, after: int = 0) -> list[Label]:
     """Return every label ever given, oldest first, less the first `after` of them."""
     sql = f"SELECT {', '.join(Label._fields)} FROM labels WHERE seq > ? ORDER BY seq"
-    return list(map(Label._make, store.rows(sql, after)))
+    rows = store.rows(sql, after)  # most of their texts are repeats
+    return [Label._make([intern(cell) if type(cell) is str else cell for cell in row]) for row in rows]
 
 
 def would_revise(store: Store, new: list[Label]) -> bool:

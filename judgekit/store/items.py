@@ -89,6 +89,12 @@ def named(store: Store, wanted: Collection[str]) -> Iterator[Item]:
     return (item for _, item in placed(store, wanted))
 
 
+def with_versions(store: Store, wanted: Collection[str]) -> Iterator[tuple[Item, str]]:
+    """Yield these items, each with the version that it was stored under."""
+    sql = f"SELECT body, version FROM items WHERE {_AMONG} AND {_NEWEST} ORDER BY seq"
+    return ((_item(body), stored) for body, stored in store.rows(sql, json.dumps(list(wanted))))
+
+
 def placed(store: Store, wanted: Collection[str]) -> Iterator[tuple[int, Item]]:
     """Yield these items, each with its place in the order."""
     sql = f"SELECT seq, body FROM items WHERE {_AMONG} AND {_NEWEST} ORDER BY seq"

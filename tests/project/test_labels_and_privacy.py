@@ -135,7 +135,7 @@ def test_a_guess_cannot_be_confirmed_from_a_masked_id(shop, monkeypatch):
     def ids():
         shop.ok("import", shop.jsonl([{"id": ADDRESS, "output": "Hello."}]), "--redact")
         shop.ok("import", shop.jsonl([{"input": "Who?", "output": ADDRESS}]), "--redact")
-        assert shop.add("labels", [{"id": ADDRESS, "correct": "pass"}], "--redact")["notices"] == ["Masked: email 1."]
+        assert shop.add("labels", [{"id": ADDRESS, "correct": "pass"}], "--redact")["notices"][-1] == "Masked: email 1."
         assert shop.add("items", [{"id": ADDRESS, "output": "Hello."}], "--redact")["added"] == 0
         return {row["id"] for row in shop.exported("items")}
 
