@@ -94,7 +94,7 @@ def status_of(config: ProjectConfig, store: Store, *, brief: bool = False) -> Pr
         if name in dimensions:
             dimensions[name] = replace(dimensions[name], more=more, minutes=pace and more * pace / 60)
     count = items.count(store)
-    settling = Watch(config.folder).look(config, store) if judges and not brief else None
+    settling = Watch(config.folder).look(config, store, found) if judges and not brief else None
     recommended = _recommended(config, judges)
     next_step = _next(config, count, dimensions, judges, recommended)
     return ProjectStatus(count, dimensions, judges, next_step, recommended, settling)

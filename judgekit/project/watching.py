@@ -49,8 +49,8 @@ class Watch:
         with open_store(config.database, self._who) as store:
             return self.look(config, store)
 
-    def look(self, config: ProjectConfig, store: Store) -> Settling:
-        """Return where the judges of an open project stand now."""
+    def look(self, config: ProjectConfig, store: Store, labels: Labels | None = None) -> Settling:
+        """Return where the judges of an open project stand now. Give its `labels` if they have just been read."""
         live, notices = [], list[str]()
         for name in config.judges:
             try:
@@ -65,7 +65,7 @@ class Watch:
         outdated = [each.outdated for each in self._sources.live.values()]
         state = key, position.labels, outdated, notices, datetime.now(UTC).date()
         if self._last is None or self._last[0] != state:
-            self._last = state, self._sources.settling(store, notices)
+            self._last = state, self._sources.settling(store, notices, labels)
         return self._last[1]
 
 
@@ -85,8 +85,8 @@ class _Sources:
         self._groups: dict[str, int] = {}
         self._versions: Versions | None = None
 
-    def settling(self, store: Store, notices: list[str]) -> Settling:
-        rubric, labels = self._config.rubric, Labels(store, self._config.rubric, self._versions)
+    def settling(self, store: Store, notices: list[str], labels: Labels | None) -> Settling:
+        rubric, labels = self._config.rubric, labels or Labels(store, self._config.rubric, self._versions)
         self._versions = labels.versions
         rows = [row for each in self.live.values() for row in each.rows(store, labels.items)]
         study = study_of(store, rubric, labels, self._bearing_on(labels), rows)
