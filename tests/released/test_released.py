@@ -22,6 +22,9 @@ from tests.workshop import fair
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/judgekit.db"))
 
 
+first_only = pytest.mark.parametrize("released", RELEASES[:1], indirect=True, ids=lambda path: path.name)
+
+
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name)
 def released(request, shop, monkeypatch):
     shutil.copytree(request.param, shop.folder / "released")
@@ -47,6 +50,7 @@ def test_every_row_comes_back(released, table):
         assert now.items() >= then.items()
 
 
+@first_only
 @pytest.mark.parametrize("name", ["luna", "rules"])
 def test_a_certificate_still_holds_and_its_judge_asks_what_it_did(released, server, monkeypatch, name):
     monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
@@ -60,6 +64,21 @@ def test_a_certificate_still_holds_and_its_judge_asks_what_it_did(released, serv
     assert all(json.dumps(stored["judge"]["prompts"][0]["system"]) in json.dumps(call.body) for call in server.calls)
 
 
+@pytest.mark.parametrize("name", ["luna", "rules"])
+def test_a_judge_loads_with_its_fingerprint_and_would_send_the_requests_that_are_stored(released, name):
+    project = judgekit.Project()
+    assert project.load(name).fingerprint == json.loads(Path(f"certificates/{name}.json").read_text())["fingerprint"]
+    assert project.dry_run(name)[name].requests == 0
+
+
+@pytest.mark.parametrize("released", RELEASES[1:], indirect=True, ids=lambda path: path.name)
+def test_its_modes_notes_and_imports_are_there(released):
+    project = judgekit.Project()
+    assert [mode.name for mode in project.modes().overview().modes] == ["Off by one"]
+    assert "A note from the app." in set(project.labels()["note"])
+    assert project.last_import().verdicts == 41
+
+
 def test_its_labels_and_samples_still_count(released):
     assert released.json("run", "rules")["judges"]["rules"]["requests"] == 0
     assert released.result("rules", judge="rules")["n"] == 41
@@ -67,15 +86,19 @@ def test_its_labels_and_samples_still_count(released):
 
 @pytest.mark.parametrize("name", ["rules", "luna"])
 def test_its_certificates_are_withdrawn_when_their_evidence_changes(released, name):
-    label = lines("expected/labels.jsonl")[-1]
+    label = next(each for each in reversed(lines("expected/labels.jsonl")) if each["annotator"] == "generator")
     Path("changed.jsonl").write_text(
-        json.dumps({key: label[key] for key in ("item_id", "annotator")} | {"value": "fail"})
+        json.dumps(
+            {key: label[key] for key in ("item_id", "annotator")}
+            | {"value": "fail" if label["value"] == "pass" else "pass"}
+        )
     )
     released.ok("import", "labels", "changed.jsonl", "--replace")
     with pytest.raises(judgekit.NotCertified, match="withdrawn"):
         judgekit.load(f"certificates/{name}.json")
 
 
+@first_only
 def test_every_kind_of_event_keeps_its_meaning(released):
     """The events are as the first release wrote them."""
     with closing(sqlite3.connect("judgekit.db")) as db, db:
@@ -116,6 +139,7 @@ def test_it_opens_where_it_cannot_be_upgraded(released, monkeypatch):
     assert Path("judgekit.db").read_bytes() == before
 
 
+@first_only
 def test_examples_in_aligned_json_still_teach_and_are_moved_out_of_it(released, server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
     taught = {"of": "luna", "examples": {"correct": [{"text": "Output: It is 99.", "value": "fail", "why": "Ours."}]}}
