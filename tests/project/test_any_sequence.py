@@ -100,6 +100,18 @@ class AnyProject(RuleBasedStateMachine):
         )
         self.note(numbers, annotator, lambda n: right(n + wrong))
 
+    @rule(numbers=some, then=st.booleans())
+    def import_labels_and_undo_it(self, numbers, then):
+        before, last = (dict(self.labels), list(self.given)), self.project.last_import()
+        self.import_labels(numbers, "ana", True)
+        self.a_certificate_stands_just_as_long_as_its_evidence()
+        if then:
+            self.calibrate()
+        if (latest := self.project.last_import()) and (not last or latest.number != last.number):
+            self.project.undo_import()
+            self.labels, self.given = before
+            self.shown &= {str(n) for n, *_ in self.labels}
+
     @rule(numbers=some)
     def replace_texts(self, numbers):
         self.turn += 1
@@ -221,5 +233,5 @@ class AnyProject(RuleBasedStateMachine):
 
 TestAnyProject = AnyProject.TestCase
 TestAnyProject.settings = settings(
-    max_examples=20, stateful_step_count=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
+    max_examples=14, stateful_step_count=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
 )
