@@ -12,7 +12,7 @@ import typer
 from judgekit.cli.align import align
 from judgekit.cli.calibrate import calibrate
 from judgekit.cli.check import check
-from judgekit.cli.command import Command
+from judgekit.cli.command import Command, CommandsByTask
 from judgekit.cli.demo import demo
 from judgekit.cli.estimate import estimate
 from judgekit.cli.evaluate import eval_, promote, review
@@ -27,7 +27,9 @@ from judgekit.cli.status import status
 from judgekit.cli.transfer import carry_over, export, import_
 
 app = typer.Typer(
-    help="Find out whether an LLM judge may stand in for your experts. To see it work: judgekit demo",
+    cls=CommandsByTask,
+    help="Find out whether an LLM judge may stand in for your experts.",
+    epilog="Each has its own help: judgekit COMMAND --help",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -49,32 +51,17 @@ def _options(
     pass
 
 
-for command in (
-    demo,
-    init,
-    status,
-    import_,
-    export,
-    label,
-    invite,
-    revoke,
-    run,
-    calibrate,
-    check,
-    recheck,
-    plan,
-    align,
-    estimate,
-    eval_,
-    monitor,
-    promote,
-    review,
-    carry_over,
-    rubrics,
-):
-    app.command(
-        command.__name__.strip("_").replace("_", "-"), cls=Command, short_help=str(command.__doc__).split("\n")[0]
-    )(command)
+for task, commands in {
+    "Start here": (demo, init, import_, calibrate),
+    "Get labels from experts": (label, invite, revoke, plan, carry_over),
+    "Run and improve judges": (run, align, estimate),
+    "Keep certificates current": (check, recheck),
+    "Release and watch an agent": (eval_, promote, review, monitor),
+    "Look inside a project": (status, export, rubrics),
+}.items():
+    for command in commands:
+        name, summary = command.__name__.strip("_").replace("_", "-"), str(command.__doc__).partition("\n")[0]
+        app.command(name, cls=Command, short_help=summary, rich_help_panel=task)(command)
 
 
 def main() -> None:

@@ -1,15 +1,26 @@
-"""What every command shares: no option is dropped unread, and with --json even an error is JSON."""
+"""What the commands share: help by task, no option dropped unread, and errors as JSON under --json."""
 
 import sys
 from collections import Counter
+from itertools import groupby
 from typing import Any, NoReturn
 
 from typer import Exit, TyperException
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from judgekit.cli.output import say
 from judgekit.core.errors import CouldNotFinish, InputError, JudgekitError, printable
 from judgekit.core.remedies import in_terminal, worded
+
+
+class CommandsByTask(TyperGroup):
+    """Lists commands under their `rich_help_panel`. Typer does that only through rich, which is slow to import."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for task, commands in groupby(self.commands.items(), lambda each: getattr(each[1], "rich_help_panel", "")):
+            with formatter.section(task):
+                formatter.write_dl([(name.ljust(width), command.short_help) for name, command in commands])
 
 
 class Command(TyperCommand):
