@@ -29,4 +29,5 @@ def test_the_wheel_alone_runs_the_demo_and_has_the_rubrics(tmp_path):
 def test_the_datasets_folder_is_data_and_cannot_be_imported(tmp_path):
     assert not list((ROOT / "datasets").rglob("*.py"))
     code = "import importlib.util; print(importlib.util.find_spec('datasets'))"
-    assert str(ROOT / "datasets") not in subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    found = subprocess.check_output([sys.executable, "-E", "-c", code], cwd=tmp_path, text=True)
+    assert str(ROOT / "datasets") not in found
