@@ -14,7 +14,6 @@ from judgekit.core.remedies import Option
 from judgekit.core.rubric import Rubric
 lazy from judgekit.calibration.estimation import Estimates, estimate_study
 lazy from judgekit.calibration.run import calibrate_study
-lazy from judgekit.calibration.study import Study
 lazy from judgekit.certificates.certificate import Checked
 lazy from judgekit.certificates.check import checked
 lazy from judgekit.certificates.files import write_certificate
@@ -24,7 +23,7 @@ lazy from judgekit.formats.config.rubric import read_rubric
 lazy from judgekit.formats.reading.headers import Headers
 lazy from judgekit.formats.reading.options import Options
 lazy from judgekit.formats.reading.sources import Source, Sources, each_source, read_table
-lazy from judgekit.formats.reading.study import StudyBuilder, read_study
+lazy from judgekit.formats.reading.study import StudyBuilder
 lazy from judgekit.improve.files import align_files
 lazy from judgekit.improve.results import Alignment
 lazy from judgekit.judging.callables import rows_from
@@ -124,6 +123,7 @@ def estimate(
     judge: str | None = None,
     other_items: bool = False,
     columns: Mapping[str, str] | None = None,
+    rename: Mapping[str, str] | None = None,
 ) -> Estimates:
     """Return each dimension's pass rate, mean or win rate, corrected for the judges' errors, with a 95% interval.
 
@@ -135,7 +135,10 @@ def estimate(
     """
     if all(given is None for given in (rubric, labels, verdicts, items)):
         return Project(project).estimate(judge, other_items=other_items)
-    study = _study(rubric, labels, verdicts, items, columns)
+    if rubric is None or labels is None or verdicts is None:
+        raise InputError(t"Give {_THREE}; or none of them, in a project.")
+    options = Options(headers=_headers(columns, None), renamed=rename or {})
+    study = read_study(_rubric(rubric), labels, verdicts, items, options)
     if judge and judge not in (known := study.verdicts["judge"].unique().tolist()):
         raise InputError(f"There are no verdicts of {quoted(judge)}.", suggestion(judge, known))
     study = replace(study, verdicts=study.verdicts[study.verdicts["judge"] == judge]) if judge else study
@@ -216,15 +219,3 @@ def _read(
     else:
         builder.read_files(labels, verdicts, items, options)
     return builder
-
-
-def _study(
-    rubric: Rubric | PathName | None,
-    labels: Sources,
-    verdicts: Sources,
-    items: Sources,
-    columns: Mapping[str, str] | None,
-) -> Study:
-    if rubric is None or labels is None or verdicts is None:
-        raise InputError(t"Give {_THREE}; or none of them, in a project.")
-    return read_study(_rubric(rubric), labels, verdicts, items, Options(headers=Headers(columns or {})))

@@ -60,7 +60,7 @@ def assemble(
         original = np.arange(len(known))
         original[[*copies]] = [*copies.values()]
         notices.append(
-            f"Items with the same text count as one, and {len(copies):,} repeat another. "
+            f"Items with the same text count as one: {len(copies):,} repeat an earlier item. "
             "If a column tells them apart, name it as the input or the context."
         )
     labels = _without_copies(labels[[*LABEL_COLUMNS][1:]].assign(item=places[1]), notices)

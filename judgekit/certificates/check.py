@@ -101,7 +101,7 @@ def refusal(certificate: Certificate, wanting: dict[str, DimensionStatus]) -> No
     steps = {
         Status.WITHDRAWN: "Measure it on what there is now",
         Status.REJECTED: "Improve the judge, then",
-        Status.INCONCLUSIVE: "Supply what is asked for, then",
+        Status.INCONCLUSIVE: "Add the labels or items that it lacks, then",
     }
     reason = next(status for status in steps if any(each.status is status for each in wanting.values()))
     lines = "".join(f"\n  {name}: {each.status}. {each.summary}" for name, each in wanting.items())

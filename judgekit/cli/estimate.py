@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from judgekit.cli.options import AsJson, Columns, File, Files, pairs
+from judgekit.cli.options import AsJson, Columns, File, Files, Renamed, pairs
 from judgekit.cli.output import say
 from judgekit.core.errors import counted
 lazy from judgekit import api
@@ -23,6 +23,7 @@ def estimate(
         bool, Option("--other-items", help="The labels are from a calibration: estimate the items that have none.")
     ] = False,
     column: Columns = None,
+    renamed: Renamed = None,
     as_json: AsJson = False,
 ) -> None:
     """A pass rate, mean or win rate, corrected for the judge's errors. In a project, or on files."""
@@ -34,6 +35,7 @@ def estimate(
         judge=judge,
         other_items=other_items,
         columns=pairs("--column", column),
+        rename=pairs("--map", renamed),
     )
     lines = [line for name, each in found.estimates.items() for line in _lines(name, each)]
     notes = [

@@ -57,20 +57,26 @@ def start(folder: Path, rubric: Rubric | Path | str | None, model: str | None, p
     if prompt and not model:
         way_out = t"Add {Option('model', 'openai:NAME')}, or anthropic:NAME."
         raise InputError(t"{Option('prompt', '')} goes with the model that it is for.", way_out)
+    if rubric == NO_RUBRIC and (folder / RUBRIC).exists():
+        raise InputError(f"{folder / RUBRIC} is there already.", "To start with no rubric, move it away.")
     if rubric == NO_RUBRIC:
         settings, copies = _NO_RUBRIC_YET + _JUDGES, {}
     else:
         given = rubric or (folder / RUBRIC if (folder / RUBRIC).exists() else None)
         settings, copies = f"rubric: {RUBRIC}\n{_JUDGES}", {RUBRIC: rubric_file(given) if given else _RUBRIC.encode()}
     copies |= {prompt.name: read_bytes(prompt, MAX_BYTES)} if prompt else {}
-    for name, content in copies.items():
-        if (folder / name).exists() and read_bytes(folder / name) != content:
-            raise InputError(
-                f"{folder / name} is there already, and is another file.", "Use that one, or move it away."
-            )
     settings = with_judge(settings, *_first_judge(model, prompt)) if model else settings
+    _copy_in(folder, copies | {SETTINGS: settings.encode()})
     ignore_private_files(folder)
-    for name, content in (copies | {SETTINGS: settings.encode()}).items():
+
+
+def _copy_in(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write files to the folder; or none of them, if it has another of the same name."""
+    for name, content in files.items():
+        if (folder / name).exists() and read_bytes(folder / name) != content:
+            cause = f"{folder / name} is there already, and is another file."
+            raise InputError(cause, "Use that one, or move it away.")
+    for name, content in files.items():
         if not (folder / name).exists():
             with replacing(folder / name) as draft:
                 draft.write_bytes(content)
@@ -102,14 +108,22 @@ def ignore_private_files(folder: Path) -> None:
 
 
 def add_judge(config: ProjectConfig, name: str, settings: Mapping[str, Any]) -> None:
-    """Check a judge's settings, and write them to judgekit.yaml in place of any judge of that name."""
+    """Check a judge's settings, and write them to judgekit.yaml in place of any judge of that name.
+
+    A prompt that is not in the project's folder is looked for from the current one, and copied in.
+    """
     given = {key: str(value) if isinstance(value, Path) else value for key, value in settings.items()}
+    prompt = Path(str(given.get("prompt")))
+    outside = "prompt" in given and prompt.is_file() and not (config.folder / prompt).exists()
     if callable(function := given.get("function")):
         given["function"] = _function_name(function, config.folder)
     own = validated(ProjectSettings, {"judges": {name: given}}, lambda _: f"The judge {name}").judges[name]
-    template = open_text(config.folder / own.prompt, MAX_BYTES).read() if own.prompt else None
+    template = open_text(prompt if outside else config.folder / prompt, MAX_BYTES).read() if own.prompt else None
     build_spec(own, config.rubric, config.folder, template)
     written = own.model_dump(mode="json", exclude_unset=True)
+    if outside:
+        _copy_in(config.folder, {prompt.name: read_bytes(prompt)})
+        written["prompt"] = prompt.name
     write_text(config.folder / SETTINGS, with_judge(open_text(config.folder / SETTINGS).read(), name, written))
 
 

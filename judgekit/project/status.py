@@ -10,9 +10,10 @@ from judgekit.certificates.check import checked
 from judgekit.certificates.files import certificate_path, read_certificate
 from judgekit.certificates.withdraw import withdraw_outdated
 from judgekit.core.errors import CouldNotFinish, InputError, listed
-from judgekit.core.remedies import Advice, Command, in_terminal
+from judgekit.core.remedies import Advice, Command, Option, Text, in_python, joined, worded
 from judgekit.core.rubric import OVERALL
 from judgekit.formats.config.project import DATABASE, SETTINGS, ProjectConfig
+from judgekit.project.status_text import status_lines
 from judgekit.sampling.split import DEV_SHARE
 from judgekit.store import grades, items, samples
 from judgekit.store.current import Labels
@@ -35,6 +36,7 @@ class LabelCounts:
     dev: int
     annotators: int
     stale: int
+    in_rubric: bool
     more: int | None = None
     """The fewest further labelled items that should settle one of its inconclusive judges."""
     minutes: float | None = None
@@ -52,10 +54,12 @@ class JudgeStatus:
     summary: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ProjectStatus:
     """Where a project stands. `next` is the one thing to do next."""
 
+    rubric: str
+    """Its name."""
     items: int
     dimensions: dict[str, LabelCounts]
     judges: dict[str, JudgeStatus]
@@ -64,6 +68,9 @@ class ProjectStatus:
     """For each dimension that has a certified judge, the cheapest one."""
     settling: Settling | None = None
     """How close the labels are to settling each judge. It is None if there is no judge, or the status is brief."""
+
+    def __repr__(self) -> str:
+        return "\n".join(worded(line, in_python) for line in status_lines(self))
 
 
 def status_of(config: ProjectConfig, store: Store, *, brief: bool = False) -> ProjectStatus:
@@ -81,7 +88,9 @@ def status_of(config: ProjectConfig, store: Store, *, brief: bool = False) -> Pr
         current = [label for label in given if not versions.stale(label)]
         labelled, annotators = {label.item for label in current}, {label.annotator for label in current}
         dev = sum(map(found.split.in_dev, labelled))
-        dimensions[name] = LabelCounts(len(current), len(labelled), dev, len(annotators), len(given) - len(current))
+        dimensions[name] = LabelCounts(
+            len(current), len(labelled), dev, len(annotators), len(given) - len(current), name in config.rubric.by_name
+        )
     sources = dict.fromkeys(grades.editions(store), "recorded verdicts")
     sources |= config.judges
     totals, newest = samples.totals(store), max((label.at for label in labels), default="")
@@ -94,10 +103,14 @@ def status_of(config: ProjectConfig, store: Store, *, brief: bool = False) -> Pr
         if name in dimensions:
             dimensions[name] = replace(dimensions[name], more=more, minutes=pace and more * pace / 60)
     count = items.count(store)
-    settling = Watch(config.folder).look(config, store, found) if judges and not brief else None
+    settling = (
+        Watch(config.folder).look(config, store, found)
+        if judges and not (brief or config.rubric.is_first_reading)
+        else None
+    )
     recommended = _recommended(config, judges)
-    next_step = _next(config, count, dimensions, judges, recommended)
-    return ProjectStatus(count, dimensions, judges, next_step, recommended, settling)
+    next_step = Advice(_next(config, count, dimensions, judges, recommended))
+    return ProjectStatus(config.rubric.name, count, dimensions, judges, next_step, recommended, settling)
 
 
 def _recommended(config: ProjectConfig, judges: dict[str, JudgeStatus]) -> dict[str, str]:
@@ -145,10 +158,10 @@ def _status(config: ProjectConfig, store: Store, name: str, newest_label: str) -
     try:
         _, certificate, _, refusal = checked(path)
     except InputError as error:
-        return "changed", error.message(in_terminal)
+        return "changed", Advice(error.text)
     status = refusal.reason if refusal else "certified"
     if status not in _JUDGED or certificate is None:
-        return status, refusal.message(in_terminal) if refusal else ""
+        return status, Advice(refusal.text) if refusal else ""
     words: dict[str, list[str]] = {}
     for dimension, own in certificate.dimensions.items():
         words.setdefault("provisional" if own.provisional else own.status, []).append(dimension)
@@ -166,27 +179,29 @@ def _next(
     dimensions: dict[str, LabelCounts],
     judges: dict[str, JudgeStatus],
     recommended: dict[str, str],
-) -> str:
+) -> Text:
+    calibrate, import_file = Command("calibrate"), Command("import", "FILE")
+
     def having(*statuses: str) -> list[str]:
         return [name for name, judge in judges.items() if judge.status in statuses]
 
     if not count and having(*_JUDGED):
-        return f"{DATABASE} has no items, though there are certificates. Restore it, or: judgekit import FILE"
+        return t"{DATABASE} has no items, though there are certificates. Restore it, or: {import_file}"
     if not count:
-        return "judgekit import FILE"
+        return t"{import_file}"
     for name in config.rubric.by_name:
         if dimensions[name].stale and not dimensions[name].labels:
-            return f"the labels on {name} are stale. Label again; or if they still hold: judgekit carry-over {name}"
+            return t"the labels on {name} are stale. Label again; or if they still hold: {Command('carry-over', name)}"
     if not any(dimensions[name].labels for name in config.rubric.by_name):
-        return "judgekit label. Or, if you have labels: judgekit import labels FILE"
+        return t"{Command('label')}. Or, if you have labels: {Command('import labels', 'FILE')}"
     if config.rubric.is_first_reading:
-        return Advice(t"group the experts' notes into failure modes, on the app's Modes page: {Command('label')}")
+        return t"group the experts' notes into failure modes, on the app's Modes page: {Command('label')}"
     if not judges:
-        return f"add a judge to {SETTINGS}, then: judgekit calibrate. Or: judgekit import verdicts FILE"
+        return t"add a judge to {SETTINGS}, then: {calibrate}. Or: {Command('import verdicts', 'FILE')}"
     if having("waiting"):
-        return "judgekit run --batch"
+        return t"{Command('run', option=Option('batch'))}"
     if len(having(*_JUDGED)) < len(judges):
-        return "judgekit calibrate"
+        return t"{calibrate}"
     issued = [
         (name, dimension, own)
         for name in judges
@@ -194,17 +209,17 @@ def _next(
     ]
     left = [own for _, dimension, own in issued if dimension not in recommended]
     if any(own.status == "inconclusive" for own in left):
-        return "read reports/report.html, add the labels or items that it asks for, then: judgekit calibrate"
+        return t"read reports/report.html, add the labels or items that it asks for, then: {calibrate}"
     if left:
-        return "read reports/report.html, and improve the judge or try judgekit align. Then: judgekit calibrate"
+        return t"read reports/report.html, and improve the judge or try {Command('align')}. Then: {calibrate}"
     chosen: dict[str, list[str]] = {}
     for dimension, name in recommended.items():
         chosen.setdefault(name, []).append(dimension)
-    return "; ".join(_how_to_use(config, name, own if len(chosen) > 1 else []) for name, own in chosen.items())
+    return joined("; ", (_how_to_use(config, name, own if len(chosen) > 1 else []) for name, own in chosen.items()))
 
 
-def _how_to_use(config: ProjectConfig, name: str, dimensions: list[str]) -> str:
+def _how_to_use(config: ProjectConfig, name: str, dimensions: list[str]) -> Text:
     path, where = certificate_path(config.folder, name).as_posix(), f"for {listed(dimensions)}, " * bool(dimensions)
-    return where + (
-        f'in your harness: judgekit.load("{path}")' if name in config.judges else f"in CI: judgekit check {path}"
-    )
+    if name in config.judges:
+        return f'{where}in your harness: judgekit.load("{path}")'
+    return t"{where}in CI: {Command('check', path)}"

@@ -25,7 +25,7 @@ class Plan(dict[str, int]):
 def plan(config: ProjectConfig, store: Store, only: str | None, *, doubtful: bool, failure_rate: float | None) -> Plan:
     """Put the items that have verdicts into strata, and return the plan.
 
-    With nothing to sort, it still gives the labels needed if there is no label yet or a `failure_rate` is given.
+    With nothing to sort, it still gives the labels needed if there is no verdict yet or a `failure_rate` is given.
     """
     if failure_rate is not None and not 0 < failure_rate < 1:
         raise InputError(t"{Option('failure_rate', '')} is a share between 0 and 1, such as 0.2.")
@@ -37,7 +37,7 @@ def plan(config: ProjectConfig, store: Store, only: str | None, *, doubtful: boo
             if not sampling.planned and any(label.weight is not None for label in grades.labels(store)):
                 raise InputError("The labels came with inclusion weights of their own, which a plan would make wrong.")
             sizes = sampling.plan_by_doubt(strata) if doubtful else sampling.plan(strata)
-    only_asking = failure_rate is not None or (study.labels.empty and study.verdicts.empty)
+    only_asking = failure_rate is not None or study.verdicts.empty
     if not sizes and (doubtful or not only_asking):
         raise InputError("A plan takes verdicts on items that are not planned yet.", t"Get them with: {Command('run')}")
     return Plan(sizes, labels_for(study, config.settings.gate, failure_rate))

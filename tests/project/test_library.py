@@ -134,3 +134,14 @@ def test_json_has_one_shape_whatever_the_outcome(shop):
     assert json.loads(shop("carry-over", "nothing", "--json").out)["error"]["kind"] == "bad_input"
     assert shop.json("carry-over", "correct")["labels"] == 0
     assert shop.json("init", "other")["dimensions"] == ["correct"] and shop.json("rubrics")["rubrics"]
+
+
+def test_a_rubric_that_is_written_later_is_used_and_a_prompt_is_copied_in(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    project = judgekit.Project.create("study", "none")
+    (tmp_path / "grader.txt").write_text("Grade {output}")
+    project.add_judge("mine", model="openai:gpt-6-luna", prompt="grader.txt")
+    assert (project.config.prompt_of("mine"), project.status().settling) == ("Grade {output}", None)
+    (tmp_path / "study/rubric.yaml").write_text("name: r\ndimensions: [{name: right, kind: binary, question: Right}]")
+    assert list(project.rubric.by_name) == ["right"]
+    assert repr(project.status()).endswith('Next: project.import_files("FILE")')

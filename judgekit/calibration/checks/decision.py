@@ -51,7 +51,7 @@ class Measure:
     def needs(self) -> str:
         style = ".0%" if self.percent else ".2f"
         if self.at_most is not None:
-            wider = " (range {:.2f} to {:.2f})".format(*self.range_within) if self.range_within else ""
+            wider = " with its bounds within {:.2f} to {:.2f}".format(*self.range_within) if self.range_within else ""
             return f"limit {'' if self.at_least is None else '±'}{self.at_most:{style}}{wider}"
         return "" if self.at_least is None else f"needs {self.at_least:{style}}"
 

@@ -141,5 +141,7 @@ class ProjectConfig:
 
 
 def _rubric_source(folder: Path, settings: ProjectSettings) -> Path | str:
+    if settings.rubric == NO_RUBRIC:  # until someone writes one
+        return folder / RUBRIC if (folder / RUBRIC).exists() else NO_RUBRIC
     own = folder / settings.rubric
-    return settings.rubric if settings.rubric == NO_RUBRIC or not (own.exists() or own.suffix) else own
+    return own if own.exists() or own.suffix else settings.rubric
