@@ -37,7 +37,7 @@ all-tests: install
 	$(PYTEST)
 
 site: .venv/.installed-dev
-	$(BIN)/python -m tools.site build
+	$(BIN)/python -m tools.site
 
 benchmark: .venv/.installed-dev
 	set -e; for name in $(filter-out judging,$(BENCHMARKS)); do $(BIN)/python -m benchmarks.$$name; done

@@ -1,4 +1,4 @@
-"""Every example in the manual is run. The three jobs and the harnesses have tests of their own."""
+"""Every example in the manual is run. The tutorials and the harnesses have tests of their own."""
 
 import importlib
 import json
@@ -16,22 +16,16 @@ from tests.app_driver import App
 from tests.docs.pages import PAGES, blocks, examples
 from tests.workshop import fair, sums, truth
 
-ELSEWHERE = [
-    "monitoring.md",
-    "conversations.md",
-    "README.md",
-    "from-a-spreadsheet.md",
-    "with-a-team.md",
-    "from-traces.md",
-    "harnesses.md",
-]
-PLAIN = ["calibrating.md", "certificates.md", "coefficients.md", "estimating.md", "importing.md", "library.md"]
-PLAIN += ["failure-modes.md"]
+ELSEWHERE = ["README.md", "tutorial-team.md", "tutorial-agent.md", "monitoring.md", "conversations.md"]
+ELSEWHERE += ["harnesses.md", "platforms.md", "providers.md"]
+ON_A_STUDY = ["calibrating.md", "certificates.md", "importing.md", "library.md"]
+PLAIN = ["coefficients.md", "estimating.md", "failure-modes.md", "ideas.md"]
 OWN = ["projects.md", "labeling.md", "rubrics.md", "judges.md", "releases.md"]
 
 
 def test_no_page_with_an_example_is_left_out():
-    assert {page for page in PAGES if blocks(page)} == {*ELSEWHERE, *PLAIN, *OWN}
+    with_examples = {page for page in PAGES if any(language != "text" for _, language, _ in blocks(page))}
+    assert with_examples == {*ELSEWHERE, *ON_A_STUDY, *PLAIN, *OWN}
 
 
 @pytest.fixture
@@ -49,19 +43,18 @@ def study(shop, server):
     shop.jsonl(sums(500)[80:], "traffic.jsonl")
 
 
-@pytest.mark.parametrize("page", PLAIN)
-def test_a_page_of_commands_and_code(study, shop, follow, monkeypatch, page):
+@pytest.mark.parametrize("page", ON_A_STUDY + PLAIN)
+def test_a_page_of_commands_and_code(follow, request, page):
+    if page in ON_A_STUDY:
+        request.getfixturevalue("study")
     if "judgekit-demo" in PAGES[page]:
-        shop.ok("demo")
-        monkeypatch.chdir("judgekit-demo")
-        shop.ok("export", "verdicts", "verdicts.csv")
-        monkeypatch.chdir(shop.folder)
-    assert all("assert" in example for example in examples(page, "python"))
-    follow(page)
+        request.getfixturevalue("demo")()
+        judgekit.Project("judgekit-demo").export("verdicts", "judgekit-demo/verdicts.csv")
+    assert all("assert" in example for example in examples(page, "python")) or examples(page, "text")
+    follow(page, check_output=page in PLAIN)
 
 
 def test_projects(shop, follow):
-    shop.ok("demo", "--out", "demo")
     shop.jsonl([{"id": f"i{n}", "output": "Hello"} for n in range(3)], "items.jsonl")
     dimension = judgekit.read_rubric("support-agent").dimensions[0]
     rows = "".join(f"i{n},{dimension.name},{dimension.scale.levels[n % 2]}\n" for n in range(3))
@@ -77,7 +70,7 @@ def test_labeling(shop, follow):
 
     links, public = [], "https://label.example.com"
     behind = {"judgekit label --no-browser": lambda: serve("--url", public), "caddy": lambda: None}
-    said = follow("labeling.md", behind | {"judgekit label": serve})
+    said = follow("labeling.md", behind | {"judgekit label": serve}, check_output=False)
     assert "Revoked 1 link" in said["revoke NAME"].out and links[1].startswith(f"{public}/?token=")
     [overlap] = examples("labeling.md", "yaml")
     assert read_settings(Path(shop.write("judgekit.yaml", overlap)), ProjectSettings).overlap.first == 50

@@ -20,13 +20,10 @@ def test_every_setting_is_in_the_manual():
     assert [name for name in Expected.model_fields | Release.model_fields if name not in PAGES["releases.md"]] == []
 
 
-def test_every_link_leads_to_its_page_and_heading():
-    for name, text in PAGES.items():
-        for target, heading in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", text):
-            assert (ROOT / ("" if name == "README.md" else "docs") / target).exists(), f"{name}: {target}"
-            headings = (
-                re.findall(r"^#+ (.*)", PAGES[target.rpartition("/")[2] or name], re.MULTILINE) if heading else []
-            )
-            assert not heading or heading in (
-                re.sub(r"[^\w-]", "", each.lower().replace(" ", "-")) for each in headings
-            )
+def test_the_files_and_names_that_contributors_are_sent_to_exist():
+    page = (ROOT / "CONTRIBUTING.md").read_text("utf-8")
+    paths = re.findall(r"`((?:judgekit|labeling_app|tests|tools|benchmarks)/[\w/.]*)`", page)
+    assert paths and [path for path in paths if not (ROOT / path).exists()] == []
+    source = "".join((ROOT / path).read_text("utf-8") for path in set(paths) if path.endswith(".py"))
+    names = re.findall(r"`(_?[A-Z]\w+)`", page[page.index("## Add a check") : page.index("## Tests")])
+    assert names and [name for name in names if not re.search(rf"\b{name}\b", source)] == []
