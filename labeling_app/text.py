@@ -7,6 +7,7 @@ from html import escape
 import streamlit as st
 
 from judgekit.core.item import Item
+from judgekit.report.formatting import direction
 from judgekit.report.item_view import ITEM_CSS, item_html
 
 _SHOW = """
@@ -29,8 +30,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Show a table of plain text."""
 
     def row(tag: str, cells: Sequence[str]) -> str:
-        style = "padding: 6px 20px 6px 0; text-align: start; border-bottom: 1px solid #8884"
-        return "<tr>" + "".join(f'<{tag} dir="auto" style="{style}">{escape(cell)}</{tag}>' for cell in cells) + "</tr>"
+        style = "padding: 6px 20px 6px 0; text-align: left; white-space: pre-wrap; border-bottom: 1px solid #8884"
+        shown = (f'<{tag} dir="{direction(cell)}" style="{style}">{escape(cell)}</{tag}>' for cell in cells)
+        return f"<tr>{''.join(shown)}</tr>"
 
     body = row("th", header) + "".join(row("td", cells) for cells in rows)
     whole = f'<table style="border-collapse: collapse; min-width: 60%">{body}</table>'

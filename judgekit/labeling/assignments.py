@@ -144,6 +144,8 @@ class AssignmentIndex:
             doubles += double
 
     def _take(self, store: Store, entry: Entry, label: Label) -> bool:
+        if label.who == label.annotator:  # given in the app, not imported
+            self.last_active[label.annotator.casefold()] = label.at
         for question in self.questions(store, entry) if label.origin != "model" else ():
             dimension = question.dimension
             if (question.target, dimension.name) == label[:2] and answers(label, dimension.version, question.version):
@@ -153,8 +155,6 @@ class AssignmentIndex:
                     del self._labels[label[:2]][person]
                 if label.origin == "human":
                     self.names[person] = label.annotator
-                if label.who == label.annotator:  # given in the app, not imported
-                    self.last_active[label.annotator.casefold()] = label.at
                 return True
         return False
 

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from judgekit.core.item import Item
+from judgekit.core.rubric import Rubric
 from judgekit.labeling import access
 from judgekit.labeling.assignments import ADJUDICATOR, AssignmentIndex
 from judgekit.store import events, items, marks, samples
 from judgekit.store.database import Store
+from judgekit.store.selection import shown_in_dev
 from judgekit.store.staleness import StaleLabels as StaleLabels
 from judgekit.store.staleness import Staleness as Staleness
 from judgekit.store.staleness import annotators
@@ -105,6 +107,16 @@ def remarks(board: AssignmentIndex) -> list[Remark]:
                 item, mark.annotator, bool(flagged), note.note() if note else "", passage, step, mark.at
             )
     return sorted(found.values(), key=lambda remark: (remark.flagged, remark.at), reverse=True)
+
+
+def remarks_to_show(found: list[Remark], store: Store, rubric: Rubric) -> list[Remark]:
+    """Return the flags, and the other remarks on dev items, which then stay in dev.
+
+    Notes say why an item fails, so criteria that were written from those on the holdout would flatter a judge there.
+    """
+    noted = {remark.item for remark in found}
+    dev = shown_in_dev(store, rubric, noted, noted) if noted else set()
+    return [remark for remark in found if remark.flagged or remark.item in dev]
 
 
 def item_of(store: Store, remark: Remark) -> Item:

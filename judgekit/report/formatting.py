@@ -67,8 +67,12 @@ def indented(text: str) -> str:
 
 
 def direction(text: str) -> str:
-    """Return "rtl" or "ltr", by most of the letters. A browser goes by the first, which may be a product's name."""
-    return "rtl" if not text.isascii() and 2 * len(_RIGHT_TO_LEFT.findall(text)) > len(_LETTER.findall(text)) else "ltr"
+    """Return "rtl" if the first letter or most letters are of such a script, and else "ltr".
+
+    A browser goes by the first alone, which may be that of a product's name.
+    """
+    letters = "" if text.isascii() else "".join(_LETTER.findall(text))
+    return "rtl" if _RIGHT_TO_LEFT.match(letters) or 2 * len(_RIGHT_TO_LEFT.findall(letters)) > len(letters) else "ltr"
 
 
 @lru_cache(maxsize=64)  # a system prompt comes with every item

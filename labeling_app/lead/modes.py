@@ -10,10 +10,11 @@ from judgekit.core.errors import counted, shortened
 from judgekit.improve.modes.failure_modes import FailureModes
 from judgekit.improve.modes.overview import Mode, Overview, Saturation
 from judgekit.labeling.service import LabelingService
+from judgekit.report.formatting import direction
 from labeling_app.lead.modes_detail import mode_detail
 from labeling_app.lead.modes_notes import chosen_mode, finished, searched, ticked_notes
 from labeling_app.lead.modes_suggestions import suggestions
-from labeling_app.lead.parts import errors_shown, heading, link, plain, section
+from labeling_app.lead.parts import errors_shown, heading, held_out, link, plain, section
 from labeling_app.lead.session import on_this_page, project_of
 from labeling_app.text import message
 
@@ -39,9 +40,7 @@ def modes(desk: LabelingService, token: str) -> None:
         mode_detail(project, found, opened)
         return
     heading("Failure modes", "Group what the experts say went wrong. Each group can become a question in the rubric.")
-    if found.hidden:
-        left_out = f"Left out: {counted(found.hidden, 'note')} on items that are held out to test the judge."
-        plain(f"{left_out} A rubric that was written from them would flatter it.", quiet=True)
+    held_out(found.hidden)
     if not found.notes and not found.modes:
         message("There are no notes to group yet. They appear here as experts write what went wrong with an item.")
         link("Label", "Read some items yourself")
@@ -85,11 +84,11 @@ def _curve(saturation: Saturation) -> str:
 def _card(number: int, mode: Mode, read: int) -> None:
     share = len(mode.items) / (read or 1)
     texts = [*dict.fromkeys(shortened(note.text, 160) for note in mode.notes)][:_EXAMPLES]
-    examples = "".join(f'<li dir="auto">{escape(text)}</li>' for text in texts)
+    examples = "".join(f'<li dir="{direction(text)}">{escape(text)}</li>' for text in texts)
     in_rubric = f" · in the rubric as <bdi>{escape(mode.dimension)}</bdi>" * bool(mode.dimension)
     with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"mode-{number}"):
         st.html(
-            f'<div class="jk-mode"><h3 dir="auto">{escape(mode.name)}</h3>'
+            f'<div class="jk-mode"><h3 dir="{direction(mode.name)}">{escape(mode.name)}</h3>'
             f"<p>{counted(len(mode.items), 'item')}, {share:.0%} of those read{in_rubric}</p>"
             f'<div class="share"><div style="width: {share:.1%}"></div></div><ul>{examples}</ul></div>'
         )

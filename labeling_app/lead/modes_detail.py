@@ -14,6 +14,7 @@ from judgekit.improve.modes.overview import Mode, Overview
 from judgekit.project import Project
 from labeling_app.lead.modes_notes import chosen_mode, finished, fresh, searched, ticked_notes
 from labeling_app.lead.parts import confirmed, errors_shown, heading, kept, link, plain, section
+from labeling_app.lead.questions import OF_EACH_CLAIM
 from labeling_app.lead.session import on_this_page
 
 
@@ -51,7 +52,9 @@ def _question(project: Project, found: Overview, mode: Mode) -> None:
     with st.container(border=True, key="draft"):
         section("The question", "It is drawn from the notes. Put it in general words: experts and judges both read it.")
         fields, carried = _edited(draft := drafts[mode.name]), False
-        if draft.kind is Kind.BINARY and any(note.overall for note in mode.notes):
+        if draft.kind is Kind.BINARY and st.checkbox(OF_EACH_CLAIM, **_kept(draft, "claims")):
+            fields["unit"] = "claim"
+        elif draft.kind is Kind.BINARY and any(note.overall for note in mode.notes):
             label = "Count the reading as labels: “good” as a pass, and “bad” with a note in this mode as a fail"
             carried = st.checkbox(label, **_kept(draft, "carry"))
             plain("Experts are then asked again only about what they found bad for another reason.", quiet=True)

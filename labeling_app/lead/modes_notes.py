@@ -13,6 +13,7 @@ from judgekit.improve.modes.editing import MAX_NAME
 from judgekit.improve.modes.failure_modes import FailureModes
 from judgekit.improve.modes.overview import Note, Overview
 from judgekit.improve.modes.suggesting import MOST_NOTES
+from judgekit.report.formatting import direction
 from labeling_app.lead.parts import done, plain
 from labeling_app.lead.session import on_this_page
 from labeling_app.text import message, show_item
@@ -94,11 +95,11 @@ def chosen_mode(found: Overview, key: str, *, proposed: str = "", besides: str =
 
 
 def _row(id_: str, note: Note, modes: list[str]) -> str:
-    passage = f'<q dir="auto">{escape(shortened(note.passage, 300))}</q>' * bool(note.passage)
+    passage = f'<q dir="{direction(note.passage)}">{escape(shortened(note.passage, 300))}</q>' * bool(note.passage)
     facts = [note.annotator, *["marked good"] * (note.overall == "good"), *(f"in “{name}”" for name in modes)]
     return (
         f'<li><label><input type="checkbox" value="{id_}"><span>'
-        f'<span class="text" dir="auto">{escape(note.text)}</span>'
+        f'<span class="text" dir="{direction(note.text)}">{escape(note.text)}</span>'
         f"{passage}<small>{' · '.join(f'<bdi>{escape(fact)}</bdi>' for fact in facts)}</small></span></label>"
         f'<button type="button" value="{id_}" aria-label="See the item {escape(note.item)}">See the item</button></li>'
     )

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import SequenceMatcher
 from html import escape
+from itertools import groupby
 from typing import Any, NoReturn
 
 import streamlit as st
 
-from judgekit.core.errors import JudgekitError
+from judgekit.core.errors import JudgekitError, counted
 from labeling_app.lead.session import on_this_page
 from labeling_app.lead.wording import for_lead
 from labeling_app.text import message
@@ -20,7 +21,7 @@ _WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+|\s+")
 
 def heading(title: str, purpose: str) -> None:
     """Show a page's title, and a line on what it is for."""
-    st.html(f'<h1 class="jk-title">{escape(title)}</h1><p class="jk-text quiet">{escape(purpose)}</p>')
+    st.html(f'<h1 class="jk-title"><bdi>{escape(title)}</bdi></h1><p class="jk-text quiet">{escape(purpose)}</p>')
 
 
 def section(title: str, about: str = "") -> None:
@@ -32,6 +33,13 @@ def section(title: str, about: str = "") -> None:
 def plain(text: str, *, quiet: bool = False) -> None:
     """Show a paragraph."""
     st.html(f'<p class="jk-text{" quiet" * quiet}">{escape(text)}</p>')
+
+
+def held_out(notes: int) -> None:
+    """Say how many notes a page leaves out because their items are in the holdout, if any."""
+    if notes:
+        left_out = f"Left out: {counted(notes, 'note')} on items that are held out to test the judge."
+        plain(f"{left_out} A rubric that was written from them would flatter it.", quiet=True)
 
 
 def link(page: str, label: str) -> None:
@@ -99,5 +107,15 @@ def marked_change(old: str, new: str) -> str:
 
 
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[str, str, str]]:
-    for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        yield kind, "".join(old[start:end]), "".join(new[new_start:new_end])
+    """Yield the stretches that are "equal" or "changed". A space that two changes share does not cut them apart."""
+    found = [
+        (kind == "equal", "".join(old[start:end]), "".join(new[new_start:new_end]))
+        for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes()
+    ]
+
+    def stands(place: int) -> bool:
+        return found[place][0] and (found[place][1] != " " or place in (0, len(found) - 1))
+
+    for equal, places in groupby(range(len(found)), stands):
+        _, before, after = zip(*(found[place] for place in places), strict=True)
+        yield "equal" if equal else "changed", "".join(before), "".join(after)

@@ -23,6 +23,7 @@ KINDS = {
     Kind.SCORE: "A number",
     Kind.PAIRWISE: "The better of two outputs",
 }
+OF_EACH_CLAIM = "Ask it of each claim (sentence) of the output"
 _CRITERIA = "Criteria, one to a line"
 
 
@@ -50,8 +51,13 @@ def new_question(project: Project, key: str, scale: Mapping[str, Any], name: str
             column.number_input(label, value=float(end), format="%g", **kept(key, label))
             for column, label, end in zip(st.columns(2), ("From", "To"), scale.get("range", (0, 10)), strict=True)
         ]
+    if kind in (Kind.ORDINAL, Kind.SCORE):
+        label = "The lowest answer that passes, if the question has a pass mark"
+        fields["pass_at"] = st.text_input(label, **kept(key, "pass mark")).strip() or None
     fields["criteria"] = _lines(st.text_area(f"{_CRITERIA}, if you have any yet", **kept(key, "criteria")))
     fields["allow_na"] = st.checkbox("It does not apply to every item", **kept(key, "n/a"))
+    if kind is not Kind.PAIRWISE and st.checkbox(OF_EACH_CLAIM, **kept(key, "claims")):
+        fields["unit"] = "claim"
     if st.button("Add this question", key=f"{key} add", type="primary"):
         if not (fields["question"].strip() and fields["name"].strip()):
             raise InputError("Write the question, and a short name for it.")
@@ -101,7 +107,10 @@ class Editor:
 
 def show_change(revision: Revision, new: Change) -> bool:
     """Show the words that a change adds and removes. Return whether there are any."""
-    before, after = (revision.prompt or "", new) if isinstance(new, str) else (_whole(revision.dimension), _whole(new))
+    if isinstance(new, str):
+        before, after = revision.prompt or "", new
+    else:
+        before, after = _text_beside(revision.dimension, new), _text_beside(new, revision.dimension)
     if before != after:
         changed_words(before, after)
     return before != after
@@ -120,8 +129,10 @@ def accept_change(revision: Revision, new: Change) -> None:
         done(f"The change is saved. {labels if effects.stale_labels else 'The labels still count.'}")
 
 
-def _whole(dimension: Dimension) -> str:
-    return wording_text(dimension.wording) + "".join(f"Example. {_example_text(x)}\n" for x in dimension.examples)
+def _text_beside(dimension: Dimension, other: Dimension) -> str:
+    """Return a dimension's wording, and those of its examples that the other lacks."""
+    examples = (f"Example. {_example_text(each)}\n" for each in dimension.examples if each not in other.examples)
+    return wording_text(dimension.wording) + "".join(examples)
 
 
 def _example_text(example: Example) -> str:

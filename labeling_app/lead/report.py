@@ -63,9 +63,10 @@ def _controls(desk: LabelingService, token: str, project: Project) -> None:
 
 def _shown(last: LastReport, token: str, cost: float) -> None:
     made = f"Made {when(last.made.isoformat())}" + f", for {dollars(cost)}" * bool(cost)
-    if last.outdated:
-        changes = " ".join(map(for_lead, last.outdated))
-        message(f"This report is out of date. {changes} Calibrate again before you rely on it.", "error")
-    plain(f"{made}.{' It is up to date.' * (not last.outdated)}", quiet=True)
+    with st.container():  # or the report would move, and Streamlit would show the old one beside it for a while
+        if last.outdated:
+            changes = " ".join(map(for_lead, last.outdated))
+            message(f"This report is out of date. {changes} Calibrate again before you rely on it.", "error")
+        plain(f"{made}.{' It is up to date.' * (not last.outdated)}", quiet=True)
     with st.container(key="outdated-report" if last.outdated else "report"):
         st.iframe(f"/report.html?{urlencode({'token': token, 'made': last.made})}", height=900, alt="The report")

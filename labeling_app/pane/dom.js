@@ -12,10 +12,10 @@ export function button(action, label, data = {}) {
   return node;
 }
 
-// Returns "rtl" or "ltr", by most of the letters, as the server does for an item.
+// Returns "rtl" or "ltr", by the first letter or most of them, as the server does for an item.
 export function direction(text) {
-  const letters = text.match(/\p{L}/gu) ?? [];
-  return 2 * letters.filter((letter) => /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/.test(letter)).length > letters.length ? "rtl" : "ltr";
+  const rightToLeft = (text.match(/\p{L}/gu) ?? []).map((letter) => /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/.test(letter));
+  return rightToLeft[0] || 2 * rightToLeft.filter(Boolean).length > rightToLeft.length ? "rtl" : "ltr";
 }
 
 // Makes an element that holds people's words, and runs the way that they do.

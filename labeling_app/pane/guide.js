@@ -23,9 +23,10 @@ export function meaning(question, dimension) {
 export function guide(dimension, instructions) {
   const example = ({ input, text, value, why }) => [
     value && element("b", {}, element("bdi", {}, value), ": "),
-    input && `(${input}) `,
-    text,
-    why && element("span", { className: "quiet" }, ` ${why}`),
+    input && worded("bdi", {}, `(${input})`),
+    " ",
+    worded("bdi", {}, text),
+    why && worded("div", { className: "quiet" }, why),
   ];
   return [
     ...list("Criteria", dimension.criteria.map((criterion) => [criterion])),

@@ -193,7 +193,7 @@ def test_skips_flags_and_notes_reach_the_lead(shop, desk, join):
         tab.act(odd, kind, "Not in English")
     assert len(tab.label()) == 3
     with desk.store() as store, desk.board(store) as board:
-        (worker,), (remark,) = overview(board, store).workers, remarks(board)
+        (worker,), (remark,) = overview(board, store, {}).workers, remarks(board)
     assert (worker.items, worker.skipped, remark.flagged, remark.note) == (3, 1, True, "Not in English")
     assert len(join("e2").label()) == 4
 

@@ -156,8 +156,8 @@ def test_json_keeps_its_numbers_and_repeated_keys():
     assert indented(json.dumps(nested)) == json.dumps(nested, indent=2)
 
 
-def test_each_block_runs_the_way_of_most_of_its_letters():
-    html = formatted("iPhone هو هاتف جيد جدا.\n\nThe word سلام is short.\n\n1. שלום")
+def test_a_block_runs_right_to_left_by_its_first_letter_or_most_of_them():
+    html = formatted("iPhone هو هاتف جيد جدا.\n\nThe word سلام is short.\n\n1. اضغط Settings")
     assert re.findall(r'<(\w+) dir="(\w+)"', html) == [("p", "rtl"), ("p", "ltr"), ("ol", "rtl"), ("p", "rtl")]
 
 

@@ -36,3 +36,19 @@ def test_a_flag_is_shown_with_its_passage_and_cleared(shop, lead):
     assert "is 8 Off by one." in lead.go("Flags").text
     assert "Flagged s0" in lead.text
     assert "Flagged s0" not in lead.click("Clear this flag").text
+
+
+def test_notes_on_the_holdout_are_left_out_unless_their_item_is_flagged(shop, lead):
+    shop.study(12)
+
+    def held_out():
+        return [row["item_id"] for row in shop.exported("labels") if row["split"] == "holdout"]
+
+    holdout = held_out()
+    with lead.desk.store() as store:
+        marks.add(store, (marks.Mark(f"s{n}", "e1", "note", f"[s{n}]", "") for n in range(12)))
+        marks.add(store, [marks.Mark(holdout[0], "e1", "flag", "on", "")])
+    text = lead.go("Flags").text
+    assert {f"s{n}" for n in range(12) if f"[s{n}]" not in text} == set(holdout[1:]) != set()
+    assert f"Left out: {len(holdout) - 1} notes" in text
+    assert held_out() == holdout

@@ -58,6 +58,13 @@ def test_a_users_own_dashes_stay():
     assert for_lead(Advice(t"{'--replace'} is an id")) == "--replace is an id"
 
 
+def test_a_new_phrase_is_marked_as_one_and_not_woven_into_the_old():
+    assert (
+        marked_change("Is it free of it?", "Is the sum right?")
+        == "Is <del>it free of it?</del><ins>the sum right?</ins>"
+    )
+
+
 def test_a_change_is_marked_word_by_word():
     marked = marked_change("Same.\nIt is <b>short</b>.\n回答正确\n", "Same.\nIt is polite.\n回答错误\n")
     assert (

@@ -62,7 +62,8 @@ def add_dimensions(config: ProjectConfig, dimensions: Sequence[Dimension]) -> No
     if path != source and path.exists():
         way_out = f"Move it away, or write rubric: {RUBRIC} in {SETTINGS} to use it."
         raise InputError(f"{path} is there already, but is not the project's rubric.", way_out)
-    before = Rubric(name="my-rubric", dimensions=(*dimensions,)) if source == NO_RUBRIC else config.rubric
+    name = config.folder.resolve().name or "rubric"
+    before = Rubric(name=name, dimensions=(*dimensions,)) if source == NO_RUBRIC else config.rubric
     added = () if source == NO_RUBRIC else dimensions
     after = validated(
         Rubric,

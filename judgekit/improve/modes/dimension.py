@@ -88,8 +88,10 @@ def _ending(item: Item) -> str:
     """Return an item's output; or of a transcript as many last steps as fit, since a fault may be in a tool call."""
     if item.output is not None and not item.messages:
         return shortened(item.output, _EXCERPT)
-    shown = (section for section in sections(item) if section.title not in _SETTING and section.text != item.asked)
+    shown = [section for section in sections(item) if section.title not in _SETTING and section.text != item.asked]
     steps = [f"{title}: {shortened(text, _TURN)}" for title, text in shown]
+    if len(shown) == 1:
+        return shortened(shown[0].text, _EXCERPT)
     kept: list[str] = []
     while steps and sum(map(len, kept)) + len(steps[-1]) <= _EXCERPT:
         kept.insert(0, steps.pop())

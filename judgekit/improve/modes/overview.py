@@ -26,6 +26,9 @@ class Mode:
     dimension: str = ""
     """The dimension of today's rubric that was written from it, if any."""
 
+    def __repr__(self) -> str:
+        return f"<Mode {quoted(self.name)}: {counted(len(self.notes), 'note')}>"
+
     @property
     def items(self) -> list[str]:
         """The ids of the items that show it. Two experts' notes on one item count once."""
@@ -54,7 +57,8 @@ class Saturation:
         if not self.curve:
             return "No item has been read yet."
         quiet = f"Nothing new in the last {counted(self.quiet, 'item')}" if self.quiet else "The last item was new"
-        chance = f"about {self.chance_of_new:.0%} of items are one of a kind"
+        share = f"about {self.chance_of_new:.0%}" if self.chance_of_new >= 0.01 else "under 1%"
+        chance = f"the chance that the next shows a new one is {share}"
         if self.reached:
             return f"New modes have stopped turning up. {quiet}, and {chance}. A rare one may still be missing."
         if self.ungrouped:
@@ -84,7 +88,7 @@ class Overview:
                 return mode
         raise no_such_mode(name, [mode.name for mode in self.modes])
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         notes = f"{counted(len(self.notes), 'note')}, {len(self.ungrouped):,} ungrouped"
         head = f"{counted(self.read, 'item')} read. {notes}."
         hidden = f" Out of sight, in the holdout: {counted(self.hidden, 'note')}." if self.hidden else ""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel, ValidationError
 
 from judgekit.core.answers import folded
-from judgekit.core.errors import CouldNotFinish, shortened
+from judgekit.core.errors import CouldNotFinish, counted, quoted, shortened
 from judgekit.core.progress import Progress
 from judgekit.formats.config.project import ProjectConfig
 from judgekit.improve.modes.editing import MAX_NAME
@@ -46,6 +46,9 @@ class Suggestion:
     name: str
     notes: list[Note]
     description: str = ""
+
+    def __repr__(self) -> str:
+        return f"<Suggestion {quoted(self.name)}: {counted(len(self.notes), 'note')}>"
 
 
 class _Proposed(BaseModel):
