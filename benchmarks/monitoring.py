@@ -43,13 +43,17 @@ def traffic(rng, *, days=DAYS, a_day=A_DAY, onset=DAYS, fall=0.0, more_steps=1.0
     })  # fmt: skip
 
 
+def watching(frame):
+    return Watcher(frame, list(map(str, range(frame["window"].max() + 1))), drifts=True)
+
+
 def alerts_on(frame):
-    return Watcher(frame, list(map(str, range(frame["window"].max() + 1))), drifts=True).alerts()
+    return watching(frame).alerts()
 
 
 def alerts(trials):
     rng = np.random.default_rng(0)
-    print("| Simulated agent | Any alert in 60 days |\n|---|---|")
+    print("| Simulated agent | Any alert in 60 days | A decline is suspected on the last day |\n|---|---|---|")
     steady = {
         "Steady, 500 runs a day": {},
         "Steady, 20 runs a day": {"a_day": 20},
@@ -58,7 +62,9 @@ def alerts(trials):
         "The mix turns to the hard categories on day 30": {"mix": True, "onset": 30},
     }
     for title, how in steady.items():
-        print(f"| {title} | {np.mean([bool(alerts_on(traffic(rng, **how))) for _ in range(trials)]):.1%} |", flush=True)
+        watchers = (watching(traffic(rng, **how)) for _ in range(trials))
+        alerted, suspected = np.mean([(bool(each.alerts()), bool(each.suspicions())) for each in watchers], 0)
+        print(f"| {title} | {alerted:.1%} | {suspected:.1%} |", flush=True)
     print("\n| In one category of 100 runs a day, from a day between 7 and 57 | Caught in 1, 2 and 3 days |\n|---|---|")
     for title, metric, how in (
         ("Success falls from 90% to 70%", "success", {"fall": 0.2}),

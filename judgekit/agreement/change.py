@@ -10,6 +10,9 @@ from judgekit.agreement.estimate import Floats, Ints, ratio
 type Span = tuple[Ints | int, Ints | int]
 """The first window, and the one after the last. Arrays stand for many spans at once."""
 
+# The median of a squared standard normal, and how many times its mean it exceeds once in a thousand.
+_MEDIAN_SQUARE, _OUTLYING_SQUARE = 0.455, 11
+
 
 class Series:
     """Weighted values in time windows and strata, in the order of the windows."""
@@ -24,9 +27,14 @@ class Series:
         keep = (self.window < first) | (self.window >= end)
         return Series(self.window[keep], self.stratum[keep], self.value[keep], self.weight[keep], self.windows)
 
-    def size(self, span: Span) -> Floats:
-        """Return the total weight in a span."""
-        result: Floats = self._totals(span)[0].sum(-1)
+    def rooted(self) -> Series:
+        """Return the series of the values' square roots, in which one huge value does not hide a rise in the rest."""
+        return Series(self.window, self.stratum, np.sqrt(self.value), self.weight, self.windows)
+
+    def size(self, span: Span, shared_with: Span | None = None) -> Floats:
+        """Return the total weight in a span, or only that of the strata which another span has too."""
+        shared = True if shared_with is None else self._totals(shared_with)[0] > 1e-9
+        result: Floats = (self._totals(span)[0] * shared).sum(-1)
         return result
 
     def means(self, before: Span, after: Span) -> tuple[Floats, Floats]:
@@ -84,11 +92,14 @@ class Series:
     def noise(self) -> float:
         """How many times more it varies from one window to the next than sampling explains. At least 1.
 
-        The two largest steps are left out, as they may be a true change and its end.
+        The two largest steps are left out, as they may be a true change and its end. So are any that are far larger
+        than the median step, or a few outages would hide every later decline.
         """
         filled = np.unique(self.window)
         steps = self.rough_z((filled[:-1], filled[:-1] + 1), (filled[1:], filled[1:] + 1))
         squares = np.sort(steps[np.isfinite(steps)] ** 2)[:-2]
+        if len(squares):
+            squares = squares[squares < _OUTLYING_SQUARE * max(np.median(squares) / _MEDIAN_SQUARE, 1)]
         return math.sqrt(max((squares.sum() + 3) / (len(squares) + 3), 1))
 
     def _totals(self, span: Span) -> Floats:

@@ -9,12 +9,11 @@ from distributed import get_client
 from judgekit.certificates.judge import Judge
 from judgekit.core.errors import InputError
 from judgekit.core.item import Item
-from judgekit.formats.reading.headers import Headers
 from judgekit.formats.reading.sources import read_table
 from judgekit.judging.costs import CapReached
 from judgekit.release.monitoring.verdicts import verdict_table
 from judgekit.release.needs import judged_parts
-from judgekit.release.runs import runs_in
+from judgekit.release.runs import RunHeaders, runs_in
 
 
 def grade(judge: Judge, items: Any, *, max_cost: float | None = None, columns: dict[str, str] | None = None) -> Any:
@@ -41,7 +40,7 @@ def grade(judge: Judge, items: Any, *, max_cost: float | None = None, columns: d
 def _grade_partition(
     judge: Judge, threads: int, dollars_a_row: float | None, columns: dict[str, str], frame: pd.DataFrame
 ) -> pd.DataFrame:
-    items = _items(judge, frame, Headers(columns)) if len(frame) else []
+    items = _items(judge, frame, RunHeaders(columns)) if len(frame) else []
     own = judge.limited(None if dollars_a_row is None else dollars_a_row * len(frame), threads)
     graded, stopped = own.grade_until_stopped(items)
     if stopped and not isinstance(stopped, CapReached):
@@ -49,7 +48,7 @@ def _grade_partition(
     return verdict_table(judge, items, graded)
 
 
-def _items(judge: Judge, frame: pd.DataFrame, headers: Headers) -> list[Item]:
+def _items(judge: Judge, frame: pd.DataFrame, headers: RunHeaders) -> list[Item]:
     """Return a partition's items and their claims, read as `eval` and `monitor` read them."""
     table = read_table(frame, "items", headers.scorer("items"))
     if "id" not in headers.match(table, "items"):

@@ -7,21 +7,19 @@ from pathlib import Path
 from typing import Any, cast, overload
 
 from judgekit.core.arguments import Names, PathName, several
-from judgekit.core.errors import InputError, JudgekitError, quoted
+from judgekit.core.errors import InputError, JudgekitError
 from judgekit.core.item import Item
 from judgekit.core.remedies import FrontEnd, Option, in_python
 from judgekit.formats.config.project import DATABASE
 from judgekit.formats.config.reader import validated
-from judgekit.formats.reading.headers import Headers
 from judgekit.formats.reading.redaction import Redactor
-from judgekit.judging.costs import Budget
 from judgekit.release import followup, report, solutions
 from judgekit.release.cases import CaseSource, InjectedFault, read_cases
 from judgekit.release.followup import Promoted
-from judgekit.release.grading import Graders
+from judgekit.release.grading import Graders, budget_of
 from judgekit.release.result import ReleaseReport
 from judgekit.release.rules import read_release
-from judgekit.release.runs import RUNS_FILE, RunSource, read_runs
+from judgekit.release.runs import RUNS_FILE, RunHeaders, RunSource, read_runs
 from judgekit.release.simulator import USER, Simulator
 from judgekit.release.trials import Trials
 from judgekit.report.progress import shown_progress
@@ -99,15 +97,13 @@ def evaluate(
         raise InputError(
             t"{Option(given, '')} is for running an agent.", t"Leave it out, or give {Option('agent', '')}."
         )
-    if max_cost is not None and not (isinstance(max_cost, int | float) and max_cost >= 0):
-        raise InputError(t"{Option('max_cost', '')} takes an amount in dollars, not {quoted(max_cost)}.")
+    budget = budget_of(max_cost)
     folder, runs_path, baselines = _path(out), _path(runs), _baselines(baseline)
     baseline_paths = tuple(filter(None, map(_path, baselines)))
     if folder:
         report.insist_on_room(folder, runs_path, baseline_paths)
-    suite, headers, notes = None if cases is None else read_cases(cases), Headers(columns or {}), list[str]()
+    suite, headers, notes = None if cases is None else read_cases(cases), RunHeaders(columns or {}), list[str]()
     settings, home = read_release(release)
-    budget = Budget(max_cost)
     graders = Graders(settings, home, (suite or {}).values(), budget)
     old = []
     for number, source in enumerate(baselines):
@@ -128,6 +124,7 @@ def evaluate(
             graders.unavailable[USER] = t"The {USER} stopped. {stopped.cause} {stopped.remedy}"
             graders.interrupted = True
     new = read_runs(solutions.as_runs(suite or {}, notes) if runs is None else runs, suite, headers, notes)
+    headers.check_all_used()
     for solution in new if check_solutions else ():
         solution.events_recorded = True
     found = ReleaseReport.of(graders, new, old, suite, front_end, of_solutions=check_solutions)

@@ -15,7 +15,7 @@ from judgekit.certificates.files import read_certificate
 from judgekit.core.digest import digest
 from judgekit.core.errors import CouldNotFinish, InputError, NotCertified, described, listed, quoted, suggestion
 from judgekit.core.item import Item
-from judgekit.core.remedies import Command, Text
+from judgekit.core.remedies import Command, Option, Text
 from judgekit.core.rubric import Dimension
 from judgekit.judging.costs import Budget
 from judgekit.judging.template import OPTIONAL
@@ -206,6 +206,13 @@ class Graders:
         result.credit = credit(result.findings, result.run.case.rubric, self.groups) if result.run.case else None
 
 
+def budget_of(max_cost: float | None) -> Budget:
+    """Return the budget that the judges share, or refuse a cap that is no amount."""
+    if max_cost is not None and not (isinstance(max_cost, int | float) and max_cost >= 0):
+        raise InputError(t"{Option('max_cost', '')} takes an amount in dollars, not {quoted(max_cost)}.")
+    return Budget(max_cost)
+
+
 def _why_refused(refusal: NotCertified, path: Path) -> Text:
     """Return why a judge did not load. Provisional dimensions are admitted by a setting here, not by an argument."""
     if refusal.reason in Status:
@@ -242,6 +249,8 @@ def _by_function(name: str, function: Callable[[Run], Any], run: Run) -> Iterato
     try:
         returned = function(run)
     except Exception as error:
+        if error is run.no_output:
+            raise
         yield Finding(name, UNKNOWN, f"the grader raised {described(error)}")
         return
     answer = returned if isinstance(returned, Mapping) else {"passed": returned}

@@ -17,7 +17,7 @@ from judgekit.release.failures import Failure
 from judgekit.release.grading import Result
 from judgekit.release.page import to_html
 from judgekit.release.ruling import BLOCKED, PASSES, UNDECIDED
-from judgekit.release.runs import RESULTS_FILE, RUNS_FILE
+from judgekit.release.runs import RESULTS_FILE, RUNS_FILE, Run
 from judgekit.release.tables import metric_tables, particulars, rules_table, ungraded_table
 from judgekit.report.content import ReportTable
 from judgekit.report.junit import Test, to_junit
@@ -78,17 +78,16 @@ def save(found: Evaluation, folder: Path, *, with_runs: bool) -> Path:
     return folder / "report.html"
 
 
+def run_record(run: Run, failure: str) -> dict[str, Any]:
+    """Return what `review` and `promote` need of a line of failures.jsonl."""
+    case = run.case and run.case.model_dump(mode="json", exclude_defaults=True)
+    return {"run": run.item.row(), "case": case, "failure": failure}
+
+
 def failure_record(failure: Failure) -> dict[str, Any]:
     """Return a failed run's line of failures.jsonl."""
-    run, (step, _) = failure.result.run, failure.first_wrong_step
-    return {
-        "run": run.item.row(),
-        "case": run.case and run.case.model_dump(mode="json", exclude_defaults=True),
-        "failure": failure.title,
-        "first_wrong_step": step or None,
-        "stage": failure.stage,
-        "modes": failure.modes,
-    }
+    located = {"first_wrong_step": failure.first_wrong_step[0] or None, "stage": failure.stage, "modes": failure.modes}
+    return run_record(failure.result.run, failure.title) | located
 
 
 def to_markdown(found: Evaluation) -> str:

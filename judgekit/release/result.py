@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from html import escape
 from io import StringIO
 from os import PathLike
 from pathlib import Path
@@ -13,6 +12,7 @@ from rich.console import Console
 
 from judgekit.release import page, report
 from judgekit.release.evaluation import Evaluation
+from judgekit.report.html import framed
 
 
 @dataclass(repr=False)
@@ -58,6 +58,4 @@ class ReleaseReport(Evaluation):
         return text.getvalue()
 
     def _repr_html_(self) -> str:
-        """Return the page for a notebook, in a frame so that neither page's styles reach the other."""
-        style = "width: 100%; height: 720px; border: 0; resize: vertical; overflow: auto"
-        return f'<iframe title="Release report" sandbox style="{style}" srcdoc="{escape(self.to_html())}"></iframe>'
+        return framed(self.to_html(), "Release report")

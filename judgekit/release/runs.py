@@ -52,7 +52,26 @@ _SPELLINGS = {
     "stop_reason": ["stopreason", "finishreason"],
     "case_id": ["caseid", "case"],
     "version": ["agentversion", "version"],
+    "category": ["category"],
+    "trial": ["trial"],
+    "timestamp": ["timestamp", "starttime", "startedat", "createdat", "datetime", "date", "time", "ts"],
 }
+
+
+class RunHeaders(Headers):
+    """The user's own names for the columns of runs: an item's fields, and facts such as `cost` and `category`."""
+
+    def __init__(self, columns: Mapping[str, str]) -> None:
+        super().__init__({name: column for name, column in columns.items() if name not in _SPELLINGS})
+        self.named = dict(columns)
+        self.facts = {name: [name_key(column)] for name, column in columns.items() if name in _SPELLINGS}
+        self.unseen = dict(self.facts)
+
+    def check_all_used(self) -> None:
+        """Refuse a column that was named for a fact, and that no run had."""
+        for name in self.unseen:
+            given = Option("columns", self.named[name], name)
+            raise InputError(t"{given}: no run has a column {quoted(self.named[name])}.")
 
 
 @dataclass
@@ -82,6 +101,10 @@ class Run:
     """Its simulated user had more to say at `max_turns`, which may be the fault of either."""
     version: str = ""
     """The agent's version, if the run records one."""
+    own_category: str = ""
+    timestamp: str = ""
+    """When it began, as it was written."""
+    no_output: InputError | None = field(default=None, repr=False)
     source: str = ""
     """The file or folder that it was read from."""
     evaluation: int = 0
@@ -106,8 +129,14 @@ class Run:
 
     @property
     def answer(self) -> str:
-        """The output, else the last thing that the agent wrote."""
-        return self.item.answer or ""
+        """The output, else the last thing that the agent wrote.
+
+        Raises:
+            InputError: Its table has no column for either. An empty answer would pass a check for banned words.
+        """
+        if self.no_output:
+            raise self.no_output
+        return self.item.output or next((turn.text for turn in reversed(self.turns) if turn.speaker == "assistant"), "")
 
     @property
     def steps(self) -> int:
@@ -115,7 +144,7 @@ class Run:
 
     @property
     def category(self) -> str:
-        return self.case.category if self.case else next(iter(self.item.tags), "")
+        return self.case.category if self.case else self.own_category or next(iter(self.item.tags), "")
 
     @property
     def suite(self) -> str:
@@ -132,7 +161,12 @@ RunSource = str | PathLike[str] | pd.DataFrame | Iterable[Mapping[str, Any] | It
 
 
 def read_runs(
-    source: RunSource, cases: Mapping[str, Case] | None, headers: Headers, notes: list[str], *, baseline: bool = False
+    source: RunSource,
+    cases: Mapping[str, Case] | None,
+    headers: RunHeaders,
+    notes: list[str],
+    *,
+    baseline: bool = False,
 ) -> list[Run]:
     """Return the runs in a file, a folder, a list or a DataFrame, each with its case.
 
@@ -161,11 +195,11 @@ def read_runs(
     return runs
 
 
-def tables_in(source: RunSource, title: str, headers: Headers, notes: list[str]) -> Iterator[Table]:
+def tables_in(source: RunSource, title: str, headers: RunHeaders, notes: list[str]) -> Iterator[Table]:
     """Yield a table of runs for each file, or one for what was given in memory."""
     parts: Sequence[RunSource] = files_of(Path(source)) if isinstance(source, str | PathLike) else [source]
     for part in parts:
-        found = Findings(wanted={*headers.own.values()})
+        found = Findings(wanted={*headers.named.values()})
         if isinstance(part, str | PathLike | pd.DataFrame):
             table = read_table(part, "runs", headers.scorer("items"), found)
         elif isinstance(part, Mapping) or not (rows := [row.row() if isinstance(row, Item) else row for row in part]):
@@ -179,21 +213,26 @@ def tables_in(source: RunSource, title: str, headers: Headers, notes: list[str])
 
 def files_of(path: Path) -> list[str]:
     """Return the files of runs that a path stands for. In an evaluation's folder, that is its runs.jsonl."""
-    if (path / RUNS_FILE).exists():
-        return [str(path / RUNS_FILE)]
-    if (path / RESULTS_FILE).exists():
+    if not (path / RESULTS_FILE).exists():
+        return files_in(str(path))
+    if not (path / RUNS_FILE).exists():
         raise InputError(f"{path} has no {RUNS_FILE}, as its runs came from a file.", "Name that file itself.")
-    return files_in(str(path))
+    return [str(path / RUNS_FILE)]
 
 
-def runs_in(table: Table, cases: Mapping[str, Case] | None, headers: Headers) -> Iterator[Run]:
+def runs_in(table: Table, cases: Mapping[str, Case] | None, headers: RunHeaders) -> Iterator[Run]:
     """Yield the table's runs. A trace seldom names its case, so a run that names none is of the one with its input."""
-    columns = headers.match(table, "items", taken=[name for name in table.header if name_key(name) == "caseid"])
-    if not columns.keys() & {"output", "messages", "output_a", "state"} and (
-        prose := prose_columns(table.without([*columns.values()]))
-    ):
-        way_out = t"If it is in {listed(prose)}, add: {Option('columns', 'NAME', key='output')}"
-        raise InputError(f"{table.source}: no column is named as the output.", way_out)
+    table, spellings = headers.combined(table), _SPELLINGS | headers.facts
+    of_facts = {"caseid", *spellings["timestamp"]}.union(*headers.facts.values())
+    taken = [name for name in table.header if name_key(name) in of_facts]
+    columns = headers.match(table, "items", taken=taken)
+    no_output, others = None, table.without([*columns.values(), *taken])
+    if not columns.keys() & {"output", "messages", "output_a", "state"}:
+        prose = prose_columns(others)
+        way_out = t"If it is in {listed(prose or others.header)}, add: {Option('columns', 'NAME', key='output')}"
+        no_output = InputError(f"{table.source}: no column is named as the output.", way_out if others.header else "")
+        if prose:
+            raise no_output
     ids = objects(
         own or f"{table.unit} {at}" for own, at in zip(table.text(columns.get("id")), table.numbers, strict=True)
     )
@@ -203,10 +242,13 @@ def runs_in(table: Table, cases: Mapping[str, Case] | None, headers: Headers) ->
         by_input[key] = None if key in by_input else case
     for item in once_each(table, read_items(table, columns, ids, keep_extra=True)):
         try:
-            run = as_run(item, cases)
+            run = as_run(item, cases, spellings)
         except ValueError as error:
             raise InputError(f"{table.source}, run {quoted(item.id)}: {error}") from None
-        if not run.case and not run.names_its_case and (asked := by_input.get(folded(item.asked or ""))):
+        if headers.unseen:
+            headers.unseen = {name: keys for name, keys in headers.unseen.items() if keys[0] not in facts_of(item)}
+        run.no_output = no_output
+        if by_input and not run.case and not run.names_its_case and (asked := by_input.get(folded(item.asked or ""))):
             run.case, run.case_id = asked, asked.id
         yield run
 
@@ -222,20 +264,24 @@ def facts_of(item: Item) -> dict[str, Any]:
     return {name_key(str(name)): value for name, value in written.items() if not is_blank(value)}
 
 
-def as_run(item: Item, cases: Mapping[str, Case] | None) -> Run:
+def as_run(item: Item, cases: Mapping[str, Case] | None, spellings: Mapping[str, list[str]] = _SPELLINGS) -> Run:
     """Return the item as a run. Its cost, steps and other facts are columns of their own, or in `metadata`."""
     facts = facts_of(item)
 
     def fact(name: str) -> str:
-        return next((cell_text(facts[key]) for key in _SPELLINGS.get(name, [name]) if key in facts), "")
+        for key in spellings.get(name, (name,)) if facts else ():
+            if key in facts:
+                return cell_text(facts[key])
+        return ""
 
     def amount(name: str) -> float | None:
-        found = number(folded(fact(name)).removeprefix("$"))
-        if fact(name) and (found is None or found < 0):
-            raise ValueError(f"{name} should be a number, not {quoted(fact(name))}.")
+        if not (written := fact(name)):
+            return None
+        if (found := number(folded(written).removeprefix("$"))) is None or found < 0:
+            raise ValueError(f"{name} should be a number, not {quoted(written)}.")
         return found
 
-    steps = None if isinstance(facts.get("steps"), list) else amount("steps")
+    steps = None if isinstance(facts.get(spellings["steps"][0]), list) else amount("steps")
     case_id = fact("case_id") or (item.id if item.id in (cases or ()) else item.group or item.id)
     return Run(
         item=item,
@@ -250,6 +296,8 @@ def as_run(item: Item, cases: Mapping[str, Case] | None) -> Run:
         misses=int(amount("misses") or 0),
         config=[item.system, facts.get("config")],
         version=fact("version"),
+        own_category=fact("category"),
+        timestamp=fact("timestamp"),
         events_recorded=any(map(is_event, item.messages or ())),
         too_easy=tuple(map(str, easy)) if isinstance(easy := facts.get("tooeasy"), list) else (),
         user_left_early=facts.get("userleftearly") is True,

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from enum import Enum
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -13,10 +14,13 @@ from judgekit.calibration.results import Results
 from judgekit.core.rendering import Section
 
 _FIGURES = ("agreement", "kappa", "weighted_kappa", "alpha", "raw_agreement", "order_consistency")
+_PLAIN = {str, int, float, bool, type(None)}
 
 
 def plain(value: Any) -> Any:
     """Return results as JSON data. An undefined metric becomes null, with its reason under `undefined` beside it."""
+    if type(value) in _PLAIN:
+        return value
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, BaseModel):
@@ -26,7 +30,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, Section):
         return value._asdict()
     if is_dataclass(value):
-        members = {field.name: getattr(value, field.name) for field in fields(value) if field.repr}
+        members = {name: getattr(value, name) for name in _shown(type(value))}
         reasons = {name: member.reason for name, member in members.items() if isinstance(member, Undefined)}
         return plain(members) | ({"undefined": reasons} if reasons else {})
     if isinstance(value, dict):
@@ -34,6 +38,11 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [plain(member) for member in value]
     return value
+
+
+@cache
+def _shown(kind: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(kind) if field.repr)
 
 
 def rows_of(results: Results) -> Iterator[dict[str, Any]]:

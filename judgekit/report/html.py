@@ -1,5 +1,6 @@
 """What the HTML reports share. Each is one file that loads nothing, and runs no script but its own."""
 
+import html
 import json
 import re
 from base64 import b64encode
@@ -43,6 +44,12 @@ def sentence(text: Text) -> Markup:
         else step.format(json.dumps([type(part).__name__, *part]), in_terminal(part))
         for part in parts_of(text)
     )
+
+
+def framed(page: str, title: str, allow: str = "") -> str:
+    """Return a page in a frame for a notebook, so that neither one's styles reach the other. `allow` is its sandbox."""
+    style = "width: 100%; height: 720px; border: 0; resize: vertical; overflow: auto"
+    return f'<iframe title="{title}" sandbox="{allow}" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
 
 
 ENVIRONMENT = Environment(

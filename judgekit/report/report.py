@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from judgekit.calibration.ranking import recommended
 from judgekit.calibration.results import Results
 from judgekit.core.drafts import write_text
 from judgekit.report.data import plain, rows_of
+from judgekit.report.html import framed
 from judgekit.report.markdown import to_markdown
 from judgekit.report.page import to_html
 from judgekit.report.steps import next_step
@@ -54,7 +54,6 @@ class Report(Results):
 
     def to_dataframe(self) -> pd.DataFrame:
         """Return a row for each judge and dimension. An undefined metric is missing."""
-
         return pd.DataFrame(rows_of(self))
 
     def save(self, folder: str | PathLike[str]) -> Path:
@@ -68,7 +67,4 @@ class Report(Results):
         return to_text(self)
 
     def _repr_html_(self) -> str:
-        """Return the page in a frame, so that its styles and a notebook's do not reach each other."""
-        style = "width: 100%; height: 720px; border: 0; resize: vertical; overflow: auto"
-        frame = f'title="Calibration report" sandbox="allow-scripts allow-downloads" style="{style}"'
-        return f'<iframe {frame} srcdoc="{escape(self.to_html())}"></iframe>'
+        return framed(self.to_html(), "Calibration report", "allow-scripts allow-downloads")

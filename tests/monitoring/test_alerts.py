@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
-from benchmarks.monitoring import alerts_on, traffic
+from benchmarks.monitoring import alerts_on, traffic, watching
 from judgekit.agreement.change import Series
-from judgekit.release.monitoring.alerts import Watcher
 
 
 def simulated(**how):
@@ -23,7 +22,7 @@ def test_a_steady_agent_raises_no_alert(how):
 def test_harder_requests_are_reported_and_are_no_alert():
     frame = simulated(mix=True, onset=10)
     assert frame["success"][frame["window"] >= 10].mean() < frame["success"][frame["window"] < 10].mean() - 0.08
-    watcher = Watcher(frame, list(map(str, range(20))), drifts=True)
+    watcher = watching(frame)
     assert watcher.alerts() == []
     assert [(each.metric, each.since) for each in watcher.changes_of_mix()] == [
         ("share of search", "10"),
@@ -59,6 +58,25 @@ def test_an_alert_ends_with_the_fault_and_comes_again_with_it():
     frame = simulated(days=30)
     frame.loc[(frame["category"] == "refunds") & frame["window"].isin([8, 9, 10, 29]), "success"] = 0
     assert said(frame) == {("success", "refunds", "11"), ("success", "refunds", None)}
+
+
+def test_earlier_outages_neither_hide_a_decline_nor_lower_its_standard():
+    frame = simulated(days=30, onset=27, fall=0.25)
+    frame.loc[frame["window"].isin([5, 12, 20]), "success"] = 0
+    [alert] = (each for each in alerts_on(frame) if each.metric == "success" and not each.recovered)
+    assert (alert.category, alert.since, alert.before) == ("refunds", "27", pytest.approx(0.9, abs=0.02))
+
+
+def test_an_agent_that_is_down_every_other_day_is_not_steady():
+    frame = simulated()
+    frame.loc[frame["window"] % 2 == 1, "success"] = 0
+    watcher = watching(frame)
+    assert "success" in {each.metric for each in watcher.suspicions()}
+
+
+def test_an_alert_is_dated_from_the_day_that_the_fall_began():
+    frame = traffic(np.random.default_rng(0), days=14, onset=11, fall=0.2)
+    assert [(each.since, each.seen) for each in alerts_on(frame)] == [("11", "12")]
 
 
 def test_a_slow_slide_is_caught():

@@ -59,18 +59,40 @@ def test_times_are_read_as_they_are_written_and_overlapping_logs_count_once(shop
         lambda time: str(int(time * 1e9)),
         lambda time: pd.Timestamp(time, unit="s", tz="Asia/Tokyo").isoformat(),
         lambda time: pd.Timestamp(time, unit="s"),
+        lambda time: f"{pd.Timestamp(time, unit='s'):%Y%m%d%H%M%S}",
+        lambda time: f"{pd.Timestamp(time, unit='s'):%a, %d %b %Y %H:%M:%S GMT}",
     ):
         frame = pd.DataFrame(runs)
         frame["Sent"] = frame.pop("timestamp").map(spelt)
         assert judgekit.monitor(frame, release=RULES, columns={"timestamp": "Sent"}).to_dict()["windows"] == expected
-    Path("logs").mkdir()
-    shop.jsonl(runs[20:], "logs/a.jsonl"), shop.jsonl(runs[:40], "logs/b.jsonl")
+    Path("logs/2027/01").mkdir(parents=True)
+    shop.jsonl(runs[50:], "logs/2027/01/a.jsonl"), shop.jsonl(runs[20:50], "logs/b.jsonl")
+    shop.jsonl(runs[:40], "logs/runs.jsonl")
     code, found = monitored(shop, "--runs", "logs")
     assert (code, [each["runs"] for each in found["windows"]]) == (0, [30, 30])
-    assert [each["runs"] for each in monitored(shop, "--runs", "logs", "--every", "evaluation")[1]["windows"]] == [
-        40,
-        40,
-    ]
+    by_file = monitored(shop, "--runs", "logs", "--every", "evaluation")[1]["windows"]
+    assert sorted(each["runs"] for each in by_file) == [10, 30, 40]
+
+
+def test_a_category_is_read_beside_tags_from_metadata_and_under_its_own_name():
+    runs = pd.DataFrame(logged(days=2, a_day=30))
+    expected, bare = judgekit.monitor(runs, release=RULES).to_dict(), runs.drop(columns="category")
+    assert len(expected["windows"][0]["by_category"]) == 5
+    for frame, columns in (
+        (runs.assign(tags="production"), {}),
+        (bare.assign(metadata=[{"category": each} for each in runs["category"]]), {}),
+        (runs.rename(columns={"category": "Intent", "cost": "Spend"}), {"category": "Intent", "cost": "Spend"}),
+    ):
+        assert judgekit.monitor(frame, release=RULES, columns=columns).to_dict() == expected
+    with pytest.raises(judgekit.InputError, match='no run has a column "Intnet"'):
+        judgekit.monitor(runs, release=RULES, columns={"category": "Intnet"})
+
+
+@pytest.mark.parametrize("command", [judgekit.monitor, judgekit.evaluate])
+def test_answers_in_an_unknown_column_are_not_graded_as_empty(command):
+    runs = [{"id": n, "timestamp": START + 86400 * (n % 2), "Bot said": "damn"} for n in range(60)]
+    with pytest.raises(judgekit.InputError, match="If it is in Bot said"):
+        command(runs=runs, release={"graders": {"polite": lambda run: "damn" not in run.answer}})
 
 
 @pytest.mark.parametrize(
@@ -92,6 +114,10 @@ def test_it_is_not_called_steady_on_too_little():
     assert status(logged(days=1)) == status(logged(days=3, a_day=5)) == status(logged(days=2), {}) == "undecided"
     assert status(logged(days=2, a_day=30), {"graders": {"done": failing_on_the_last_day}}) == "undecided"
     assert status(logged(days=2), RULES | {"certificates": "missing.json"}) == "undecided"
+    assert status([run | {"category": str(run["timestamp"])} for run in logged(days=2)]) == "undecided"
+    assert status(logged(days=2), {"graders": {"never": lambda _: False}}) == "undecided"
+    halved = {"graders": {"done": lambda run: run.extra["timestamp"] < START + 86400 or int(run.id[1:]) % 2 > 0}}
+    assert status(logged(days=2, a_day=20), halved) == "undecided"
 
 
 def test_the_judge_grades_a_sample_under_the_cap_and_no_run_twice(shop, server):

@@ -9,16 +9,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from judgekit.agreement.change import Series, Span
+from judgekit.agreement.change import Series
 from judgekit.agreement.estimate import Bools, Floats, Ints, ratio
-from judgekit.release.monitoring.changes import Change, rises
+from judgekit.release.monitoring.changes import Change, ChangeTest, Size
 from judgekit.release.monitoring.rows import column, dimensions_in
 from judgekit.release.monitoring.windows import main_categories
 from judgekit.release.wording import amount, percent
 
-# On enough runs any change is significant. An alert also takes a rate that is up by 2 points or by half, or steps or
-# cost by a tenth; and a change of mix, 5 points.
-_POINTS, _TIMES, _AMOUNT_TIMES, _MIX_POINTS = 0.02, 1.5, 1.1, 0.05
+# The least rise that is worth speaking of, and one that is never taken for the usual wobble.
+_OF_A_RATE = Size(by=0.02, times=1.5), Size(by=0.2)
+_OF_AN_AMOUNT = Size(times=1.1), Size(times=2)
+_OF_A_MIX = Size(by=0.05), Size()
 
 _MOST_TOOLS = 12
 _MOST_CELLS = 2_000_000
@@ -43,8 +44,8 @@ class Shift:
     category: str | None
     """None for all the runs together."""
     since: str
-    seen: str
-    """The window at which it became clear."""
+    seen: str | None
+    """The window at which it became clear. None if it is only suspected."""
     recovered: str | None
     """The first window that is back to normal, or None while it lasts."""
     before: float
@@ -62,7 +63,7 @@ class Watcher:
     """
 
     def __init__(self, frame: pd.DataFrame, names: Sequence[str], *, drifts: bool) -> None:
-        self._frame, self._names, self._drifts = frame, names, drifts
+        self.frame, self.names, self._drifts = frame, names, drifts
         self._window = frame["window"].to_numpy(np.int64)
         self._category, categories = pd.factorize(frame["category"])
         self._categories = {name: categories.get_loc(name) for name in main_categories(frame)}
@@ -73,7 +74,7 @@ class Watcher:
         """Those that the runs have some value of."""
 
         def cells(name: str) -> Floats:
-            return self._frame[name].to_numpy(float)
+            return self.frame[name].to_numpy(float)
 
         def judged(name: str) -> Metric:
             failed, passed = cells(column(name, "failed")), cells(column(name, "passed"))
@@ -82,13 +83,13 @@ class Watcher:
             return Metric(name, f"The mean score on {name}", 1 - cells(column(name, "score")), good=True)
 
         failure = 1 - cells("success")
-        after_a_fault = np.where(self._frame["failed_call"], failure, np.nan)
+        after_a_fault = np.where(self.frame["failed_call"], failure, np.nan)
         every = [
             Metric("success", "Success", failure, good=True),
-            *map(judged, dimensions_in(self._frame)),
+            *map(judged, dimensions_in(self.frame)),
             Metric("ungraded", "The share of runs that could not be graded", cells("ungraded")),
-            Metric("steps", "The mean of steps", cells("steps"), is_amount=True),
-            Metric("cost", "The mean cost", cells("cost"), is_amount=True),
+            Metric("steps", "The number of steps in a run", cells("steps"), is_amount=True),
+            Metric("cost", "The cost of a run", cells("cost"), is_amount=True),
             Metric("refusal_rate", "The share of refusals", cells("refused")),
             Metric("escalation_rate", "The share of escalations", cells("escalated")),
             Metric("recovery", "Recovery after a failed call", after_a_fault, good=True),
@@ -96,19 +97,30 @@ class Watcher:
         return [each for each in every if not np.isnan(each.value).all()]
 
     def alerts(self) -> list[Shift]:
-        """Return each worsening. One of all the runs is left out where it is only that of some category."""
+        """Return each significant worsening, those that last first."""
+        return sorted((each for each in self._worsenings if each.seen), key=lambda each: each.recovered is not None)
+
+    def suspicions(self) -> list[Shift]:
+        """Return what looks worse in the latest windows, on too little evidence for an alert."""
+        return [each for each in self._worsenings if not each.seen]
+
+    @cached_property
+    def _worsenings(self) -> list[Shift]:
+        """One of all the runs is left out where it is only that of some category."""
         varied = [each for each in self.metrics if np.nanmin(each.value) < np.nanmax(each.value)]
         tests = len(varied) * (len(self._categories) + 1)
         found: list[Shift] = []
         for metric in varied:
             own = [each for name in self._categories for each in self._shifts(metric, name, tests)]
-            explained = {window for each in own for window in each.windows}
-            found += [each for each in self._shifts(metric, None, tests) if each.windows[-1] not in explained] + own
-        return sorted(found, key=lambda each: each.recovered is not None)
+            for whole in self._shifts(metric, None, tests):
+                as_sure = (each for each in own if each.seen or not whole.seen)
+                found += [whole] * all(whole.windows[-1] not in each.windows for each in as_sure)
+            found += own
+        return found
 
     def changes_of_mix(self) -> list[Shift]:
         """Return each category whose share of the requests rose, and each tool that is called more or less."""
-        sets, kinds = pd.factorize(self._frame["tools"])
+        sets, kinds = pd.factorize(self.frame["tools"])
         calls = Counter[str]()
         for names, count in zip(kinds, np.bincount(sets).tolist(), strict=True):
             calls.update(dict.fromkeys(names.splitlines(), count))
@@ -122,20 +134,27 @@ class Watcher:
             for good, value in ((False, used), (True, 1 - used)):
                 metric = Metric(f"use of {name}", f"The share of runs that call {name}", value, good=good)
                 found += self._shifts(metric, None, tests, mix=True)
-        return found
+        return [each for each in found if each.seen]
 
     def compared(self, metric: Metric) -> float:
         """Return how many runs the latest window's best comparison has on its smaller side."""
-        series, end = self._series(metric.value, ~np.isnan(metric.value)), len(self._names)
+        series, end = self._series(metric.value, ~np.isnan(metric.value)), len(self.names)
         first = np.arange(max(end - 7, 0), end)
-        sides = np.minimum(series.size((np.maximum(first - 28, 0), first)), series.size((first, end)))
+        before, after = (np.maximum(first - 28, 0), first), (first, end)
+        sides = np.minimum(series.size(before, after), series.size(after, before))
         return float(sides.max() * (series.size((end - 1, end)) > 0))
+
+    def share_unlike(self) -> float:
+        """Return the share of the latest window that has no runs of its kind in the 28 before, to be compared with."""
+        series, last = self._series(self._weight, self._among(None)), len(self.names) - 1
+        latest = last, last + 1
+        return float(1 - series.size(latest, (max(last - 28, 0), last)) / series.size(latest))
 
     def worst(self, alert: Shift, count: int) -> pd.DataFrame:
         """Return the rows of the runs behind an alert, the worst and newest first. None is of the holdout."""
         value = next(each.value for each in self.metrics if each.name == alert.metric)
-        keep = self._among(alert.category) & (value > 0) & np.isin(self._window, alert.windows) & ~self._frame["hidden"]
-        rows: pd.DataFrame = self._frame[keep]
+        keep = self._among(alert.category) & (value > 0) & np.isin(self._window, alert.windows) & ~self.frame["hidden"]
+        rows: pd.DataFrame = self.frame[keep]
         return rows.assign(value=value[keep]).nlargest(count, ["value", "time"])
 
     def _among(self, category: str | None) -> Bools:
@@ -143,35 +162,25 @@ class Watcher:
 
     def _series(self, value: Floats, keep: Bools, *, strata: bool = True) -> Series:
         stratum = self._stratum[keep] * strata
-        return Series(self._window[keep], stratum, value[keep], self._weight[keep], len(self._names))
+        return Series(self._window[keep], stratum, value[keep], self._weight[keep], len(self.names))
 
     def _shifts(
         self, metric: Metric, category: str | None, tests: int, *, mix: bool = False, strata: bool = True
     ) -> Iterator[Shift]:
-        keep = self._among(category) & ~np.isnan(metric.value)
-        plain = self._series(metric.value, keep, strata=strata)
-        # The root keeps one runaway run from hiding a rise in all the others.
-        tested = self._series(np.sqrt(metric.value), keep) if metric.is_amount else plain
+        series = self._series(metric.value, self._among(category) & ~np.isnan(metric.value), strata=strata)
+        sizes = _OF_A_MIX if mix else _OF_AN_AMOUNT if metric.is_amount else _OF_A_RATE
+        for change in ChangeTest(tests, *sizes, drifts=self._drifts, skewed=metric.is_amount).rises(series):
+            yield self._worded(metric, category, change)
 
-        def matters(before: Span, after: Span) -> bool:
-            old, new = plain.means(before, after)
-            if mix or metric.is_amount:
-                return bool(new - old >= _MIX_POINTS if mix else new >= _AMOUNT_TIMES * old)
-            return bool(new - old >= _POINTS or new >= _TIMES * old)
-
-        for change in rises(tested, tests, tested.noise if self._drifts else 1, matters):
-            yield self._worded(metric, category, change, plain)
-
-    def _worded(self, metric: Metric, category: str | None, change: Change, plain: Series) -> Shift:
-        end = len(self._names) if change.ended is None else change.ended
-        means = (float(each) for each in plain.means(change.before, (change.since, end)))
+    def _worded(self, metric: Metric, category: str | None, change: Change) -> Shift:
+        end, means = change.ended or len(self.names), (change.before, change.after)
         before, after = (1 - each if metric.good else each for each in means)
         old, new = (amount(metric.name, each) if metric.is_amount else percent(each) for each in (before, after))
-        since, recovered = self._names[change.since], None if change.ended is None else self._names[change.ended]
+        since, recovered = self.names[change.since], None if change.ended is None else self.names[change.ended]
         summary = f"{metric.title} {'fell' if metric.good else 'rose'} from {old} to {new}"
         summary += f" in {category}" * (category is not None)
         summary += f", since {since}." if recovered is None else f", from {since}. It was back by {recovered}."
-        seen = self._names[change.seen]
+        seen = None if change.seen is None else self.names[change.seen]
         return Shift(metric.name, category, since, seen, recovered, before, after, summary, range(change.since, end))
 
 

@@ -1,5 +1,6 @@
 """Laying out a metric over the windows, for the page to draw."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from judgekit.agreement.estimate import Estimate, Figure
 from judgekit.release.monitoring.alerts import Shift
 from judgekit.release.monitoring.windows import Figures, Window
-from judgekit.release.wording import amount, percent
+from judgekit.release.wording import amount, percent, stated
 
 _MOST_TOOLS = 6
 
@@ -30,16 +31,22 @@ class Chart(NamedTuple):
     readings: list[tuple[float, float, str]]
     """Where each window starts, its width, and its figures in words."""
 
+    @property
+    def alerted(self) -> bool:
+        """Whether it shows an alert that lasts."""
+        return any(tone == "fail" for *_, tone in self.marks)
+
 
 def charts_of(windows: Sequence[Window], shifts: Sequence[Shift], category: str | None) -> list[Chart]:
     """Return the charts of all the runs, or of one category. One with nothing to show is left out."""
     own = [each if category is None else each.by_category.get(category) for each in windows]
     present, names = [each for each in own if each], [each.name for each in windows]
+    always = {"success", *present[0].dimensions, *(each.metric for each in shifts if each.category == category)}
 
     def chart(title: str, metric: str, read: Callable[[Figures], Point | None], unit: str = "") -> Iterator[Chart]:
         points = [read(each) if each else None for each in own]
         marked = [each for each in shifts if each.metric == metric and each.category == category]
-        if any(point and (point[0] or metric == "success") for point in points):
+        if any(point and (point[0] or metric in always) for point in points):
             yield _chart(title, names, points, marked, unit)
 
     def every() -> Iterator[Chart]:
@@ -47,8 +54,10 @@ def charts_of(windows: Sequence[Window], shifts: Sequence[Shift], category: str 
         yield from chart(f"Success{corrected}", "success", _success)
         for name in present[0].dimensions:
             yield from dimension(name)
-        yield from chart("Steps per success", "steps", lambda each: _point(each.steps_per_success), "steps")
-        yield from chart("Cost per success", "cost", lambda each: _point(each.cost_per_success), "cost")
+        yield from chart("Steps of a run", "steps", lambda each: _point(each.steps), "steps")
+        yield from chart("Steps per success", "", lambda each: _point(each.steps_per_success), "steps")
+        yield from chart("Cost of a run", "cost", lambda each: _point(each.cost), "cost")
+        yield from chart("Cost per success", "", lambda each: _point(each.cost_per_success), "cost")
         yield from chart("Refusals", "refusal_rate", lambda each: _point(each.refusal_rate))
         yield from chart("Escalations", "escalation_rate", lambda each: _point(each.escalation_rate))
         yield from chart("Recovery after a failed call", "recovery", lambda each: _point(each.recovery))
@@ -84,9 +93,15 @@ def _success(figures: Figures) -> Point | None:
     return (point[0], *figures.success_corrected) if point and figures.success_corrected else point
 
 
+def _round_above(value: float) -> float:
+    """Return the next round number, for the top of an axis."""
+    power = 10.0 ** math.floor(math.log10(value or 1))
+    return next(step * power for step in (1.5, 2, 3, 4, 5, 6, 8, 10, 15) if step * power > 1.02 * value)
+
+
 def _chart(title: str, names: list[str], points: list[Point | None], shifts: list[Shift], unit: str) -> Chart:
     known, width = [each for point in points if point for each in point], 100 / len(points)
-    top = 1.15 * max(known) if unit else min(max(1.15 * max(known), 0.1), 1)
+    top = _round_above(max(known)) if unit else min(_round_above(max(*known, 0.04)), 1)
     bottom = 0.5 if not unit and min(known) > 0.55 else 0
 
     def written(value: float) -> str:
@@ -108,7 +123,7 @@ def _chart(title: str, names: list[str], points: list[Point | None], shifts: lis
     return Chart(
         title,
         written(points[-1][0]) if points[-1] else "",
-        top=amount(unit, top) if unit else f"{top:.0%}",
+        top=amount(unit, top) if unit else stated(top),
         bottom=amount(unit, bottom) if unit else f"{bottom:.0%}",
         lines=[" ".join(outline(each, 0)) for each in stretches],
         bands=[" ".join(outline(each, 1) + outline(each, 2)[::-1]) for each in stretches],

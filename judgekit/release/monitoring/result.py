@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass, field
 from enum import StrEnum
-from html import escape
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -21,7 +20,7 @@ from judgekit.release.monitoring.windows import Every, Window
 from judgekit.release.report import FAILURES_FILE
 from judgekit.release.wording import interval, percent
 from judgekit.report.data import plain
-from judgekit.report.html import ENVIRONMENT
+from judgekit.report.html import ENVIRONMENT, framed
 
 JSON_FILE, PAGE = "monitor.json", "monitor.html"
 
@@ -67,7 +66,7 @@ class MonitorReport:
         lasting = sum(alert.recovered is None for alert in self.alerts)
         return {
             Status.ALERT: f"Alert: {counted(lasting, 'thing')} got worse",
-            Status.UNDECIDED: "Undecided: there is too little to say",
+            Status.UNDECIDED: "Undecided: it cannot be called steady",
             Status.STEADY: "Steady: nothing is significantly worse",
         }[self.status]
 
@@ -76,7 +75,9 @@ class MonitorReport:
         """A sentence on the runs, and on the latest window."""
         first, last, runs = self.windows[0], self.windows[-1], sum(each.runs for each in self.windows)
         span = f"{first.name} to {last.name}" if first is not last else last.name
-        success = f" Success in the latest is {interval(last.success)}." * (last.success.value is not None)
+        bounds = last.success_corrected and " to ".join(map(percent, last.success_corrected))
+        corrected = f" as judged, and {bounds} corrected for the judge's errors" if bounds else ""
+        success = f" Success in the latest is {interval(last.success)}{corrected}." * (last.success.value is not None)
         return f"{counted(runs, 'run')} in {counted(len(self.windows), self.every)}, {span}.{success}"
 
     @property
@@ -142,7 +143,9 @@ class MonitorReport:
         """Return the page of plots."""
         categories = sorted({name for window in self.windows for name in window.by_category})
         charts = {name: charts_of(self.windows, self.alerts + self.changes, name) for name in (None, *categories)}
-        return ENVIRONMENT.get_template("monitor.html").render(found=self, charts=charts)
+        alerted = [(name, chart) for name, own in charts.items() for chart in own if chart.alerted]
+        template = ENVIRONMENT.get_template("monitor.html")
+        return template.render(found=self, charts=charts, alerted=alerted, counted=counted, percent=percent)
 
     def save(self, folder: PathName) -> Path:
         """Write monitor.html, monitor.json and failures.jsonl, and return the path of the page."""
@@ -160,8 +163,7 @@ class MonitorReport:
         return "\n".join(self.lines())
 
     def _repr_html_(self) -> str:
-        style = "width: 100%; height: 720px; border: 0; resize: vertical; overflow: auto"
-        return f'<iframe title="Monitor" sandbox style="{style}" srcdoc="{escape(self.to_html())}"></iframe>'
+        return framed(self.to_html(), "Monitor")
 
 
 def insist_on_room(folder: Path) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from hashlib import blake2b
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -14,13 +15,9 @@ import pandas as pd
 
 from judgekit.core.answers import number
 from judgekit.core.errors import quoted
-from judgekit.formats.tables.cells import cell_text
 from judgekit.release.checks import FAIL, PASS, UNKNOWN
 from judgekit.release.grading import Graders, Result
 from judgekit.release.metrics import escalated, refused
-from judgekit.release.runs import Run, facts_of
-
-TIME_NAMES = ("timestamp", "starttime", "startedat", "createdat", "datetime", "time", "date", "ts")
 
 VERDICTS = ("failed", "passed", "unknown", "score")
 """Each judged dimension has these columns too, named by `column`."""
@@ -125,23 +122,20 @@ def checksum(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest()) >> 1
 
 
-def time_of(run: Run, own_name: str = "") -> float | None:
-    """Return when a run began, in seconds since 1970, or None if it does not say. `own_name` is the user's column."""
-    facts = facts_of(run.item)
-    return next((moment(facts[name]) for name in ([own_name] if own_name else TIME_NAMES) if name in facts), None)
-
-
-def moment(written: Any) -> float:
-    """Return an ISO 8601 time, or a Unix time in any unit, as seconds since 1970. A time with no zone is UTC.
+def moment(text: str) -> float:
+    """Return a time as seconds since 1970. It is ISO 8601, RFC 2822 or a Unix time in any unit; with no zone, UTC.
 
     Raises:
-        ValueError: It is neither.
+        ValueError: It is none of these.
     """
-    text = written.isoformat() if isinstance(written, datetime) else cell_text(written)
-    if (count := number(text)) is not None and count >= _EARLIEST:
-        return next((count / unit for unit in (1, 1e3, 1e6) if count / unit < _LATEST), min(count / 1e9, _LATEST))
-    with suppress(ValueError):
-        when = datetime.fromisoformat(text.upper().removesuffix(" UTC").replace("/", "-"))
-        if (seconds := (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()) >= _EARLIEST:
-            return min(seconds, _LATEST)
+    count = number(text) or 0
+    for unit in (1, 1e3, 1e6, 1e9):
+        if _EARLIEST <= count / unit < _LATEST:
+            return count / unit
+    iso = f"{text[:8]}T{text[8:]}" if text.isdecimal() and len(text) > 8 else text.upper().removesuffix(" UTC")
+    for read, written in ((datetime.fromisoformat, iso.replace("/", "-")), (parsedate_to_datetime, text)):
+        with suppress(ValueError):
+            when = read(written)
+            if _EARLIEST <= (seconds := (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()) < _LATEST:
+                return seconds
     raise ValueError(f"{quoted(text)} is not a time. Write it as 2027-01-31T14:05:00Z, or in seconds since 1970.")

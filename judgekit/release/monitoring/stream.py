@@ -12,17 +12,16 @@ import judgekit
 from judgekit.core.errors import InputError, quoted
 from judgekit.core.progress import Progress
 from judgekit.core.remedies import Option
-from judgekit.core.rubric import name_key
 from judgekit.formats.logs.findings import Findings
-from judgekit.formats.reading.headers import Headers
 from judgekit.formats.reading.sources import read_parts
 from judgekit.formats.tables.table import Table
 from judgekit.judging.costs import Budget
 from judgekit.release.cases import Case
-from judgekit.release.grading import Graders, Result
-from judgekit.release.monitoring.rows import checksum, frame_of, row_of, time_of, verdicts_of
-from judgekit.release.monitoring.verdicts import Memory, RememberingJudge
-from judgekit.release.runs import Run, RunSource, files_of, runs_in, tables_in
+from judgekit.release.grading import Graders
+from judgekit.release.monitoring.result import JSON_FILE
+from judgekit.release.monitoring.rows import checksum, frame_of, moment, row_of, verdicts_of
+from judgekit.release.monitoring.verdicts import VERDICTS_FOLDER, Memory, RememberingJudge
+from judgekit.release.runs import Run, RunHeaders, RunSource, files_of, runs_in, tables_in
 
 MOST_JUDGED = 50_000
 """One call sends no more runs than this to the judges, since they wait in memory. The next goes on from there."""
@@ -48,9 +47,7 @@ class RunStream:
         self, source: RunSource, cases: Mapping[str, Case] | None, columns: Mapping[str, str], *, timed: bool
     ) -> None:
         self._cases, self._timed, self._has_events = cases, timed, False
-        self._time_column = name_key(columns.get("timestamp", ""))
-        self._headers = Headers({field: name for field, name in columns.items() if field != "timestamp"})
-        self._wanted = set(columns.values())
+        self._headers = RunHeaders(columns)
         self._source = source if isinstance(source, str | PathLike | pd.DataFrame | Mapping) else list(source)
         self.files: list[str] = []
         """The file of each part."""
@@ -68,9 +65,10 @@ class RunStream:
                 for run in runs:
                     run.events_recorded = self._has_events
                 yield [self._placed(run, part, table) for run in runs]
+        self._headers.check_all_used()
 
     def fetch(self, rows: pd.DataFrame) -> list[Placed]:
-        """Return the runs of some rows, in the rows' order."""
+        """Read the runs of some rows again, and return them in the rows' order."""
         keys = set(rows["key"].tolist())
         every = (each for part in self.parts(set(rows["part"].tolist())) for each in part) if keys else ()
         found = {each.place[0]: each for each in every if each.place[0] in keys}
@@ -80,18 +78,20 @@ class RunStream:
         if not isinstance(self._source, str | PathLike):
             yield from tables_in(self._source, "the runs", self._headers, self.notes)
             return
-        for file in files_of(Path(self._source)):
-            yield from read_parts(file, "runs", self._headers.scorer("items"), found := Findings(wanted=self._wanted))
+        for file in _files_under(Path(self._source)):
+            found = Findings(wanted={*self._headers.named.values()})
+            yield from read_parts(file, "runs", self._headers.scorer("items"), found)
             self.notes += (f"{file}: {notice}" for notice in found.notices)
 
     def _placed(self, run: Run, part: int, table: Table) -> Placed:
         try:
-            time = time_of(run, self._time_column)
+            time = moment(run.timestamp) if run.timestamp else None
         except ValueError as error:
             if self._timed:
                 raise InputError(f"{table.source}, run {quoted(run.item.id)}: {error}") from None
             time = None
         if time is None and self._timed:
+            self._headers.check_all_used()
             raise InputError(
                 f"{table.source}, run {quoted(run.item.id)}: it has no timestamp.",
                 t"Name its column with {Option('columns', 'NAME', key='timestamp')}, "
@@ -100,6 +100,14 @@ class RunStream:
         # Logs overlap, so a run with the same id and time counts once. One with no id is named after its line.
         file = table.source if not self._timed or run.item.id.startswith(f"{table.unit} ") else ""
         return Placed(run, (checksum(f"{file}\n{run.item.id}\n{time}"), part, time or 0))
+
+
+def _files_under(path: Path) -> Iterator[str]:
+    """Yield the files of runs in a path and in its folders, but not in hidden ones or the monitor's own."""
+    yield from files_of(path)
+    for folder in sorted(path.glob("[!._]*/")):
+        if not (folder / JSON_FILE).exists() and not (folder / VERDICTS_FOLDER).is_dir():
+            yield from _files_under(folder)
 
 
 class StreamGraders:
@@ -113,13 +121,10 @@ class StreamGraders:
         ]
         graders.judges = cast(list[judgekit.Judge], self.judges)
 
-    def results(self, some: Sequence[Placed]) -> list[Result]:
-        """Return the result of each run."""
-        return self.graders.grade([each.run for each in some])
-
     def rows(self, some: Sequence[Placed]) -> pd.DataFrame:
         """Grade the runs, and return their table."""
-        results, unjudged = self.results(some), {id_ for judge in self.judges for id_ in judge.unjudged}
+        results = self.graders.grade([each.run for each in some])
+        unjudged = {id_ for judge in self.judges for id_ in judge.unjudged}
         rows, verdicts = [], []
         for result, (run, place) in zip(results, some, strict=True):
             rows.append(row := row_of(result, self.graders, place, judged=run.item.id not in unjudged))

@@ -18,6 +18,8 @@ from judgekit.core.rendering import version
 from judgekit.formats.tables import parquet
 from judgekit.judging.verdict import Verdict
 
+VERDICTS_FOLDER = "verdicts"
+
 COLUMNS = {
     "item_id": "str",
     "dimension": "str",

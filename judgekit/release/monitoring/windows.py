@@ -51,6 +51,9 @@ class Figures:
     """Where success takes a judge's verdicts: bounds that allow for its errors."""
     ungraded: float | None
     dimensions: dict[str, DimensionRate]
+    steps: float | None
+    cost: float | None
+    """The mean of a run, as is `steps`."""
     steps_per_success: float | None
     cost_per_success: float | None
     refusal_rate: float | None
@@ -141,6 +144,8 @@ class _Runs:
             success_corrected=self._corrected_success(required, accuracy) if required and decided.any() else None,
             ungraded=_mean(cells["ungraded"], weight),
             dimensions={name: self._rate(name, accuracy.get(name)) for name in dimensions},
+            steps=_mean(cells["steps"], self._each),
+            cost=_mean(cells["cost"], self._each),
             steps_per_success=per_success("steps"),
             cost_per_success=per_success("cost"),
             refusal_rate=_mean(cells["refused"], self._each),
