@@ -23,7 +23,7 @@ lazy from judgekit.formats.config.rubric import read_rubric
 lazy from judgekit.formats.reading.headers import Headers
 lazy from judgekit.formats.reading.options import Options
 lazy from judgekit.formats.reading.sources import Source, Sources, each_source, read_table
-lazy from judgekit.formats.reading.study import StudyBuilder
+lazy from judgekit.formats.reading.study import StudyBuilder, read_study
 lazy from judgekit.improve.files import align_files
 lazy from judgekit.improve.results import Alignment
 lazy from judgekit.judging.callables import rows_from

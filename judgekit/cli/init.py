@@ -14,9 +14,7 @@ lazy from judgekit.project import Project
 
 
 def init(
-    folder: Annotated[
-        Path, Argument(metavar="[DIR]", help="[default: the current folder]", show_default=False)
-    ] = Path(),
+    folder: Annotated[Path, Argument(metavar="DIR", help="[default: the current folder]", show_default=False)] = Path(),
     rubric: Annotated[
         str | None,
         Option(metavar="NAME|FILE", help="A ready-made rubric, a file to copy, or none to start from items alone."),
