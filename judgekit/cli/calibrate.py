@@ -5,7 +5,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from judgekit.cli.options import AsJson, Columns, Details, Many, MaxCost, Renamed, pairs
+from judgekit.cli.options import (
+    AsJson,
+    Columns,
+    Details,
+    ItemFiles,
+    LabelFiles,
+    Many,
+    MaxCost,
+    Renamed,
+    RubricFile,
+    VerdictFiles,
+    pairs,
+)
 from judgekit.cli.output import deliver, prints_aside
 from judgekit.core.errors import InputError, counted
 lazy from judgekit import api
@@ -29,10 +41,10 @@ def calibrate(
     judge: Annotated[Many, Option(metavar="COLUMN", help="A column of a judge's verdicts. Repeatable.")] = None,
     text: Annotated[str | None, Option(metavar="COLUMN", help="The column of the graded text.")] = None,
     levels: Annotated[str, Option(metavar="LOW,…,HIGH", help="A sheet's scale, in order.", show_default=False)] = "",
-    rubric: Annotated[str | None, Option(metavar="FILE|NAME", help="A rubric file, or a ready-made one.")] = None,
-    labels: Annotated[Many, Option(metavar="FILE", help="The experts' labels. Repeatable.")] = None,
-    verdicts: Annotated[Many, Option(metavar="FILE", help="The judges' verdicts. Repeatable.")] = None,
-    items: Annotated[Many, Option(metavar="FILE", help="What was graded: text, groups, tags. Repeatable.")] = None,
+    rubric: RubricFile = None,
+    labels: LabelFiles = None,
+    verdicts: VerdictFiles = None,
+    items: ItemFiles = None,
     column: Columns = None,
     renamed: Renamed = None,
     as_json: AsJson = False,

@@ -17,6 +17,10 @@ def _amount(dollars: float | None) -> float | None:
 Many = list[str] | None
 File = Annotated[str | None, Option(metavar="FILE")]
 Files = Annotated[Many, Option(metavar="FILE", help="Repeatable.")]
+RubricFile = Annotated[str | None, Option(metavar="FILE|NAME", help="A rubric file, or a ready-made one.")]
+LabelFiles = Annotated[Many, Option(metavar="FILE", help="The experts' labels. Repeatable.")]
+VerdictFiles = Annotated[Many, Option(metavar="FILE", help="The judges' verdicts. Repeatable.")]
+ItemFiles = Annotated[Many, Option(metavar="FILE", help="What was graded: text, groups, tags. Repeatable.")]
 AsJson = Annotated[bool, Option("--json", help="Print only JSON.")]
 Details = Annotated[bool, Option("--details", help="Also print each check, table and disagreement.")]
 Columns = Annotated[Many, Option("--column", metavar="FIELD=NAME", help="Your name for a column. Repeatable.")]

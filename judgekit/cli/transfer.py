@@ -38,7 +38,8 @@ def import_(
     """Add files to the project: all of them or nothing.
 
     It recognises tables (CSV, TSV, xlsx, JSONL, Parquet), OpenAI and Anthropic transcripts, Inspect logs, promptfoo
-    results, OpenTelemetry traces, agent events and Label Studio exports.
+    results, OpenTelemetry traces, agent events, and the exports of Label Studio, Langfuse, LangSmith, MLflow,
+    Phoenix, Braintrust and Argilla.
     """
     what = files.pop(0).lower() if files[0].lower() in _TABLES and (files[1:] or not Path(files[0]).exists()) else ""
     project = Project()
@@ -62,7 +63,9 @@ def import_(
 
 
 def export(
-    what: Annotated[Output, Argument(metavar="items|labels|verdicts|notes", case_sensitive=False)],
+    what: Annotated[
+        Output, Argument(metavar="items|labels|verdicts|notes", case_sensitive=False, help="What to write.")
+    ],
     file: Annotated[Path, Argument(help="Ending in .csv, .tsv, .xlsx or .jsonl.")],
     history: Annotated[bool, Option("--history", help="Labels: also revised ones, with who and when.")] = False,
     voted: Annotated[bool, Option("--voted", help="Verdicts: a row for each verdict, not each sample.")] = False,

@@ -70,6 +70,11 @@ def labels(store: Store, after: int = 0) -> list[Label]:
     return [Label._make([intern(cell) if type(cell) is str else cell for cell in row]) for row in rows]
 
 
+def annotators(store: Store) -> set[str]:
+    """Return the names of all who gave a label, in folded case."""
+    return {name.casefold() for (name,) in store.rows("SELECT DISTINCT annotator FROM labels")}
+
+
 def would_revise(store: Store, new: list[Label]) -> bool:
     """Return whether any of these labels might replace or overrule one that is stored."""
     sql = "SELECT annotator FROM labels WHERE item = ? AND dimension = ?"

@@ -75,6 +75,48 @@ def test_judges_are_kept_apart_on_different_items_and_in_two_columns():
     assert len(verdicts(read(rubric=ONE, files=files))) == 4
 
 
+@pytest.mark.parametrize("name", ["grader", "scorer", "graded_by", "judge_prompt"])
+def test_a_column_of_models_that_graded_different_items_keeps_them_apart(name):
+    study = read(frame(**{name: ["gpt-4o", "claude-3"] * 12}, human=ANA, verdict=GPT), "human", "verdict")
+    assert verdicts(study) == {"gpt-4o": GPT[::2], "claude-3": GPT[1::2]}
+
+
+@pytest.mark.parametrize("name", ["eval_type", "eval_id", "judge_error_type", "llm_judge", "evaluated_model"])
+def test_a_column_about_the_judging_names_no_judge(name):
+    assert verdicts(read(frame(**{name: MINI}, human=ANA, verdict=GPT), "human", "verdict")) == {"verdict": GPT}
+
+
+@pytest.mark.parametrize("ids", [{"id": range(2 * N)}, {"Ticket #": IDS * 2}], ids=["rows", "tickets"])
+def test_judges_are_kept_apart_whatever_the_ids(ids):
+    sheet = stacked({"llm": "m1", "human": ANA, "verdict": GPT}, {"llm": "m2", "human": ANA, "verdict": MINI})
+    sheet = sheet.drop(columns=["id", *[*TEXT] * ("id" not in ids)]).assign(**ids)
+    assert verdicts(read(sheet, "human", "verdict")) == {"m1": GPT, "m2": MINI}
+
+
+def test_systems_that_give_some_answers_alike_are_no_judges():
+    alike = [text + "!" * (n % 2) for n, text in enumerate(TEXT["answer"])]
+    sheet = stacked(
+        {"model": "gpt-4", "human": ANA, "verdict": GPT},
+        {"model": "llama-3", "answer": alike, "human": ANA, "verdict": MINI},
+    )
+    assert [*verdicts(read(sheet, "human", "verdict"))] == ["verdict"]
+
+
+def test_a_column_named_criterion_is_the_dimension_unless_each_item_has_its_own():
+    sheet = stacked({"criterion": "policy", "h": ANA, "j": GPT}, {"criterion": "facts", "h": BEN, "j": MINI})
+    assert said(read(sheet, "h", "j")) == {"policy/h": ANA, "facts/h": BEN}
+    own = read(frame(criterion=[f"Names room {n}" for n in range(N)], h=ANA, j=GPT), "h", "j")
+    assert (said(own), own.items[0].reference) == ({"h": ANA}, "Names room 0")
+
+
+def test_one_raters_grades_are_never_both_labels_and_verdicts_of_a_project(shop):
+    sheet, project = stacked({"annotator": "ana", "label": ANA}, {"annotator": "gpt-4o", "label": GPT}), Project()
+    project.import_files(sheet, what="labels")
+    with pytest.raises(InputError, match="ana would be both labels and verdicts"):
+        project.import_files(sheet, what="verdicts")
+    assert project.import_files(sheet, human="ana", judge="gpt-4o").counts["verdicts"]["added"] == N
+
+
 def test_the_model_that_wrote_the_answer_is_no_judge():
     sheet = stacked({"model": "gpt-4", "human": ANA, "j": GPT}, {"model": "llama-3", "human": BEN, "j": MINI})
     study = read(sheet.drop(columns=[*TEXT]), "human", "j")
@@ -209,11 +251,51 @@ def pairs(first="response_1", second="response_2", **columns):
 
 
 @pytest.mark.parametrize("swapped", [PICKS, OTHER], ids=["own", "slot"])
-@pytest.mark.parametrize("names", [("gpt_ab", "gpt_ba"), ("gpt", "gpt (swapped)"), ("order_1_gpt", "order_2_gpt")])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("gpt_ab", "gpt_ba"),
+        ("gpt", "gpt (swapped)"),
+        ("order_1_gpt", "order_2_gpt"),
+        ("gpt_12", "gpt_21"),
+        ("g1_gpt", "g2_gpt"),
+    ],
+)
 def test_one_judge_in_two_orders_is_one_judge(names, swapped):
     study = read(pairs(human=PICKS, **dict(zip(names, [PICKS, swapped], strict=True))), "human", names)
     rows = study.verdicts.groupby(["judge", "order"])["value"].apply(list).to_dict()
     assert rows == {("gpt", order): study.labels["value"].tolist() for order in ("ab", "ba")}
+
+
+@pytest.mark.parametrize("swapped", [PICKS, OTHER], ids=["own", "slot"])
+@pytest.mark.parametrize(("name", "orders"), [("order", ["AB", "BA"]), ("is_swapped", [False, True])])
+def test_one_judge_in_two_orders_may_have_a_row_for_each(name, orders, swapped):
+    parts = (
+        pairs(human=PICKS, gpt=picks, **{name: order}) for order, picks in zip(orders, [PICKS, swapped], strict=True)
+    )
+    study = read(pd.concat(parts), "human", "gpt")
+    rows = study.verdicts.groupby("order")["value"].apply(list).to_dict()
+    assert rows == {order: study.labels["value"].tolist() for order in ("ab", "ba")}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [(["a"] * N, ["b"] * N), (["b"] * 20 + ["a"] * 4,) * 2], ids=["slot", "worse"]
+)
+def test_a_judge_that_prefers_a_slot_or_the_worse_output_is_taken_at_its_word(first, second):
+    study = read(pairs(human=["a"] * 20 + ["b"] * 4, gpt_ab=first, gpt_ba=second), "human", ["gpt_ab", "gpt_ba"])
+    assert study.verdicts.query("order == 'ba'")["value"].tolist() == [float(each == "b") for each in second]
+
+
+@pytest.mark.parametrize("codes", [(0, 1), (1, 2)])
+def test_the_labels_say_what_a_judges_bare_numbers_mean(codes):
+    code = dict(zip(["pass", "fail"], codes, strict=True))
+    study = read(frame(h=[f"{code[each]} - {each}" for each in ANA], j=[code[each] for each in GPT]), "h", "j")
+    assert (said(study), verdicts(study)) == ({"h": ANA}, {"j": GPT})
+
+
+def test_json_columns_of_different_lengths_are_refused(write):
+    with pytest.raises(InputError, match="h has 24, j has 23"):
+        read(write("r.json", json.dumps({"h": ANA, "j": GPT[1:]})), "h", "j")
 
 
 @pytest.mark.parametrize(
@@ -238,7 +320,21 @@ def test_numbers_that_could_pick_either_are_asked_about():
     assert read(frame(winner=[0, 1, 2] * 8, j=[0, 1, 2] * 8), "winner", "j").rubric.dimensions[0].kind == "pairwise"
 
 
-@pytest.mark.parametrize("form", ["{n} - {w}", "{n}: {w}", "{n}. {w}", "{n} ({w})", "{w} ({n})", "{n} = {w}", "{n}/5"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{n} - {w}",
+        "{n}: {w}",
+        "{n}. {w}",
+        "{n} ({w})",
+        "{w} ({n})",
+        "{n} = {w}",
+        "{n}/5",
+        "({n}) {w}",
+        "{n} - {w}: it has 0 errors, as asked",
+        "Level {n}",
+    ],
+)
 def test_a_level_with_its_words_is_that_level(form):
     numbers, words = [1, 2, 3] * 8, ["Very weak", "Fair", "Good"] * 8
     worded = [form.format(n=n, w=w) for n, w in zip(numbers, words, strict=True)]
@@ -301,7 +397,7 @@ def test_json_files_of_one_side_need_no_names(write):
 
 def test_one_of_several_lists_of_rows_is_named(write):
     path = write("r.json", json.dumps({"train": ROWS[:10], "test": ROWS[10:]}))
-    with pytest.raises(InputError, match=r"several keys.*r\.json#train"):
+    with pytest.raises(InputError, match=r"several keys.*r\.json#test"):
         read(path, "ana", "gpt")
     assert said(read(f"{path}#test", "ana", "gpt")) == {"ana": ANA[10:]}
 
@@ -324,6 +420,18 @@ def test_a_forms_export_has_a_row_for_each_rater(front, heading):
     form = pd.DataFrame(front | {heading.format(i): both for i, *both in zip(IDS, ANA, BEN, strict=True)})
     for study in (read(rubric=ONE, files={"labels": form}), read(form, rubric=ONE)):
         assert (said(study), [item.id for item in study.items]) == ({"ana": ANA, "ben": BEN}, IDS)
+
+
+@pytest.mark.parametrize(
+    "front", [{"ID": [1, 2], "Start time": "9:00", "Email": "anonymous"}, None], ids=["forms", "qualtrics"]
+)
+def test_a_form_may_be_anonymous(front):
+    form = pd.DataFrame((front or {"StartDate": "9:00"}) | {i: both for i, *both in zip(IDS, ANA, BEN, strict=True)})
+    headings = pd.DataFrame(
+        [[text] * form.shape[1] for text in ("Is it right?", '{"ImportId":"Q"}')], columns=form.columns
+    )
+    study = read(rubric=ONE, files={"labels": form if front else pd.concat([headings, form])})
+    assert said(study) == {"respondent 1": ANA, "respondent 2": BEN}
 
 
 @pytest.mark.parametrize("headings", [("Is it right? [{}]", "Is the tone right? [{}]"), ("{} [Correct]", "{} [Tone]")])

@@ -108,7 +108,7 @@ def test_a_trace_is_told_once_and_in_order(shop, stored, style, written):
     spans = list(recorded(style))
     random.Random(1).shuffle(spans)
     said = shop.ok("import", shop.write("trace.json", written(spans)))
-    assert "as OpenTelemetry traces" in said and "Skipped 1 trace with no gen_ai message" in said
+    assert "as OpenTelemetry traces" in said and "Skipped 1 trace with no message or tool call" in said
     [item] = stored()
     assert sections(item) == [*STORY, ("Final state", '{"rows": 1}')]
     assert item.id in {f"{each.context.trace_id:032x}" for each in spans} and item.group == "c7"

@@ -28,7 +28,7 @@ _RATERS = {role.name: set(FIELDS[role.name][role.rater]) for role in (LABELS, VE
 _OF_GRADES = {key for role in _RATERS for keys in FIELDS[role].values() for key in keys}
 _SHARED_ID = re.compile(
     "(q|question|prompt|query|problem|doc|document|article|conversation|conv|dialog|dialogue|thread|ticket|sample"
-    "|instance|test|response|answer|pair)id"
+    "|instance|test|response|answer|pair)(id|no)"
 )
 _TWINS = (("a", "b"), ("1", "2"), ("left", "right"), ("first", "second"))
 _WORDS = re.compile(r"[^\W\d]{2}\W* \W*\w|[^\x00-\u02ff]{2}")
@@ -84,7 +84,8 @@ class Columns:
             return
         meant: dict[str | None, list[str]] = {}
         for name in sheet.without([*known.values()]).header:
-            if (field := likely_field(name)) and (field not in _GRADED or _varies(sheet.text(name))):
+            field, may_be_a_dimension = likely_field(name), name_key(name) in FIELDS["labels"]["dimension"]
+            if field and not ((field in _GRADED or may_be_a_dimension) and not _varies(sheet.text(name))):
                 meant.setdefault(field, []).append(name)
         if not known.keys() & _GRADED and (pair := _twins([*prose_columns(sheet.without([*known.values()]))])):
             known = known | pair
@@ -163,10 +164,11 @@ class Columns:
         ]
 
     def _made_ids(self, table: Table, columns: dict[str, str]) -> Cells:
-        if self.options.what and self._shown is None and not columns.keys() & _GRADED:
-            raise no_column(table, "id")
         if self._shown is None and not columns.keys() & _GRADED:
-            return row_names(table)
+            if not self.options.what:
+                return row_names(table)
+            if self.options.what == "items" or "input" not in columns:
+                raise no_column(table, "id")
         ids = content_ids(table.without(self.named(table)), columns)
         if self._shown is not None:
             self._notices.append("Where an item has no id, one is made from its text.")
@@ -202,7 +204,8 @@ _NO_TEXT = Advice(t"Text: no column found. Name it with {Option('text', '')}.")
 
 def _shared_id(table: Table) -> str | None:
     """Return the column named as `question_id` is, and of several the one that tells the most rows apart."""
-    names = [name for name in table.header if _SHARED_ID.fullmatch(name_key(name)) and table.header.count(name) == 1]
+    once = (name for name in table.header if table.header.count(name) == 1)
+    names = [name for name in once if _SHARED_ID.fullmatch(name_key(name.replace("#", "no")))]
     return max(names, key=lambda name: len(set(table.text(name))), default=None)
 
 

@@ -144,8 +144,9 @@ class FileReader:
             sides = t"{Option('labels', '')} and {Option('verdicts', '')}"
             way_out = t"Give a {Option('rubric', '')}, and the file as both {sides}."
             raise InputError(f"{sheet.source}: it is {self._found.format}, which gives no scale.", way_out)
-        pairs = not self._columns.of_items(sheet).keys().isdisjoint(("output_b", "system_b", "length_b"))
-        rubric = infer_rubric(sheet, self._options, pairs=pairs)
+        items = self._columns.of_items(sheet)
+        pairs = not items.keys().isdisjoint(("output_b", "system_b", "length_b"))
+        rubric = infer_rubric(sheet.without([items.get("reference", "")]), self._options, pairs=pairs)
         self._into.notices += map(describe_scale, rubric.dimensions)
         return rubric
 

@@ -65,7 +65,8 @@ def _picks(labels: Mapping[str, int], place: str, *, pairs: bool, picked: bool) 
         return {"kind": Kind.PAIRWISE}
     if pairs and 0 < len(numbers) <= 3:
         found = [f"{value:g}" for value in sorted(numbers)]
-        example = ",".join(map("=".join, zip(("a", "b", "tie"), found, strict=False)))
+        sides = ("a", "tie", "b") if len(found) == 3 and min(numbers) < 1 else ("a", "b", "tie")
+        example = ",".join(map("=".join, zip(sides, found, strict=False)))
         raise InputError(
             f"{place}: the items are pairs, and nothing says which output each of {listed(found)} picks.",
             t"Say so, as in {Option('levels', example)}. If it is a scale: {Option('levels', ','.join(found))}.",
@@ -78,7 +79,9 @@ def describe_scale(dimension: Dimension) -> str:
     scale = dimension.scale
     what = f"{scale.kind} ({listed(scale.levels) if scale.levels else f'{scale.low:g} to {scale.high:g}'})"
     hint = t" With no order, length bias cannot be checked: if there is one, give {Option('levels', '')}."
-    return Advice(t"Scale of {dimension.name}: {what}.{hint if scale.kind is Kind.NOMINAL else ''}")
+    picks = t" If 1 and 2 pick one of a pair, give {Option('levels', 'a=1,b=2,tie=0')}."
+    more = hint if scale.kind is Kind.NOMINAL else picks if [*scale.levels] == ["0", "1", "2"] else ""
+    return Advice(t"Scale of {dimension.name}: {what}.{more}")
 
 
 def refuse_other_words(verdicts: pd.DataFrame, rubric: Rubric, place: str) -> None:

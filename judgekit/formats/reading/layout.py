@@ -13,7 +13,7 @@ from judgekit.core.remedies import Option
 from judgekit.core.rubric import Rubric, name_key
 from judgekit.core.scale import Kind
 from judgekit.formats.reading.headers import Headers, column_named, no_column
-from judgekit.formats.reading.spellings import EITHER_RATER, FIELDS, WORDS, is_quality, words
+from judgekit.formats.reading.spellings import EITHER_RATER, FIELDS, ORDER_IN_NAME, WORDS, is_quality, words
 from judgekit.formats.reading.values import reader_of
 from judgekit.formats.tables.table import Table
 
@@ -138,9 +138,9 @@ def _in_two_orders(columns: list[GradeColumn], role: Role, rubric: Rubric) -> li
     for column in columns:
         own = words(column.rater or column.name)
         spans = ((at, at + size) for size in (2, 1) for at in range(len(own) - size + 1))
-        start, end = next((span for span in spans if "".join(own[slice(*span)]) in WORDS["order"]), (0, 0))
+        start, end = next((span for span in spans if "".join(own[slice(*span)]) in ORDER_IN_NAME), (0, 0))
         rest = "_".join(word for word in own[:start] + own[end:] if word != "order")
-        marked[column] = (column.dimension, rest), str(WORDS["order"]["".join(own[start:end])])
+        marked[column] = (column.dimension, rest), str(ORDER_IN_NAME["".join(own[start:end])])
     both = {judge for judge, order in marked.values() if order == "ba" and (judge, "ab") in marked.values()}
     return [
         replace(column, rater=column.rater and (judge[1] or role.default_rater), order=order)

@@ -20,6 +20,7 @@ _EMAIL = re.compile(
 )
 _DIGITS = re.compile(r"\d(?:[ .()/\u00a0\u2011-]{0,3}\d){6,}")
 _AT = re.compile("@|%40")
+_HIDING = re.compile(r"\\(?:/|u00(?:[23].|40|a0)|u2011)", re.IGNORECASE)  # JSON's escapes for an @, a digit or a gap
 _GAP = r"[ .\u00a0\u2011-]"
 _CARD = re.compile(
     rf"(?<![^\W_])(?<!\d\.)[2-6]\d{{3}}(?:\d{{9,15}}|(?:{_GAP}\d{{4}}){{3}}|{_GAP}\d{{6}}{_GAP}\d{{4,5}})(?!\w)"
@@ -105,7 +106,7 @@ class Redactor:
 
     def _value(self, value: Any, mask: Mask, key: str = "") -> Any:
         if isinstance(value, str):
-            if not (self._own or "@" in value or "%40" in value or "\\u00" in value or _DIGITS.search(value)):
+            if not (self._own or _may_hold_a_secret(value)):
                 return value
             # Tool calls and results are JSON inside text, which must stay JSON, and whose escapes may hide a match.
             if (data := structure(value)) is None:
@@ -116,6 +117,8 @@ class Redactor:
         if isinstance(value, list | tuple):
             return type(value)([self._value(inner, mask, key) for inner in value])
         if value is None or isinstance(value, bool) or (isinstance(value, float) and not value.is_integer()):
+            return value
+        if type(value) is int and abs(value) < 10**6 and not self._own:
             return value
         text = str(int(value) if isinstance(value, float) else value)
         return value if (masked := self._text(text, mask, key)) == text else masked
@@ -144,6 +147,12 @@ class Redactor:
             yield from ((*match.span(), "phone") for match in _PHONE.finditer(text, start, end))
             named = _NUMBER if _PHONE_KEY.search(key) else _CALLED
             yield from ((*match.span("number"), "phone") for match in named.finditer(text, start - 40, end))
+
+
+def _may_hold_a_secret(text: str) -> bool:
+    if "@" in text or "%40" in text or ("\\" in text and _HIDING.search(text)):
+        return True
+    return len(text) > 6 and bool(_DIGITS.search(text))
 
 
 def _numbering() -> Mask:

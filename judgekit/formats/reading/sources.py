@@ -105,7 +105,11 @@ def _grid(source: Source, role: str, score: HeaderScore) -> Table:
             for _, column in frame.items()
         ]
         return Table(
-            f"the {role} DataFrame", [*map(cell_text, frame.columns)], columns, np.arange(len(frame)), "position"
+            f"the {role} DataFrame".replace("sheet ", ""),
+            [*map(cell_text, frame.columns)],
+            columns,
+            np.arange(len(frame)),
+            "position",
         )
     path, sheet = _and_part(fspath(source))
     if Path(path).suffix.lower() in workbook.SUFFIXES:

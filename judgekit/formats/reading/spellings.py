@@ -52,8 +52,8 @@ _SPELLINGS = {
         "group group_id",
         "tags tag category",
         "system model",
-        "system_a model_a",
-        "system_b model_b",
+        "system_a model_a system_1 model_1",
+        "system_b model_b system_2 model_2",
         "length",
         "length_a",
         "length_b",
@@ -78,10 +78,21 @@ WORDS: dict[str, dict[str, object]] = {
     "selection": {"": Selection.RANDOM.value} | {each.value: each.value for each in Selection},
     "order": dict.fromkeys(["", "ab", "original", "orig", "forward", "fwd", "normal", "afirst", "order1"], "ab")
     | dict.fromkeys(
-        ["ba", "swapped", "swap", "reversed", "reverse", "rev", "flipped", "backward", "bfirst", "order2"], "ba"
+        ["ba", "swapped", "swap", "reversed", "reverse", "rev", "flipped", "inverted", "backward", "bfirst", "order2"],
+        "ba",
     ),
 }
 """For each field that takes only some words, what each of them means."""
+
+ORDER_IN_NAME = WORDS["order"] | {
+    word: order
+    for order, some in (
+        ("ab", "12 g1 game1 pos1 firstorder noswap unswapped notswapped swapfalse swappedfalse"),
+        ("ba", "21 g2 game2 pos2 secondorder swaptrue swappedtrue"),
+    )
+    for word in some.split()
+}
+"""What a part of a column's name says of the order in which a judge saw a pair."""
 
 _PEOPLE = "human humans person people manual expert experts sme crowd gold my mine our annotator rater reviewer labeler"
 _MACHINES = "machine auto automatic automated synthetic generated judge autorater bot"

@@ -51,14 +51,14 @@ class StudyBuilder:
 
     def read_files(self, labels: Sources, verdicts: Sources, items: Sources, options: Options) -> None:
         """Read files of each kind. `options` may name the columns of wide ones."""
-        labelled = set(map(_identity, each_source(labels)))
+        both = set(map(_identity, each_source(labels))) & set(map(_identity, each_source(verdicts)))
         for what, sources, named in (
             ("items", items, {"human": (), "judge": ()}),
             ("labels", labels, {"judge": (), "other_side": options.judge}),
             ("verdicts", verdicts, {"human": (), "other_side": options.human}),
         ):
             for source in (file for each in each_source(sources) for file in files_in(each)):
-                self.read(source, replace(options, what=what, both=_identity(source) in labelled, **named))
+                self.read(source, replace(options, what=what, both=_identity(source) in both, **named))
         options.headers.check_all_used()
 
     def study(self, more: Sequence[SampleRow] = ()) -> Study:
@@ -130,5 +130,5 @@ def _refuse_shared_columns(labels: Grades, verdicts: Grades) -> None:
         if shared and all(np.array_equal(one.text(name), other.text(name)) for name in once):
             raise InputError(
                 f"{one.source}: the same cells would be both labels and verdicts ({listed(sorted(shared))}).",
-                t"Name each side's own columns with {Option('human', '')} and {Option('judge', '')}.",
+                t"Name each side's own columns, or its raters, with {Option('human', '')} and {Option('judge', '')}.",
             )

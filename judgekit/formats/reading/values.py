@@ -17,8 +17,10 @@ PICKS: dict[float | None, str] = {1: "a", 2: "b", 0: "tie"}
 _WORDS = r"(?P<words>(?!(?:or|to|out|and)\b)[^\W\d]+(?:[ ,/'’-]+[^\W\d]+){0,5})"
 _NUMBER = r"(?P<number>[-+]?\d{1,3})"
 _WORDED = (
-    re.compile(rf"{_NUMBER}(?: ?[-–—:=.)] ?| ?\(| ){_WORDS}[).]?"),
+    re.compile(rf"\(?{_NUMBER}(?: ?[-–—:=.)_|] ?| ?\(| ){_WORDS}[).]?"),
+    re.compile(rf"{_NUMBER}(?: [-–—=|] |: ){_WORDS}(?:[:;,.(] ?| [-–—(] ?|\s).*", re.DOTALL),  # and its definition
     re.compile(rf"{_WORDS}(?: ?\(| [-–—=] |: ?){_NUMBER}\)?"),
+    re.compile(rf"(?P<words>level|score|grade|rating|\[\[) ?{_NUMBER}(?:\]\])?"),
 )
 _OUT_OF = re.compile(r"([\d.,]+) ?(?:/|out of) ?(5|10|100)")
 _NOUN = r"(?:(?:response|output|answer|model|option|assistant|summary|system)[ _]?)"

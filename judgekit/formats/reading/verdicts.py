@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from judgekit.core.answers import RESERVED, Answer, folded, number
 from judgekit.core.errors import quoted
@@ -25,6 +26,8 @@ def as_verdicts(grades: Grades, rubric: Rubric, labels: Grades | None = None) ->
     `labels` are those of the same table, if it has any.
     """
     grades.add_field("order", lambda text: WORDS["order"].get(name_key(text)), object, "ab or ba")
+    if labels:
+        _read_by_legend(grades, labels)
     _take_orders(grades, labels)
     grades.add_field("sample", lambda text: text if number(text) is None else number(text), object, "")
     grades.add_field("judge_model", str, object, "")
@@ -35,23 +38,54 @@ def as_verdicts(grades: Grades, rubric: Rubric, labels: Grades | None = None) ->
     return grades
 
 
-def _take_orders(grades: Grades, labels: Grades | None) -> None:
-    """Give each column of one order its order. The swapped one may name the slot that won, and not the output.
+def _read_by_legend(grades: Grades, labels: Grades) -> None:
+    """Where the labels are written as `0 - Pass`, a judge's bare `0` or `Pass` is that value."""
+    legend: dict[tuple[str, object], set[float]] = {}
+    written = labels.rows.loc[labels.cells("answer") == Answer.VALUE, ["dimension", "text", "value"]].drop_duplicates()
+    for name, text, value in written.itertuples(index=False):
+        for part in parts if (parts := number_and_words(text))[1] else ():
+            legend.setdefault((name, part), set()).add(value)
+    rows_of: dict[Any, Any] = grades.rows.groupby(["dimension", "judge"]).indices if legend else {}
+    for (name, _), rows in rows_of.items():
+        meant = {part: min(values) for (own, part), values in legend.items() if own == name and len(values) == 1}
+        parts_given = mapped(
+            grades.cells("text")[rows], lambda text: folded(text) if number(text) is None else number(text)
+        )
+        values = np.array([meant.get(part, math.nan) for part in parts_given])
+        if (known := ~np.isnan(values)).mean() > 0.8:
+            grades.rows.loc[grades.rows.index[rows[known]], "value"] = values[known]
+            grades.rows.loc[grades.rows.index[rows[known]], "answer"] = int(Answer.VALUE)
 
-    It does if it clearly runs against the labels, or with none, against the other order: no judge prefers the worse.
-    """
-    for column in (each for each in grades.layout.grades if each.order == "ba"):
-        rows = grades.cells("column") == column.name
-        grades.add("order", np.where(rows, "ba", grades.cells("order")).astype(object))
-        own = grades.rows[rows & (grades.cells("value") < TIE)]
-        first = grades.rows[(grades.cells("order") == "ab") & grades.rows["judge"].isin(own["judge"])]
-        other = (labels.rows if labels else first).query(f"value < {TIE}").drop_duplicates(["item_id", "dimension"])
-        both = own.merge(other, on=["item_id", "dimension"])
-        by_slot = 2 * int((both["value_x"] != both["value_y"]).sum()) - len(both) > 2 * math.sqrt(len(both))
-        values = grades.cells("value")
-        grades.add("value", np.where(rows & by_slot & (values < TIE), 1 - values, values))
-        names = "the slot that won, since it runs against the others" if by_slot else "the pair's own a and b"
-        grades.notices.append(f"Took {quoted(column.name)} for the same judge on the swapped pair, naming {names}.")
+
+def _take_orders(grades: Grades, labels: Grades | None) -> None:
+    """Give each column of one order its order. Verdicts on the swapped pair may name the slot that won."""
+    swapped = [each.name for each in grades.layout.grades if each.order == "ba"]
+    if swapped:
+        grades.add("order", np.where(grades.rows["column"].isin(swapped), "ba", grades.cells("order")).astype(object))
+    elif not labels or "order" not in grades.layout.fields:
+        return
+    picks = grades.rows[grades.cells("value") < TIE]
+    for (column, judge), own in picks[picks["order"] == "ba"].groupby(["column", "judge"]):
+        first = picks[(picks["order"] == "ab") & (picks["judge"] == judge)]
+        # A judge may prefer a slot, or the worse output. Neither makes its two orders mirror each other like this.
+        by_slot = _association(own, first) < -2
+        if by_slot and labels:
+            truth = labels.rows[labels.cells("value") < TIE]
+            by_slot = _association(own, truth) * _association(first, truth) < 0
+        if by_slot:
+            grades.rows.loc[own.index, "value"] = 1 - own["value"]
+        if by_slot or swapped:
+            names = "the slot that won, since it mirrors the other order" if by_slot else "the pair's own a and b"
+            grades.notices.append(
+                f"Took {quoted(column)} on the swapped pair for a verdict of {judge}, naming {names}."
+            )
+
+
+def _association(one: pd.DataFrame, other: pd.DataFrame) -> float:
+    """Return the z-score of the correlation between two sets of picks, or 0 if either never varies."""
+    key = ["item_id", "dimension"]
+    both = one.drop_duplicates(key).merge(other.drop_duplicates(key), on=key)[["value_x", "value_y"]]
+    return float(np.corrcoef(both.T)[0, 1]) * math.sqrt(len(both)) if (both.nunique() > 1).all() else 0
 
 
 def _mark_raw_scores(grades: Grades, rubric: Rubric) -> bool:

@@ -22,7 +22,9 @@ class Rows(NamedTuple):
     """How they were laid out, in words."""
 
 
-def rows_in(document: Document, score: HeaderScore, source: str, key: str = "", role: str = "") -> Rows | None:
+def rows_in(
+    document: Document, score: HeaderScore, source: str, key: str = "", role: str = "", *, nested: bool = False
+) -> Rows | None:
     """Return the rows of a document, or None if it is itself one row.
 
     Of several lists, it takes the one under `key`, else the one named `role`, else the one that `score` accepts.
@@ -30,7 +32,7 @@ def rows_in(document: Document, score: HeaderScore, source: str, key: str = "", 
     if key:
         if key not in document:
             raise InputError(f"{source}: there is no key {quoted(key)}. {suggestion(key, document)}")
-        return _under(key, document[key], score, source)
+        return _under(key, document[key], score, source, role)
     if _is_one_item(document):
         return None
     if isinstance(names := document.get("columns"), list) and _all(document.get("data"), list):
@@ -40,15 +42,19 @@ def rows_in(document: Document, score: HeaderScore, source: str, key: str = "", 
         return _one_of(lists, score, source, role)
     if rows := _from_columns({name: each for name, each in inner.items() if isinstance(each, list)}, score):
         return rows
-    if score([name for name in document if name not in inner]):
+    if score([name for name in document if name not in inner]) and not nested:
         return None
+    columns = [name for name, each in inner.items() if name not in _ITS_LISTS and len(each) > 2 and _is_flat(each)]
+    if len(columns) > 1:
+        lengths = listed(f"{name} has {len(inner[name]):,}" for name in columns)
+        raise InputError(f"{source}: its lists differ in length ({lengths}).", "Write null where a value is missing.")
     if len(inner) > 1 and _all([*inner.values()], dict) and _alike(inner.values()):
         return _from_keys(inner, score)
     if not inner:
         pairs = [{"id": name, "value": value} for name, value in document.items()]
         return Rows(pairs, "a value for each id") if len(pairs) > 2 and role in ("labels", "verdicts") else None
     largest = max(inner, key=lambda name: len(str(inner[name])))
-    return _under(largest, inner[largest], score, source)
+    return _under(largest, inner[largest], score, source, role)
 
 
 def flattened(name: str, value: Any) -> Document:
@@ -70,8 +76,8 @@ def _is_one_item(document: Document) -> bool:
     return any(map(is_text, own)) or not document.keys().isdisjoint(("request", "choices"))
 
 
-def _under(key: str, value: Any, score: HeaderScore, source: str) -> Rows | None:
-    rows = rows_in(value, score, source) if isinstance(value, dict) else None
+def _under(key: str, value: Any, score: HeaderScore, source: str, role: str = "") -> Rows | None:
+    rows = rows_in(value, score, source, role=role, nested=True) if isinstance(value, dict) else None
     if rows is None:
         return Rows(value, f"rows under {quoted(key)}") if _all(value, dict) else None
     return rows._replace(shape=f"{rows.shape}, under {quoted(key)}")
@@ -85,9 +91,8 @@ def _one_of(lists: dict[str, list[Document]], score: HeaderScore, source: str, r
     same_keys = len({frozenset(lists[name][0]) for name in fitting}) == 1
     if same_keys and len(ids[0]) == len(lists[fitting[0]]) and all(2 * len(each & ids[0]) > len(each) for each in ids):
         return Rows([{"rater": name} | row for name in fitting for row in lists[name]], "rows under each rater")
-    raise InputError(
-        f"{source}: several keys could hold the rows ({listed(fitting)}).", f"Name one: '{source}#{fitting[0]}'."
-    )
+    way_out = f"Name one: '{source}#{max(fitting, key=lambda name: len(lists[name]))}'."
+    raise InputError(f"{source}: several keys could hold the rows ({listed(fitting)}).", way_out)
 
 
 def _from_columns(lists: dict[str, list[Any]], score: HeaderScore) -> Rows | None:
@@ -122,6 +127,10 @@ def _alike(rows: Collection[Document]) -> bool:
     """Return whether mappings share their keys, as rows do and a table beside its settings does not."""
     counts = Counter(key for row in rows for key in row)
     return all(any(counts[key] > 1 for key in row) for row in rows)
+
+
+def _is_flat(values: Any) -> bool:
+    return isinstance(values, list) and not any(isinstance(each, list | dict) for each in values)
 
 
 def _all(values: Any, kind: type) -> bool:

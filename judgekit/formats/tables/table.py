@@ -1,7 +1,7 @@
 """A table as it was read: cells as typed, each row knowing its place in the file."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any, NoReturn
 
@@ -39,6 +39,7 @@ class Table:
     numbers: NDArray[Any]
     """Each row's number, as its editor shows it; or its name."""
     unit: str = "row"
+    _trimmed: dict[str, Cells] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -50,8 +51,10 @@ class Table:
         return self.columns[self.header.index(name)]
 
     def text(self, name: str | None) -> Cells:
-        """Return a column as trimmed text, or a column of empty strings if `name` is None."""
-        return constant("", len(self)) if name is None else _texts(self.cells(name))
+        """Return a column as trimmed text, or a column of empty strings if `name` is None. Copy it to change it."""
+        if name is not None and name not in self._trimmed:
+            self._trimmed[name] = _texts(self.cells(name))
+        return constant("", len(self)) if name is None else self._trimmed[name]
 
     def where(self, rows: Bools) -> Table:
         """Return the table with only the rows where `rows` is true."""

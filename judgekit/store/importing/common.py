@@ -7,11 +7,11 @@ from typing import Any
 
 from judgekit.core.answers import Answer
 from judgekit.core.errors import InputError, counted, listed
-from judgekit.core.remedies import Advice, Command
+from judgekit.core.remedies import Advice, Command, Option
 from judgekit.core.rubric import Rubric
 from judgekit.formats.reading.grades import Grades
-from judgekit.store import items
-from judgekit.store.current import Versions, items_named
+from judgekit.store import grades, items
+from judgekit.store.current import Versions, items_named, label_history, recorded_now
 from judgekit.store.database import Store
 
 
@@ -66,6 +66,24 @@ def versions_for(store: Store, rubric: Rubric, read: Grades, also: Iterable[str]
             )
         read.notices.append(Advice(t"The project has no item yet for {examples}: {Command('import items', 'FILE')}"))
     return Versions(rubric, known)
+
+
+def refuse_own_labels(rubric: Rubric, store: Store, read: Grades) -> None:
+    """Refuse a file after which one rater's grades are both labels and verdicts. They would agree perfectly."""
+    judges = {name.casefold(): name for name in grades.editions(store)}
+    names = {name.casefold() for name in set(read.cells(read.role.rater))} & judges.keys() & grades.annotators(store)
+    for name in sorted(names):
+        own = (each for each in label_history(store, rubric) if each.annotator.casefold() == name)
+        labels = {(each.item, each.dimension): each.value for each in own if each.origin != "model"}
+        verdicts = recorded_now(store, rubric, [judges[name]])
+        same = [labels[key] == each.value for each in verdicts if (key := (each.item, each.dimension)) in labels]
+        if len(same) > 1 and all(same):
+            sides = t"{Command('import', 'FILE', Option('human', 'NAME'))} with {Option('judge', 'NAME')}"
+            raise InputError(
+                f"{read.table.source}: the grades of {judges[name]} would be both labels and verdicts.",
+                t"Name each side's raters: {sides}. "
+                t"If the project has a judge among its experts, first undo that import on the app's Import page.",
+            )
 
 
 def rows_of(frame: Any, names: list[str]) -> Iterator[tuple[Any, ...]]:

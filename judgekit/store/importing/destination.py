@@ -15,7 +15,7 @@ from judgekit.formats.reading.options import Options
 from judgekit.formats.reading.sources import Source
 from judgekit.formats.tables.table import Table
 from judgekit.store.database import Store
-from judgekit.store.importing.common import Receipt
+from judgekit.store.importing.common import Receipt, refuse_own_labels
 from judgekit.store.importing.items import ItemImport
 from judgekit.store.importing.labels import import_labels
 from judgekit.store.importing.masking import refuse_if_unmasked
@@ -83,4 +83,6 @@ class _Project:
             done = import_labels(self._config.rubric, self._store, grades, self._replace)
         else:
             done = import_verdicts(self._config, self._store, grades, self._replace)
+        if grades.role.rater in grades.layout.fields:
+            refuse_own_labels(self._config.rubric, self._store, grades)
         self.receipt.add(grades.role.name, done)

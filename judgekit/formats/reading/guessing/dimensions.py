@@ -1,6 +1,7 @@
 """Dimensions in the names of columns: `tone_human` beside `accuracy_human` is not two experts."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.remedies import Option
@@ -10,7 +11,7 @@ from judgekit.formats.reading.headers import column_named
 from judgekit.formats.reading.spellings import FIELDS, is_machine, is_person, is_quality, words
 
 _PLAIN = {*FIELDS["labels"]["value"], *FIELDS["verdicts"]["value"], "labels", "scores", "pred", "preds", "eval", "by"}
-_PLAIN |= {"is", "the", "of", "on", "final", "a", "b"}
+_PLAIN |= {"is", "the", "of", "on", "final"}
 
 
 def name_dimensions(sheet: Sheet) -> None:
@@ -23,6 +24,8 @@ def name_dimensions(sheet: Sheet) -> None:
     ):
         return
     found = dimensions_named(sheet)
+    if len(options.human) == 1 and not found[sheet.named[0]]:  # one column of labels is on one dimension
+        found = {}
     found |= {column_named(table, name): ours for name, ours in options.renamed.items()}
     if len(names := [*dict.fromkeys(filter(None, found.values()))]) < 2 and not options.renamed:
         return
@@ -59,6 +62,7 @@ def _dimensions_in(columns: Sequence[str], across: Sequence[str]) -> dict[str, s
 
 
 def _telling(name: str) -> list[str]:
-    return [
-        word for word in words(name) if name_key(word) not in _PLAIN and not is_person(word) and not is_machine(word)
-    ]
+    """Return a name's words, less those for a grade or a rater. A letter is part of `rule_a`, and not of `rater_a`."""
+    kept = [word for word in words(name) if not (name_key(word) in _PLAIN or is_person(word) or is_machine(word))]
+    after = {word for before, word in pairwise(words(name)) if before in kept}
+    return [word for word in kept if word not in ("a", "b") or word in after]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from judgekit.core.answers import folded
+from judgekit.core.answers import NO, YES, folded
 from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.item import SHOWN
 from judgekit.core.remedies import Option, joined
@@ -13,15 +13,18 @@ from judgekit.formats.reading.guessing.sheet import Sheet
 from judgekit.formats.reading.headers import column_named
 from judgekit.formats.reading.layout import LABELS, VERDICTS, is_comment
 from judgekit.formats.reading.spellings import EITHER_RATER, FIELDS, WORDS, is_machine, is_person, is_quality, words
+from judgekit.formats.tables.table import mapped
 
 _SIGNS = {
     "dimension": "dimension criterion criteria metric aspect rubric attribute check property trait axis facet",
     "sample": "run trial seed repeat repetition rep attempt iteration epoch sample",
-    "judge": "judge grader evaluator autorater",
+    "judge": "judge grader evaluator autorater scorer critic",
     "annotator": "annotator rater reviewer labeler labeller expert worker coder user person who email by",
     "id": "id turn step index idx position number no system model sys variant candidate",
 }
-_WHICH_JUDGE = {"model", "name", "id", "llm", "version", "prompt", "variant", "config", "type", "used"}
+_JUDGING = {*_SIGNS["judge"].split(), "judging", "grading", "scoring", "judged", "graded", "rated", "evaluated"}
+_WHICH_JUDGE = {"model", "name", "id", "llm", "version", "prompt", "variant", "config", "type", "used", "by"}
+_OUTPUTS = ("output", "messages", "output_a", "output_b")
 _SEATS = ("dimension", "annotator", "adjudicated", "judge", "sample", "order", "wording", "stale")
 _MAX_VALUES = 100
 
@@ -33,6 +36,7 @@ def explain_repeats(sheet: Sheet, items: Mapping[str, str]) -> None:
         _take_judges_names(sheet)
     item = [name for field, name in items.items() if field in ("id", *SHOWN, "system_a", "system_b")]
     if not item or sheet.count(*item) == len(sheet.table):
+        _take_judges_of_copies(sheet, items)
         return
     seats = (field for field in _SEATS if not what or field in FIELDS[what])
     sure = (name for name in map(sheet.column, seats) if name and name not in named)
@@ -53,15 +57,49 @@ def explain_repeats(sheet: Sheet, items: Mapping[str, str]) -> None:
 
 def _take_judges_names(sheet: Sheet) -> None:
     """Take a column such as `judge_model` for the judges' names, if it has several and no other column has them."""
-    if sheet.given(VERDICTS.rater) or any(name_key(name) in FIELDS["verdicts"]["judge"][:3] for name in sheet.spare()):
+    names_judges = set(FIELDS["verdicts"]["judge"]) - (EITHER_RATER if not sheet.options.what else {"model"})
+    if sheet.given(VERDICTS.rater) or any(name_key(name) in names_judges for name in sheet.spare()):
         return
-    for name in sheet.spare():
-        own = set(words(name))
-        which = own & {*_SIGNS["judge"].split(), "eval", "grading", "judging"} and own & _WHICH_JUDGE
-        if (which or own in ({"judged", "by"}, {"evaluator"})) and name not in sheet.options.headers.fixed:
+    for name in (name for name in sheet.spare() if name not in sheet.options.headers.fixed):
+        if (own := set(words(name))) <= {*_JUDGING, *_WHICH_JUDGE, "eval"} and own & {*_JUDGING, "eval"}:
             names = set(sheet.table.text(name)) - {""}
-            if 1 < len(names) <= max(2, len(sheet.table) // 4) and not own & set(FIELDS["verdicts"]["value"]):
+            if 1 < len(names) <= max(2, len(sheet.table) // 4) and _names_judges(own, names):
                 _add(sheet, VERDICTS.rater, name)
+
+
+def _names_judges(heading: set[str], cells: set[str]) -> bool:
+    """`judge_model` does. `grader` and `llm_judge` may hold people or verdicts, and `evaluated_model` the systems."""
+    if heading & {"judged", "graded", "rated", "evaluated"} and "by" not in heading:
+        return False
+    which = heading & ({"model", "llm", "prompt"} if "eval" in heading else _WHICH_JUDGE - {"llm", "by"})
+    return bool(which) or heading == {"judged", "by"} or ("eval" not in heading and all(map(is_machine, cells)))
+
+
+def _take_judges_of_copies(sheet: Sheet, items: Mapping[str, str]) -> None:
+    """Where the ids number the rows, a judge's name is what tells apart rows with one text and one label."""
+    options, texts = sheet.options, [name for field, name in items.items() if field in SHOWN]
+    if options.what or options.rows or not (options.human and options.judge) or items.keys().isdisjoint(_OUTPUTS):
+        return
+    if sheet.column("dimension") or sheet.given(VERDICTS.rater) or sheet.count(*texts) > 0.75 * len(sheet.table):
+        return
+    if _constant(sheet, texts, [column_named(sheet.table, name) for name in options.human]):
+        for name in sheet.spare():
+            fits = _sign(sheet, name) == "judge" or _WHICH_JUDGE.issuperset(words(name))
+            fits = fits and 1 < sheet.count(name) <= min(_MAX_VALUES, len(sheet.table) // 4)
+            if fits and _tells_apart(sheet, texts, name) and not _is_system(sheet, name, items):
+                _add(sheet, VERDICTS.rater, name)
+                return
+
+
+def _is_system(sheet: Sheet, column: str, items: Mapping[str, str]) -> bool:
+    """Return whether a column says whose answer to a question each row holds. Two systems may answer some alike."""
+    outputs = [items[field] for field in _OUTPUTS if field in items]
+    questions = ([items[field]] for field in ("id", "input") if field in items and outputs)
+    return any(
+        sheet.count(*key) < sheet.count(*key, *outputs)
+        and sheet.count(*key, column) == sheet.count(*key, column, *outputs)
+        for key in questions
+    )
 
 
 def _tells_apart(sheet: Sheet, key: list[str], column: str) -> bool:
@@ -78,7 +116,7 @@ def _tells_apart(sheet: Sheet, key: list[str], column: str) -> bool:
 def _sign(sheet: Sheet, column: str) -> str:
     """Return the field that a column's name or values suggest, or nothing."""
     values, own = set(sheet.table.text(column)) - {""}, set(words(column))
-    if {name_key(value) for value in values} <= WORDS["order"].keys():
+    if {name_key(value) for value in values} <= WORDS["order"].keys() or _is_swap_flag(sheet, column):
         return "order"
     if all(is_quality(value) or (sheet.rubric and value in sheet.rubric.by_name) for value in values):
         return "dimension"
@@ -86,6 +124,11 @@ def _sign(sheet: Sheet, column: str) -> str:
         return ""
     by_name = next((field for field, signs in _SIGNS.items() if own.intersection(signs.split())), "")
     return by_name or ("annotator" if is_person(column) else "id" if all(map(is_machine, values)) else "")
+
+
+def _is_swap_flag(sheet: Sheet, column: str) -> bool:
+    named = any(WORDS["order"].get(word) == "ba" for word in words(column))
+    return named and set(map(folded, set(sheet.table.text(column)))) <= {*YES, *NO}
 
 
 def _explain(sheet: Sheet, key: list[str], column: str, items: Mapping[str, str]) -> None:
@@ -97,6 +140,8 @@ def _explain(sheet: Sheet, key: list[str], column: str, items: Mapping[str, str]
     )
     if sign == "dimension" or (sign in ("order", "sample", "judge") and same_label and options.judge):
         field = sign
+    elif sign in ("", "id") and _is_system(sheet, column, items):
+        field = "system"
     elif same_label and options.judge and (not same_verdict or (sign == "id" and has_text)):
         field = "judge"
     elif options.human and (sign == "annotator" or (same_verdict and not same_label)):
@@ -104,7 +149,7 @@ def _explain(sheet: Sheet, key: list[str], column: str, items: Mapping[str, str]
     elif sign == "judge" or (not options.human and has_text):
         field = "judge" if options.judge else "annotator"
     elif sign in ("id", "sample") or (same_label and same_verdict):
-        field = "system" if column == items.get("system") or "id" not in items else "id"
+        field = "system" if (column == items.get("system") and has_text) or "id" not in items else "id"
     else:
         raise _question(sheet, column, items, ("judge", "annotator", "dimension", "sample"))
     if field == "id":
@@ -136,6 +181,9 @@ def _constant(sheet: Sheet, key: list[str], grades: list[str]) -> bool:
 def _add(sheet: Sheet, field: str, column: str, known: str | None = None) -> None:
     """Say that a column holds a field, or the rest of it if another holds a part."""
     earlier = sheet.options.headers.own.get(field) or known
+    if field == "order" and _is_swap_flag(sheet, column):
+        orders = mapped(sheet.table.text(column), lambda cell: "ba" if folded(cell) in YES else "ab")
+        sheet.table = sheet.table.with_column(column, orders)
     if field in (LABELS.rater, VERDICTS.rater) and not earlier:
         earlier = next((name for name in sheet.spare() if name_key(name) == field and name not in sheet.named), None)
     sheet.take(field, f"{earlier}+{column}" if earlier and folded(earlier) != folded(column) else column)
@@ -144,9 +192,12 @@ def _add(sheet: Sheet, field: str, column: str, known: str | None = None) -> Non
 
 def _question(sheet: Sheet, column: str, items: Mapping[str, str], fields: tuple[str, ...]) -> InputError:
     ways = joined(", ", (Option("columns", column, field) for field in fields))
-    apart = Option("columns", f"{items['id']}+{column}", "id") if "id" in items else Option("columns", column, "system")
+    first = items.get("id") or (sheet.options.what and next(iter(items.values())))
+    apart = Option("columns", f"{first}+{column}", "id") if first else Option("columns", column, "system")
+    values = [*dict.fromkeys(sheet.table.text(column))]
+    sides = t" If it tells experts from judges, name its values with {Option('human', '')} and {Option('judge', '')}."
     return InputError(
-        f"{sheet.table.source}: an item has a row for each {quoted(column)} "
-        f"({listed(dict.fromkeys(sheet.table.text(column)), 4)}), and nothing says what that is.",
-        t"Add one of: {ways}. If those rows are different items: {apart}.",
+        f"{sheet.table.source}: an item has a row for each {quoted(column)} ({listed(values, 4)}), "
+        "and nothing says what that is.",
+        t"Add one of: {ways}. If those rows are different items: {apart}.{sides if sheet.options.what else ''}",
     )

@@ -19,7 +19,7 @@ from judgekit.formats.tables.documents import flattened
 from judgekit.formats.tables.table import Table, constant, mapped, objects
 
 _MIN_ITEMS = 5
-_WHO = ("annotator", "rater", "reviewer", "name", "email", "mail", "username", "respondent", "expert", "judge")
+_WHO = "annotator rater reviewer name email mail username respondent participant expert judge"
 _WHEN = {"timestamp", "time", "submitted", "startdate", "date"}
 _BRACKETS = re.compile(r"\[([^][]+)\]")
 _NUMBERED = re.compile(r"(?:\w+[-_])*\w*\d\w*(?:-\w+)*")
@@ -27,6 +27,8 @@ _NUMBERED = re.compile(r"(?:\w+[-_])*\w*\d\w*(?:-\w+)*")
 
 def reshape(sheet: Sheet) -> None:
     """Turn a form's export on its side, spread nested grades over columns, and put the user's names for values."""
+    if len(sheet.table) > 2 and cell_text(sheet.table.columns[0][1]).startswith('{"ImportId"'):
+        sheet.table = sheet.table.where(np.arange(len(sheet.table)) > 1)  # Qualtrics has three rows of headings
     if is_form(sheet):
         _from_form(sheet)
     for side in ("human", "judge"):
@@ -66,7 +68,7 @@ def is_form(sheet: Sheet) -> bool:
     if any(map(sheet.column, ("input", "output", "output_a", "messages", "dimension"))):
         return False
     stamped, rater = any(_WHEN.intersection(words(name)) for name in table.header), _rater(table)
-    if sheet.column("id") and not (stamped and rater):
+    if sheet.column("id") and not (stamped and (rater or len(table.header) > len(table))):
         return False
     if (rater and 5 * sheet.count(rater) < 3 * len(table)) or not (rater or options.what or options.human):
         return False
@@ -79,7 +81,7 @@ def is_form(sheet: Sheet) -> bool:
 def _rater(table: Table) -> str | None:
     """Return the column that names who filled each row."""
     short = [name for name in table.header if table.header.count(name) == 1 and len(words(name)) < 6]
-    named = (name for key in _WHO for name in short if key in words(name) and not any(map(str.isdigit, name)))
+    named = (name for key in _WHO.split() for name in short if key in words(name) and not any(map(str.isdigit, name)))
     first = table.columns[0][:200].tolist()
     index = [""] if table.header[0] == "" and not all(str(cell).isdigit() for cell in first) else []
     return next((name for name in (*named, *index) if all(table.text(name)) and len(set(table.text(name))) > 1), None)

@@ -12,12 +12,14 @@ from judgekit.core.rubric import name_key
 from judgekit.formats.reading.guessing.sheet import Sheet
 from judgekit.formats.reading.layout import LABELS, VERDICTS
 from judgekit.formats.reading.spellings import FIELDS, is_machine, is_person, words
+from judgekit.formats.tables.cells import cell_text
 from judgekit.formats.tables.table import mapped
 
 _RATERS = {*FIELDS["labels"]["annotator"], *FIELDS["verdicts"]["judge"]}
 _OF_THE_LABEL = ("label", "annot")
 _OF_THE_GRADE = (*_OF_THE_LABEL, "rate", "rating", "review", "grade", "judge", "eval", "score", "verdict")
 _OF_THE_OUTPUT = ("model", "system", "author", "writ", "generat", "answer", "response", "output", "role", "speaker")
+_OF_THE_INPUT = ("question", "prompt", "input", "quer")
 _MAX_NAMES = 200
 
 
@@ -34,9 +36,10 @@ def split_sides(sheet: Sheet) -> None:
     side_by_side = bool(item) and sheet.count(*item, column) > sheet.count(*item) and not by_machine.all()
     names_raters = _names_raters(sheet, column)
     one_side = not (options.human and options.judge)
-    if one_side and grades and not by_machine.all() and (side_by_side or names_raters) and not _is_system(column):
+    of_the_grade = (side_by_side or names_raters) and (options.both or not _is_system(column))
+    if one_side and grades and not by_machine.all() and of_the_grade:
         _take_rows(sheet, column, by_machine, ~by_machine, grades)
-    elif (options.human or options.what == LABELS.name) and not _mentions(column, _OF_THE_OUTPUT):
+    elif (options.human or options.what == LABELS.name) and not _mentions(column, _OF_THE_OUTPUT + _OF_THE_INPUT):
         if names_raters or _mentions(column, _OF_THE_LABEL) or (side_by_side and _mentions(column, _OF_THE_GRADE)):
             _take_origin(sheet, column, by_machine)
         elif not by_machine.all():
@@ -53,17 +56,16 @@ def side_column(sheet: Sheet) -> tuple[str, Bools] | None:
 
     One that says so in so many words comes before one of raters' names.
     """
-    if sheet.column("origin"):
+    if sheet.column("origin") and not sheet.options.both:
         return None
     options, found = sheet.options, []
     only_labels = options.what == LABELS.name or (bool(options.human) and not options.judge)
     sheet.column("system")  # the way out of the question that `split_sides` asks, and so used
     for column in (*sheet.given(LABELS.rater, VERDICTS.rater), *sheet.spare()):
-        some = set(sheet.table.only([column]).head(5 * _MAX_NAMES).text(column))
-        if len(some) > _MAX_NAMES or max(map(len, some), default=0) > 60:
+        some = set(map(cell_text, sheet.table.cells(column)[:: len(sheet.table) // (25 * _MAX_NAMES) + 1]))
+        if (len(some) > _MAX_NAMES and not _names_raters(sheet, column)) or max(map(len, some), default=0) > 60:
             continue
-        if len(names := set(cells := sheet.table.text(column)) - {""}) > 100 * _MAX_NAMES:
-            continue
+        names = set(cells := sheet.table.text(column)) - {""}
         people, machines = ({name for name in names if test(name)} for test in (_says_person, _says_machine))
         if {"is", "by"} & set(words(column)) and (is_person(column) or is_machine(column)):
             yes, no = ({name for name in names if folded(name) in each} for each in (YES, NO))
@@ -84,8 +86,8 @@ def _says_person(cell: str) -> bool:
 
 
 def _says_machine(cell: str) -> bool:
-    """Studies number their human judges, so `judge 2` is none."""
-    return is_machine(cell) and not re.fullmatch(r"judge[\W_]*(\d+|[a-z])", cell.casefold())
+    """Studies number their human judges, so `judge 2` is none; and Ai is a given name."""
+    return is_machine(cell) and not re.fullmatch(r"(?i:judge[\W_]*(\d+|[a-z]))|Ai [A-Z]\w+|[A-Z]\w+ Ai", cell)
 
 
 def _names_raters(sheet: Sheet, column: str) -> bool:
