@@ -79,6 +79,8 @@ class Preview:
     """Of a log, the name of each score or label in its first part, with "label", "verdict", or "" for either."""
     dimensions: dict[str, str]
     """For each column of grades that is named after a dimension which the rubric lacks, that dimension."""
+    unknown: dict[str, dict[str, Any]]
+    """Each name in the column of dimensions that the rubric lacks, with the scale that its grades imply."""
 
 
 def preview(source: Source, rubric: Rubric) -> Preview:
@@ -86,9 +88,10 @@ def preview(source: Source, rubric: Rubric) -> Preview:
     found, headers = Findings(), Headers()
     table = next(read_parts(source, "items", headers.scorer("", rubric.by_name), found))
     is_table = found.format in ("", chat.FORMAT)
-    sheet = Sheet(table, Options(), rubric, [])
+    sheet = Sheet(table, Options(), None if rubric.is_first_reading else rubric, [])
     with suppress(InputError):  # the import will say it
         reshape(sheet)
+    sheet.rubric = rubric
     table = sheet.table.only([name for name in sheet.table.header if name and sheet.table.header.count(name) == 1])
     sheet.table, scales = table, _scales(table) if is_table else {}
     roles, lacking = _likely_roles(sheet, rubric, scales) if is_table else ({}, {})
@@ -104,7 +107,8 @@ def preview(source: Source, rubric: Rubric) -> Preview:
     choices = dict(usual[:4]) | grades | dict(usual[4:]) | rare
     names = {grade.name: "label" if grade.origin else "verdict" for grade in found.grades}
     names |= {grade.name: "" for grade in found.grades if grade.origin == EITHER}
-    return Preview(found.format, table.header, shown, roles, choices, scales, names, lacking)
+    unknown = _unknown_dimensions(table, roles, rubric)
+    return Preview(found.format, table.header, shown, roles, choices, scales, names, lacking, unknown)
 
 
 def with_roles(options: Options, roles: Mapping[str, str]) -> Options:
@@ -142,6 +146,21 @@ def _scales(table: Table) -> dict[str, dict[str, Any]]:
     for name in table.without(prose_columns(table)).header:
         with suppress(InputError):
             scales[name] = infer_scale(Counter(table.text(name).tolist()), {}, "")
+    return scales
+
+
+def _unknown_dimensions(table: Table, roles: Mapping[str, str], rubric: Rubric) -> dict[str, dict[str, Any]]:
+    columns = {role: name for name, role in roles.items()}
+    if "dimension" not in columns or not (grades := columns.get("label") or columns.get("verdict")):
+        return {}
+    known, cells = {"", *map(name_key, rubric.by_name)}, dict[str, Counter[str]]()
+    for (name, cell), count in Counter(zip(table.text(columns["dimension"]), table.text(grades), strict=True)).items():
+        if name_key(name) not in known:
+            cells.setdefault(name, Counter())[cell] = count
+    scales: dict[str, dict[str, Any]] = {name: {} for name in cells}
+    for name in cells:
+        with suppress(InputError):
+            scales[name] = infer_scale(cells[name], {}, "")
     return scales
 
 
