@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from judgekit.cli.options import AsJson, Columns, File, Files, Renamed, pairs
+from judgekit.cli.options import AsJson, Columns, ItemFiles, LabelFiles, Renamed, RubricFile, VerdictFiles, pairs
 from judgekit.cli.output import say
 from judgekit.core.errors import counted
 lazy from judgekit import api
@@ -15,10 +15,10 @@ lazy from judgekit.report.data import plain
 
 def estimate(
     judge: Annotated[str | None, Argument(help="[default: all judges together]")] = None,
-    rubric: File = None,
-    labels: Files = None,
-    verdicts: Files = None,
-    items: Files = None,
+    rubric: RubricFile = None,
+    labels: LabelFiles = None,
+    verdicts: VerdictFiles = None,
+    items: ItemFiles = None,
     other_items: Annotated[
         bool, Option("--other-items", help="The labels are from a calibration: estimate the items that have none.")
     ] = False,

@@ -13,7 +13,7 @@ lazy from judgekit.formats.text import open_text
 
 
 def rubrics(
-    name: Annotated[str | None, Argument(metavar="[NAME|FILE]", help="Check this rubric, and print it.")] = None,
+    name: Annotated[str | None, Argument(metavar="NAME|FILE", help="Check this rubric, and print it.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the ready-made rubrics, or print one to copy and edit."""
