@@ -1,4 +1,4 @@
-"""How long each of the lead's pages takes to open, on a calibrated project.
+"""How long each of the lead's pages takes to open, on a calibrated project with a note on every sixth item.
 
 python -m benchmarks.leading [ITEMS]
 
@@ -13,21 +13,25 @@ from pathlib import Path
 
 from benchmarks.interfaces import model, write_project
 from judgekit import Project
+from judgekit.store import marks
+from judgekit.store.database import open_store
 from tests.app_driver import LAPTOP, App, Expert, chromium
 from tests.loopback import Server
 
-# For each page, its heading, and what shows that all of its figures are there.
+# For each page, what shows that all of its figures are there.
 PAGES = {
     "Start": "Have experts label",
     "Import": "Undo this import",
     "Rubric": "Add a question",
     "Team": "People",
     "Progress": "Each expert against the others",
-    "Flags": "Nobody has flagged",
+    "Modes": "Ungrouped notes",
+    "Flags": "Look at an item",
     "Judges": "Change or remove",
     "Report": "It is up to date",
     "Revise": "The judge said",
 }
+HEADINGS = {"Modes": "Failure modes"}
 OPENED = """(title) => document.querySelector("h1.jk-title")?.textContent.startsWith(title)
     && document.querySelector("[data-test-script-state=notRunning]")"""
 
@@ -41,7 +45,7 @@ def processor_seconds(app):
 def visit(app, lead, title):
     start, used = time.perf_counter(), processor_seconds(app)
     lead.go(title)
-    lead.page.wait_for_function(OPENED, arg=title, timeout=120_000)
+    lead.page.wait_for_function(OPENED, arg=HEADINGS.get(title, title), timeout=120_000)
     opened, used = time.perf_counter() - start, processor_seconds(app) - used
     lead.page.get_by_text(PAGES[title]).first.wait_for(timeout=300_000)
     return opened, used, time.perf_counter() - start
@@ -54,6 +58,10 @@ def main():
         write_project(folder := Path(scratch), size, server)
         project = Project(folder, progress=lambda *_: None)
         project.import_files([folder / "items.jsonl", folder / "labels.jsonl"])
+        with open_store(project.config.database) as store:
+            marks.add(
+                store, (marks.Mark(f"i{n}", "a", "note", f"Step {n % 7} is wrong", "") for n in range(0, size, 6))
+            )
         project.calibrate()
         with App(folder) as app, chromium() as browser:
             lead = Expert(browser.new_context(viewport=LAPTOP), app.link)

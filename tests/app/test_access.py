@@ -85,7 +85,7 @@ def test_an_experts_link_reaches_no_leads_page(shop, app, visit):
     shop.ok("calibrate")
     token = token_of(app.invite("e2"))
     tab, heard = listening(visit, "about:blank")
-    for page in LEAD_PAGES:
+    for page in ("Progress", "Adjudicate"):  # one of each kind, since all come from one list
         tab.page.goto(f"{app.url}/{page.lower()}?token={token}")
         tab.ready()
         expect(tab[".who"]).to_have_text("test · e2")

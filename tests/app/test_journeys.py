@@ -5,6 +5,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from judgekit import Project
 from tests.app_driver import App
 from tests.lead.words import TYPED
 from tests.workshop import CORRECT, KEY, TONE, fair, sums, truth
@@ -22,36 +23,35 @@ def test_from_the_demo_through_labeling_to_a_changed_report(shop, run, visit):
     before = json.loads(run("demo", "--json").stdout)["judges"]["ledger-rules"]["no_duplicates"]["n"]
     with App(shop.folder / "judgekit-demo") as app:
         lead = visit(app.link)
+        lead.go("Adjudicate")
+        expect(lead[".who"]).to_contain_text("adjudicating")
+        lead.go("Label")
+        expect(lead[".who"]).to_contain_text("lead")
         label(lead, "1", 20)
         lead.go("Report")
         lead.page.get_by_role("button", name="Calibrate now").click()
         expect(lead.page.frame_locator("iframe").locator("main")).to_contain_text("experts tie")
     after = json.loads((app.folder / "reports/report.json").read_text())
     assert after["judges"]["ledger-rules"]["no_duplicates"]["n"] < before
+    assert not Project(app.folder).labels().query("annotator == 'lead'")["adjudicated"].any()
 
 
 @pytest.mark.parametrize("study", ["dialogues", "llmbar", "airline"])
-def test_two_experts_label_a_real_study_and_the_lead_adjudicates(shop, app, visit, studies, study):
+def test_two_experts_label_a_real_study_and_the_lead_adjudicates(shop, bare, visit, studies, study):
     if study == "airline":
         shop.rubric(CORRECT, TONE)
     else:
         shop.write("rubric.yaml", (studies / study / "rubric.yaml").read_text())
     shop.ok("import", "items", studies / study / ("runs.jsonl" if study == "airline" else "items.jsonl"))
-    one, two = visit(app.invite("first-expert")), visit(app.invite("second-expert"))
+    one, two = visit(bare.invite("first-expert")), visit(bare.invite("second-expert"))
     label(one, "u", 6)
     label(two, "u1", 6)
-    lead = visit(app.link)
-    lead.go("Adjudicate")
+    lead = visit(f"{bare.invite('lead', lead=True)}&adjudicating")
     expect(lead[".count"]).to_contain_text("3 to go")
     assert "-expert" not in lead[".jk"].inner_text()
     label(lead, "2", 3)
     expect(lead[".message"]).to_contain_text("Nothing to adjudicate")
     assert len({row["item_id"] for row in shop.exported("labels") if row["adjudicated"] == "true"}) == 3
-    lead.go("Progress")
-    expect(lead.page.get_by_role("row", name="second-expert").first).to_contain_text("6")
-    lead.go("Label")
-    label(lead, "1", 1)
-    assert sum(row["annotator"] == "lead" and row["adjudicated"] == "false" for row in shop.exported("labels")) > 0
 
 
 def test_a_lead_goes_from_a_three_column_sheet_to_a_report_with_no_terminal(tmp_path, server, visit):

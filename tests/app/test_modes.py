@@ -14,6 +14,7 @@ from tests.workshop import sums, truth
 
 WRONG = ["The sum is wrong", "wrong sum, one too high", "Sum is off by one"]
 MARKUP = "<img src=x onerror=alert(1)> ![a](/a.png) **2*3*4** $5 and $6"
+NEXT_ITEM = """() => (window.clock += 1200) && document.querySelector(".jk .jk-item")?.textContent"""
 ARABIC = "الرد طويل جدا"
 
 
@@ -26,7 +27,9 @@ def write(place, label, text):
 
 
 def choose(tab, label, option):
-    tab.page.get_by_role("combobox", name=re.compile(f"{label}$")).last.click()
+    (box := tab.page.get_by_role("combobox", name=re.compile(f"{label}$")).last).scroll_into_view_if_needed()
+    tab.page.evaluate("new Promise((then) => requestAnimationFrame(() => setTimeout(then)))")  # scrolling shuts a list
+    box.click()
     tab.page.get_by_role("option", name=option).click()
 
 
@@ -51,10 +54,8 @@ def test_from_forty_transcripts_and_no_rubric_to_a_report_with_no_other_command(
 
         lead.go("Label")
         for _ in range(40):
-            assert lead.ready()
-            number = int(re.search(r"(\d+) \+ 7", lead.text)[1])
+            number = int(re.search(r"(\d+) \+ 7", lead.page.wait_for_function(NEXT_ITEM).json_value())[1])
             note = WRONG[number % 3] if number % 4 == 0 else "Repeats itself" if number % 6 == 5 else ""
-            lead.pause()
             lead.press("1" if note else "2")
             if note:
                 page.keyboard.insert_text(note)
@@ -80,6 +81,7 @@ def test_from_forty_transcripts_and_no_rubric_to_a_report_with_no_other_command(
         done(lead, "adds_up is in the rubric")
 
         lead.go("Label")  # only what was bad for another reason is asked again
+        expect(lead[".count"]).to_contain_text("6 to go")
         for _ in range(6):
             assert lead.ready()
             lead.pause()
@@ -121,6 +123,7 @@ def test_notes_are_shown_as_written_and_grouped_by_hand_or_by_a_model_on_a_phone
         return not [each for each in found if each["impact"] in ("serious", "critical")]
 
     shop.judges({"rubric": "none"}, luna=server.judge())
+    (shop.folder / "rubric.yaml").unlink()
     shop.add("items", sums(4))
     note("s0", MARKUP), note("s1", ARABIC)
     lead = visit(app.link.replace("/?", "/modes?"), viewport=PHONE)

@@ -167,7 +167,7 @@ def test_right_to_left_text_runs_that_way_and_a_number_in_a_table_stays_on_one_l
     items = [{"id": "a", "output": f"{arabic}\n\n{table}"}]
     expert = begin(CORRECT | {"question": arabic, "criteria": [arabic]}, items=items, viewport=PHONE)
     expert.press("n")
-    expert[".note"].fill(arabic)
+    expert[".note"].fill("اضغط Settings")
     for part in (".formatted p", ".question p", ".guide li", ".note"):
         expect(expert[part].first).to_have_css("direction", "rtl")
     lines = (
@@ -179,6 +179,7 @@ def test_right_to_left_text_runs_that_way_and_a_number_in_a_table_stays_on_one_l
 
 def test_with_no_rubric_bad_asks_for_a_note_which_may_point_at_a_passage(shop, bare, visit):
     shop.judges({"rubric": "none"})
+    (shop.folder / "rubric.yaml").unlink()
     shop.add("items", [item | {"context": "It was **wrong** here."} for item in sums(6)])
     expert = visit(bare.invite("e1"), stop_clock=True)
     first = on_screen(expert)

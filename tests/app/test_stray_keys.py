@@ -162,14 +162,14 @@ def test_a_note_goes_on_after_a_click_on_the_item_or_an_input_methods_enter(shop
     assert (history(shop, expert), notes(shop)) == (["pass", "fail"], ["only" + 2 * PROSE])
 
 
-@pytest.mark.parametrize("text", ["Unsure about 2 of 1", "because of 2 sums", "the 2 sums"])
-def test_words_typed_outside_the_note_are_not_answers(shop, begin, text):
+def test_words_typed_outside_the_note_are_not_answers(shop, begin):
     expert = begin(CORRECT)
     expert.press("n", *"one", "Enter")
-    expert.press(*(f"Shift+{letter}" if letter.isupper() else letter for letter in text))
-    expect(expert[".hint"]).to_contain_text("not counted")
-    assert history(shop, expert) == []
-    expert.pause()
+    for first, *rest in (["Shift+U", *"nsure about 2 of 1"], "because of 2 sums", "the 2 sums"):
+        expert.press(first, *rest)
+        expect(expert[".hint"]).to_contain_text("not counted")
+        assert history(shop, expert) == []
+        expert.pause()
     expert.press("2")
     assert history(shop, expert) == ["pass"]
 
@@ -296,17 +296,18 @@ def test_a_percentage_is_read_as_in_a_label_file(shop, begin):
     assert history(shop, expert) == ["80", "0.57"]
 
 
-@pytest.mark.parametrize("text", ["80%", "8 or so", "11"])
-def test_what_is_not_a_score_stays_in_its_box_with_the_reason(shop, begin, text):
+def test_what_is_not_a_score_stays_in_its_box_with_the_reason(shop, begin):
     expert = begin(SCORE | {"range": [0, 10]}, CORRECT)
     first = on_screen(expert)
-    expert.page.keyboard.type(text)
-    for button in ('[data-value="pass"]', '[data-do="skip"]'):
-        expert[button].click()
-        expect(expert[".problem"]).to_contain_text(f"“{text}” is not saved. Type a number from 0 to 10")
-        expect(expert[".question input"]).to_have_value(text)
-    expect(expert[".saved"]).to_have_text("1 unsaved…")
-    expert.press("Escape")
+    for text in ("80%", "8 or so", "11"):
+        expert.pause()
+        expert.page.keyboard.type(text)
+        for button in ('[data-value="pass"]', '[data-do="skip"]'):
+            expert[button].click()
+            expect(expert[".problem"]).to_contain_text(f"“{text}” is not saved. Type a number from 0 to 10")
+            expect(expert[".question input"]).to_have_value(text)
+        expect(expert[".saved"]).to_have_text("1 unsaved…")
+        expert.press("Escape")
     assert (on_screen(expert), history(shop, expert)) == (first, [])
 
 

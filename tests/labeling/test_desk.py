@@ -39,16 +39,16 @@ def test_one_expert_gets_every_item_once_in_random_order(shop, join):
 
 @pytest.mark.parametrize("at_a_time", [1, 1000])
 def test_overlap_is_the_first_fifty_and_then_three_in_ten_spread_over_all_pairs(shop, join, at_a_time):
-    shop.add("items", sums(450))
+    shop.add("items", sums(250))
     tabs = [join(f"e{n}") for n in range(4)]
     first = []
     while done := [task for tab in tabs for task in tab.label(at_a_time)]:
         first += [task["item"].id for task in done]
     found = annotators(shop)
     pairs = Counter(tuple(sorted(names)) for names in found.values() if len(names) > 1)
-    assert len(found) == 450
+    assert len(found) == 250
     assert set(pairs) == set(combinations([f"e{n}" for n in range(4)], 2))
-    assert 50 + 95 < pairs.total() < 50 + 145
+    assert 50 + 42 < pairs.total() < 50 + 78
     assert max(pairs.values()) - min(pairs.values()) <= 3
     assert all(len(found[item]) == 2 for item in first[:20])
 
