@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from judgekit.core.errors import quoted, shortened
+from judgekit.core.errors import listed, quoted, shortened
 from judgekit.core.rubric import Rubric, name_key
 from judgekit.formats.reading.preview import Preview
 from judgekit.project import Project
 from labeling_app.lead.parts import errors_shown, kept, plain, section
 from labeling_app.lead.questions import new_question
-from labeling_app.text import table
+from labeling_app.text import message, table
 
 _GRADES = ("label", "verdict")
 _LISTED = 60
@@ -29,13 +29,20 @@ def chosen_roles(project: Project, seen: Preview, key: str) -> dict[str, Any] | 
         graded = sorted((name for name, role in roles.items() if role.startswith(_GRADES)), key=roles.__getitem__)
         options: dict[str, Any] = {"roles": roles}
         unasked = {column: name for column, name in seen.dimensions.items() if not roles[column]}
+        if graded and seen.unknown and "dimension" in roles.values():
+            name, scale = next(iter(seen.unknown.items()))
+            if not rubric.is_first_reading:
+                message(f"The rubric has no {quoted(name)}. Add it, or in the file use: {listed(rubric.by_name)}.")
+            _ask_for_question(project, key, name, scale, name)
+            return None
     else:
         plain(f"This is {seen.format}. It begins:")
         table(seen.columns, ([shortened(cell, 80) for cell in row] for row in seen.rows[:_CELLS]))
         graded, options = list(seen.names), _of_scores(seen, rubric, key)
         unasked = {}
     if unasked and not st.checkbox("Leave out the grades on questions that the rubric lacks", **kept(key, "leave")):
-        _ask_for_question(project, seen, key, *next(iter(unasked.items())))
+        column, name = next(iter(unasked.items()))
+        _ask_for_question(project, key, column, seen.scales.get(column, {}), name)
         return None
     if not graded:
         return options
@@ -44,16 +51,16 @@ def chosen_roles(project: Project, seen: Preview, key: str) -> dict[str, Any] | 
             name = st.selectbox("Which one", graded, **kept(key, "new"))
             new_question(project, f"{key} {name}", seen.scales.get(name, {}))
         return options
-    _ask_for_question(project, seen, key, graded[0])
+    _ask_for_question(project, key, graded[0], seen.scales.get(graded[0], {}))
     if not seen.roles and st.checkbox("Leave the scores out, and take only the items", **kept(key, "only items")):
         return {"what": "items"}
     return None
 
 
-def _ask_for_question(project: Project, seen: Preview, key: str, column: str, name: str = "") -> None:
-    section(f"What question does {quoted(column)} answer?", "Judges and experts will be asked the same.")
+def _ask_for_question(project: Project, key: str, graded: str, scale: dict[str, Any], name: str = "") -> None:
+    section(f"What question does {quoted(graded)} answer?", "Judges and experts will be asked the same.")
     with st.container(border=True, width=720), errors_shown():
-        new_question(project, f"{key} {column}", seen.scales.get(column, {}), name)
+        new_question(project, f"{key} {graded}", scale, name)
 
 
 def _of_columns(seen: Preview, rubric: Rubric, key: str) -> dict[str, str]:

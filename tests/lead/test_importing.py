@@ -1,11 +1,8 @@
-from pathlib import Path
-
 import pandas as pd
 
 from judgekit import Project
+from tests.formats.test_cases import CASES
 from tests.workshop import CORRECT, TONE, sums
-
-CASES = Path(__file__).parents[1] / "formats" / "cases"
 
 
 def test_roles_are_changed_from_a_list_and_the_import_is_undone_and_made_again(shop, lead):
@@ -50,14 +47,14 @@ def test_labels_wait_for_their_question_in_a_project_with_no_rubric(tmp_path, le
     assert set(lead.project.labels()["dimension"]) == {"kind"}
 
 
-def test_each_question_that_a_sheet_grades_is_asked_for(tmp_path, lead_in):
-    lead = lead_in(Project.create(tmp_path / "new", "none").folder)
-    lead.go("Import").upload(CASES / "dimension-suffix/sheet.csv")
-    for question in ("Polite?", "True?"):
-        lead.set("The question", question).click("Add this question")
-    lead.click("Import")
-    for table in (lead.project.labels(), lead.project.verdicts()):
-        assert table["dimension"].value_counts().to_dict() == {"tone": 100, "accuracy": 100}
+def test_a_dimension_that_the_rows_name_becomes_a_question(shop, lead):
+    rows = "".join(f"s{n},Correct,e1,pass\ns{n},tone,e1,{n + 1}\n" for n in range(3))
+    lead.go("Import").upload(shop.folder / shop.write("long.csv", f"item_id,dimension,annotator,value\n{rows}"))
+    assert 'The rubric has no "tone"' in lead.text
+    lead.set("The question", "How kind?").set("The lowest answer", "2")
+    assert "Labels: 6 new" in lead.click("Add this question", "Import").text
+    assert lead.project.labels()["dimension"].value_counts().to_dict() == {"correct": 3, "tone": 3}
+    assert lead.project.rubric.by_name["tone"].pass_at == "2"
 
 
 def test_a_workbooks_sheets_are_imported_in_turn(shop, lead):
