@@ -29,6 +29,7 @@ _DEEPEST_INDENT = 20
 _SIGNS = re.compile(r"[\s*•`#>|~]+")
 _UNSPACED = r"\u0e00-\u0eff\u2e80-\ud7ff"  # Thai, Lao, Chinese, Japanese and Korean
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
+_GREATER = re.compile(r">(?:>>|=|[ \t]*[-+$€£]?\.?\d)")  # "> 5 days" is no quotation
 _INLINE = re.compile(r'<math [^>]*data-tex="([^"]*)">.*?</math>|</?(?:em|strong|s|code)>', re.DOTALL)
 _JSON = re.compile(r'"(?:[^"\\]|\\.)*+"|\[\s*\]|\{\s*\}|[\[\]{},:]|[^\s"\[\]{},:]+')
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -36,7 +37,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 # What may stand outside emphasis: white space, quotes, and the scripts that join words without a space.
 _OUTSIDE = rf"\s\"'*~،؛؟«»\u2013-\u2026\uff00-\uff0f\uff1a-\uff20{_UNSPACED}"
-_MAY_OPEN = re.compile(rf"(?<![^{_OUTSIDE}(\[])\*++(?![/,]|\.\w)")
+_MAY_OPEN = re.compile(rf"(?<![^{_OUTSIDE}(\[])(?!(?<=\d )\*\d)\*++(?![/,]|\.\w)")
 _MAY_CLOSE = re.compile(rf"(?<![/(])\*++(?![^{_OUTSIDE}.,;:!?)\]-])")
 
 
@@ -93,7 +94,8 @@ def _markdown(text: str) -> Markup:
 def _says(html: str, source: str) -> bool:
     """Return whether HTML shows all of its source but Markdown's signs, with no two words or numbers run together."""
     text = unescape(re.sub("<[^>]*>", " ", _INLINE.sub(r"\1", html)))
-    return _SIGNS.sub("", text) == _SIGNS.sub("", source) and _WORD.findall(text) == _WORD.findall(source)
+    same_signs = _SIGNS.sub("", text) == _SIGNS.sub("", source)
+    return same_signs and all(each.findall(text) == each.findall(source) for each in (_WORD, _GREATER))
 
 
 def _plain(text: str) -> str:
@@ -162,10 +164,10 @@ def _table(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
 _OFF = ["autolink", "entity", "escape", "image", "lheading", "link", "newline", "reference"]
 _MARKDOWN = MarkdownIt("js-default").disable(_OFF).use(maths_plugin)
 _MARKDOWN.inline.ruler.at("emphasis", _emphasis)
-# "> 5 days" is no quotation, and "# of items" no heading.
 _MARKDOWN.block.ruler.at(
-    "blockquote", _unless(r">(>>|=|\s*[-+$€£]?\.?\d)", blockquote), {"alt": ["paragraph", "blockquote", "list"]}
+    "blockquote", _unless(_GREATER.pattern, blockquote), {"alt": ["paragraph", "blockquote", "list"]}
 )
+# "# of items" is no heading.
 _MARKDOWN.block.ruler.at("heading", _unless(r"#( [a-z]|$)", heading), {"alt": ["paragraph", "blockquote"]})
 _MARKDOWN.add_render_rule("list_item_open", _list_item)
 _MARKDOWN.add_render_rule("list_item_close", lambda *_: "</div></li>\n")

@@ -104,7 +104,8 @@ def _typeset(written: str, opener: str) -> str:
         body = "".join(map(_serialised, convert_to_element(prepared)))
     except Exception:  # the converter's errors share no base, and bad TeX also raises built-in ones
         return plain
-    if _characters(_COMMAND.sub("", tex)) - _characters(unescape(re.sub("<[^>]*>", "", body))):
+    unknown_command = re.search(r"\\[a-zA-Z]", body)
+    if unknown_command or _characters(_COMMAND.sub("", tex)) - _characters(unescape(re.sub("<[^>]*>", "", body))):
         return plain
     return f'<math dir="ltr" display="{display}" data-tex="{escape(written)}">{body}</math>'
 

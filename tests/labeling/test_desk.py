@@ -14,7 +14,8 @@ from tests.workshop import BETTER, CORRECT, TONE, sums
 
 @pytest.fixture
 def desk(shop):
-    return LabelingService(shop.folder)
+    with (service := LabelingService(shop.folder)).store():  # open throughout, as in the app
+        yield service
 
 
 @pytest.fixture

@@ -83,6 +83,8 @@ def test_every_word_and_number_is_on_screen_in_order(text):
         "3. a 7. b 12. c".replace(" 7", "\n7").replace(" 12", "\n12"),
         "+ 5\n- 3",
         "> 5 days",
+        "> a\n>= 5",
+        "2 *3 + 4* 5",
         "1`2`3 4~~5~~6",
         "| a | b |\n|---|---|\n| 1 | 2 | ✓ |",
         '[words](http://a.invalid/é "title") ![alt](b.png) <b>&amp;</b>',
@@ -136,6 +138,7 @@ def test_maths_is_typeset(text, typeset):
         r"a\hspace{-9em}b",
         r"\frac{1",
         "x^",
+        r"\unheardof x",
     ],
 )
 def test_maths_that_would_link_hide_or_fail_is_shown_as_written(tex):
