@@ -20,6 +20,11 @@ from typer.main import get_command
 
 import judgekit
 from judgekit.cli import app
+from judgekit.improve.modes.failure_modes import FailureModes
+from judgekit.improve.results import Alignment
+from judgekit.improve.revision import Revision
+from judgekit.release.monitoring.result import MonitorReport
+from judgekit.release.result import ReleaseReport
 
 ROOT = Path(__file__).resolve().parents[1]
 _SOURCES = ("*.md", "docs/*.*", "datasets/*.yaml", "datasets/*/README.md")
@@ -66,9 +71,11 @@ def _commands() -> Iterator[str]:
 
 
 def _library() -> Iterator[str]:
-    """Yield a directive of mkdocstrings for each public name: Project, the functions, and then the rest."""
+    """Yield a directive of mkdocstrings for each public name, with Project first, and for the main results of calls."""
     for name in sorted(judgekit.__all__, key=lambda name: (name != "Project", name[0].isupper())):
         yield f"::: judgekit.{name}"
+    for returned in (Alignment, FailureModes, Revision, ReleaseReport, MonitorReport):
+        yield f"::: {returned.__module__}.{returned.__name__}\n    options: {{show_root_full_path: false}}"
 
 
 _GENERATED = {"commands.md": _commands, "api.md": _library}
