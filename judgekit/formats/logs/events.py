@@ -27,6 +27,7 @@ _PHASES = {word: phase for phase, words in _WORDS.items() for word in words.spli
 _ASKED = ("input", "prompt", "user_input", "input.text", "request.text", "query", "task", "goal")
 _ANSWERED = ("output", "final_output", "final_answer", "answer", "completion", "result", "response")
 _ANSWERED_TOO = ("output.text", "response.text", "response.content")
+_OF_A_FAILURE = {"success", "ok", "error", "error.message", "status", "outcome", "type", "is_error", "isError"}
 _ROLE = re.compile(r"\b(?:(user|human)|(system)|(assistant|final|answer))\b")
 
 
@@ -58,15 +59,12 @@ def _instant(event: Record) -> Span:
     time = first_of(event, "timestamp", "ts", "time", "at")
     nested = [event.pop(key) for key in ("payload", "data", "attributes") if isinstance(event.get(key), dict | list)]
     start = 0.0 if time is None else seconds(time)
-    return Span(
-        trace=str(first_of(event, *_RUN)),
-        id=str(first_of(event, "spanId", "span_id") or ""),
-        parent=str(first_of(event, "parentSpanId", "parent_span_id", "parentId") or ""),
-        name=_words(first_of(event, *_EVENT)),
-        start=start,
-        end=start,
-        attributes=attributes_of(event) | {key: value for part in nested for key, value in attributes_of(part).items()},
-    )
+    attributes = attributes_of(event)
+    for part in nested:
+        attributes |= attributes_of(part)
+    own, parent = first_of(event, "spanId", "span_id"), first_of(event, "parentSpanId", "parent_span_id", "parentId")
+    run, name = str(first_of(event, *_RUN)), _words(first_of(event, *_EVENT))
+    return Span(run, str(own or ""), str(parent or ""), name, start, start, attributes)
 
 
 @lru_cache(maxsize=1024)
@@ -101,7 +99,8 @@ def _steps(events: list[Span]) -> list[Span]:
         if is_tool and not (phase or named_tool(event.attributes) or event.call_id):
             continue  # such as a list of the tools on offer
         kind = "tool" if is_tool else words[0]
-        keys = [(kind, "call", event.call_id)] * bool(is_tool and event.call_id) + [(kind, "span", event.id), (kind,)]
+        call_id = event.call_id if is_tool else ""
+        keys = [(kind, "call", call_id)] * bool(call_id) + [(kind, "span", event.id), (kind,)]
         step = _continued(event, phase, [known.get(key, []) for key in keys]) if phase or is_tool else None
         if step is None:
             operation = "execute_tool" if is_tool else "invoke_agent" if kind.endswith("agent") else ""
@@ -126,24 +125,26 @@ def _continued(event: Span, phase: str, candidates: list[list[_Step]]) -> _Step 
 
     It is found by its call's id, else by its span. An end with neither closes the oldest open step.
     """
-    name = named_tool(event.attributes)
-    for steps in candidates[: -1 if phase == BEGINS else None]:
+    for steps in filter(None, candidates[: -1 if phase == BEGINS else None]):
+        name, call_id = named_tool(event.attributes), event.call_id
         fitting = [
             step
             for step in steps[-100:]
             if (not phase or event.name not in step.heard)
-            if name in (None, named_tool(step.span.attributes) or name)
-            if event.call_id in ("", step.span.call_id or event.call_id)
+            if name is None or name == (named_tool(step.span.attributes) or name)
+            if not call_id or call_id == (step.span.call_id or call_id)
         ]
         if running := [step for step in fitting if not step.over]:
             return running[0]
-        if fitting and phase != BEGINS and steps is candidates[0] and (event.call_id or event.id):
+        if fitting and phase != BEGINS and steps is candidates[0] and (call_id or event.id):
             return fitting[-1]
     return None
 
 
 def _error(attributes: Record, phase: str, word: str) -> str | None:
     """Return the event's error message, or None if it reports no failure."""
+    if phase != FAILS and _OF_A_FAILURE.isdisjoint(attributes):
+        return None
     denied = any(attributes.get(key) is False for key in ("success", "ok")) or is_marked_failed(attributes)
     if (
         phase == FAILS

@@ -100,10 +100,10 @@ class Span:
     def exchange(self) -> tuple[list[Message], list[Message]]:
         """Return the input messages and the output messages of a model or an agent."""
         known = {key: value for _, attributes in self.events for key, value in attributes.items()} | self.attributes
-        system = _parsed(known.get("gen_ai.system_instructions"))
-        opening = _messages([{"role": "system", "parts": system}] if isinstance(system, list) else system, "system")
         if not self.events and not any(key.startswith(_SPOKEN) for key in known):
             return [], []
+        system = _parsed(known.get("gen_ai.system_instructions"))
+        opening = _messages([{"role": "system", "parts": system}] if isinstance(system, list) else system, "system")
         indexed = _indexed(known)
         asked = _messages(first_of(known, "gen_ai.input.messages", "gen_ai.prompt"), "user") or indexed["prompt"]
         given = _messages(first_of(known, "gen_ai.output.messages", "gen_ai.completion"), "assistant")

@@ -43,8 +43,10 @@ def attributes_of(written: Any) -> Record:
     """Return attributes by dotted name, from OTLP's or Jaeger's list of pairs or from a nested mapping."""
     if isinstance(written, dict):
         found = dict(written)
-        for key in [key for key, value in written.items() if isinstance(value, dict) and _NAMESPACE.fullmatch(key)]:
-            found |= attributes_of({f"{key}.{inner}": value for inner, value in found.pop(key).items()})
+        for key, nested in written.items() if dict in map(type, written.values()) else ():
+            if isinstance(nested, dict) and _NAMESPACE.fullmatch(key):
+                del found[key]
+                found |= attributes_of({f"{key}.{inner}": value for inner, value in nested.items()})
         return found
     return {each["key"]: _value(each.get("value")) for each in written or ()}
 

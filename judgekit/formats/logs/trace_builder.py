@@ -77,7 +77,7 @@ class TraceBuilder:
         return list(found.values())[1:]
 
     def _append(self, turn: Turn) -> None:
-        for key in {_key(turn), _content(turn)}:
+        for key in (_key(turn), _content(turn)) if turn.call_id else (_content(turn),):
             self._places.setdefault(key, []).append(len(self._turns))
         if turn.speaker == TOOL_CALL:
             self._announced.append(len(self._turns))
@@ -130,7 +130,7 @@ class TraceBuilder:
             self._append(told[-1])  # another call, such as for a title, came after the answer
 
     def _call(self, span: Span) -> None:
-        arguments = "" if span.arguments is None else as_text(span.arguments)
+        arguments = "" if (written := span.arguments) is None else as_text(written)
         turn = Turn(TOOL_CALL, arguments, span.tool or "", call_id=span.call_id)
         fitting = [
             at
@@ -146,12 +146,13 @@ class TraceBuilder:
             self._append(turn._replace(call_id=turn.call_id or f"call-{at}"))
             self._unasked[self._turns[at].call_id] = at
         self._announced.remove(at)
-        self._turns[at] = self._turns[at]._replace(text=self._turns[at].text or arguments)
+        if not self._turns[at].text:
+            self._turns[at] = self._turns[at]._replace(text=arguments)
         self._call_ids[id(span)] = self._turns[at].call_id
 
     def _result(self, span: Span) -> None:
-        if span.result is not None or span.failed:
-            text = "" if span.result is None else as_text(span.result)
+        if (result := span.result) is not None or span.failed:
+            text = "" if result is None else as_text(result)
             self._unshown.add(len(self._turns))
             self._append(
                 Turn(TOOL_RESULT, text, span.tool or "", call_id=self._call_ids[id(span)], flagged=span.failed)
@@ -195,7 +196,7 @@ def _turns(messages: list[Message], inner: bool) -> list[Turn]:
             else:
                 yield turn._replace(speaker=_INNER + turn.speaker) if inner else turn
 
-    return list(each())
+    return list(each()) if messages else []
 
 
 def _is_given(turn: Turn) -> bool:

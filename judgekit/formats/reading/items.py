@@ -19,6 +19,7 @@ from judgekit.formats.reading.item_fields import complete_outputs, read_field
 from judgekit.formats.tables.cells import is_blank
 from judgekit.formats.tables.table import Cells, Table, objects
 
+_PROSE = ("input", "output", "output_a", "output_b", "reference", "context")
 _TWO = t"If the id is in two columns, add {Option('columns', 'ONE+OTHER', 'id')}."
 
 
@@ -110,6 +111,8 @@ def _column(table: Table, column: str | None, field: str, default: Any) -> Any:
     if column is None:
         return repeat(default)
     cells = table.cells(column)
+    if field in _PROSE and set(map(type, cells)) == {str}:
+        return [cell or default for cell in cells.tolist()]
     values, blank = [], ("",) if field in SHOWN else ("", "nan", "NaN")
     for row, (cell, absent) in enumerate(zip(cells.tolist(), pd.isna(cells).tolist(), strict=True)):
         try:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from judgekit.core.digest import digest
@@ -18,7 +19,8 @@ Mask = Callable[[str, str], str]
 _EMAIL = re.compile(
     r"(?<![\w.%+-])[\w.%+'-]{1,64}(?:@|%40)(?:[\w-]{1,63}\.){1,8}(?!(?:png|jpe?g|svg|webp)\b)[^\W\d_]{2,24}"
 )
-_DIGITS = re.compile(r"\d(?:[ .()/\u00a0\u2011-]{0,3}\d){6,}")
+_DIGITS = re.compile(r"\d(?:[ .()/\u00a0\u2011-]{0,3}+\d){6,}+")
+_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _AT = re.compile("@|%40")
 _HIDING = re.compile(r"\\(?:/|u00(?:[23].|40|a0)|u2011)", re.IGNORECASE)  # JSON's escapes for an @, a digit or a gap
 _GAP = r"[ .\u00a0\u2011-]"
@@ -40,9 +42,11 @@ _CALLED = re.compile(
     rf"(?P<number>(?!\d{{4}}-\d\d-\d\d)\d(?:{_GAP}?\d){{6,14}})(?!\w)",
     re.IGNORECASE,
 )
+_MAY_BE_CALLED = re.compile("phone|tel|mobile|cell|fax|whatsapp|sms|call|text|reach|ring|dial|my number")  # and quicker
 _PHONE_KEY = re.compile(rf"{_PHONE_WORD}|phone", re.IGNORECASE)
 _NUMBER = re.compile(r"(?P<number>\+?\(?\d(?:[ .()/-]{0,2}\d){6,14})")
 NAMED_MARK = r"\[\w+ x[0-9a-f]{10}\]"
+_PLAIN_KEYS = {"role", "content", "id", "type", "text", "name", "function", "arguments", "tool_calls", "tool_call_id"}
 _NAMES = ("id", "group", "system", "system_a", "system_b", "tags")
 
 
@@ -113,7 +117,12 @@ class Redactor:
                 return self._text(value, mask, key)
             return value if (masked := self._value(data, mask)) == data else json.dumps(masked, ensure_ascii=False)
         if isinstance(value, dict):
-            return {self._value(name, mask): self._value(inner, mask, str(name)) for name, inner in value.items()}
+            return {
+                name if name in _PLAIN_KEYS and not self._own else self._value(name, mask): self._value(
+                    inner, mask, str(name)
+                )
+                for name, inner in value.items()
+            }
         if isinstance(value, list | tuple):
             return type(value)([self._value(inner, mask, key) for inner in value])
         if value is None or isinstance(value, bool) or (isinstance(value, float) and not value.is_integer()):
@@ -124,8 +133,10 @@ class Redactor:
         return value if (masked := self._text(text, mask, key)) == text else masked
 
     def _text(self, text: str, mask: Mask, key: str = "") -> str:
+        if not (secrets := [*self._secrets(text, key)]):
+            return text
         pieces, done = [], 0
-        for start, end, kind in sorted(self._secrets(text, key), key=lambda found: (found[0], -found[1])):
+        for start, end, kind in sorted(secrets, key=lambda found: (found[0], -found[1])):
             if start >= done:
                 digits = re.sub(r"\D", "", text[start:end])
                 same = digits[-10:] if kind == "phone" else digits if kind == "card" else text[start:end].casefold()
@@ -137,22 +148,37 @@ class Redactor:
 
     def _secrets(self, text: str, key: str) -> Iterator[tuple[int, int, str]]:
         """Yield the start, end and kind of each secret. The slower patterns are tried only around an @ or digits."""
-        yield from ((*match.span(), "redacted") for own in self._own for match in own.finditer(text) if match[0])
-        for at in _AT.finditer(text):
+        for own in self._own:
+            yield from ((*match.span(), "redacted") for match in own.finditer(text) if match[0])
+        for at in _AT.finditer(text) if "@" in text or "%40" in text else ():
             yield from ((*match.span(), "email") for match in _EMAIL.finditer(text, at.start() - 64, at.end() + 300))
         for run in _DIGITS.finditer(text):
             start, end = run.start() - 2, run.end() + 2
-            cards = (match for match in _CARD.finditer(text, start, end) if _passes_luhn(re.sub(r"\D", "", match[0])))
-            yield from ((*match.span(), "card") for match in cards)
-            yield from ((*match.span(), "phone") for match in _PHONE.finditer(text, start, end))
-            named = _NUMBER if _PHONE_KEY.search(key) else _CALLED
-            yield from ((*match.span("number"), "phone") for match in named.finditer(text, start - 40, end))
+            for match in _CARD.finditer(text, start, end) if len(run[0]) >= 13 else ():
+                if _passes_luhn(re.sub(r"\D", "", match[0])):
+                    yield *match.span(), "card"
+            for match in _PHONE.finditer(text, start, end):
+                yield *match.span(), "phone"
+            named = _NUMBER if _is_phone_key(key) else _CALLED
+            if named is _NUMBER or _MAY_BE_CALLED.search(text[max(start - 40, 0) : end].casefold()):
+                yield from ((*match.span("number"), "phone") for match in named.finditer(text, start - 40, end))
+
+
+@lru_cache(maxsize=1024)
+def _is_phone_key(key: str) -> bool:
+    return bool(_PHONE_KEY.search(key))
 
 
 def _may_hold_a_secret(text: str) -> bool:
+    """Return whether a text has an @, an escape that may hide one, or seven digits with only gaps between them."""
     if "@" in text or "%40" in text or ("\\" in text and _HIDING.search(text)):
         return True
-    return len(text) > 6 and bool(_DIGITS.search(text))
+    if len(text) < 7:
+        return False
+    try:
+        return b"0000000" in text.encode("latin-1").translate(_AS_ZEROS, b" .()/-\xa0")  # twice as fast as the pattern
+    except UnicodeEncodeError:
+        return bool(_DIGITS.search(text))
 
 
 def _numbering() -> Mask:

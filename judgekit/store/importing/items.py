@@ -54,8 +54,10 @@ class ItemImport:
         events.add(self._store, (events.Picked(item.id) for item in new.values() if PICKED in item.tags))
         self._result.added += len(new)
         for item in new.values():
-            self._extra |= dict.fromkeys(item.extra or ())
-            self._note("empty", item, not item.gradable and item.length is None)
+            if item.extra:
+                self._extra |= dict.fromkeys(item.extra)
+            if not item.gradable:
+                self._note("empty", item, item.length is None)
 
     def finish(self, source: str) -> Imported:
         """Return the counts, or refuse a file that would rewrite items unasked, or store one with nothing to grade."""
