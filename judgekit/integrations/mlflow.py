@@ -15,6 +15,7 @@ from judgekit.formats.logs.platforms import mlflow
 from judgekit.formats.logs.platforms.steps import conversation, with_ends
 from judgekit.formats.logs.trace_builder import transcript
 from judgekit.integrations.scorer import NOT_APPLICABLE, CaseScorer, DimensionScore, Names
+from judgekit.judging.providers.sdk import import_sdk
 
 __all__ = ["certified"]
 
@@ -33,6 +34,8 @@ def certified(
         NotCertified: The certificate does not hold.
     """
     scorer = CaseScorer(certificate, dimensions, provisional)
+    for sdk in ("openai", "anthropic"):  # under Python 3.15, MLflow's import hook breaks a first import during evaluate
+        import_sdk(sdk)
     made = _Certified(name=scorer.judge.name)
     made._scorer, made._fields = scorer, fields
     return made

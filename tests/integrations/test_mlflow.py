@@ -2,7 +2,9 @@ import json
 from pathlib import Path
 
 FOUND = """
-found = {"metrics": result.metrics, "errors": int(result.result_df["correct/error_code"].notna().sum())}
+found = {"metrics": result.metrics}
+found["traces"] = len(mlflow.search_traces(return_type="list", flush=True))
+mlflow.search_traces().to_csv("traces.csv")
 """
 
 TRACED = """
@@ -21,5 +23,9 @@ def test_the_example_scores_rows_and_a_trace_and_leaves_what_is_undecided_out_of
     bench.shop.write("trace.json", trace.replace("Where is lamp 0?", "3 + 7?").replace("It is in room 0.", "It is 11."))
     [example] = bench.examples("MLflow")
     found, _ = bench.python(example + FOUND + TRACED, questions=[*bench.passes, bench.unknown, bench.error], **OFFLINE)
-    assert found == {"metrics": {"correct/mean": 1.0}, "errors": 2, "traced": False}
+    assert found == {"metrics": {"correct/mean": 1.0, "luna/error_count": 2}, "traces": 5, "traced": False}
+    bench.shop.judges()
+    assert bench.shop.json("import", "traces.csv")["items"]["added"] == 5
+    values = [row["value"] for row in bench.shop.exported("verdicts") if row["judge"].startswith("luna ")]
+    assert sorted(values) == ["error", "pass", "pass", "pass", "unknown"]
     assert "room 0" in json.dumps(bench.judged[-1].body)

@@ -26,8 +26,8 @@ _OUT_OF = re.compile(r"([\d.,]+) ?(?:/|out of) ?(5|10|100)")
 _NOUN = r"(?:(?:response|output|answer|model|option|assistant|summary|system)[ _]?)"
 _WINS = r"(?: is better| better| wins)?"
 _SIDES = {
-    "a": re.compile(rf"(?:{_NOUN}?(?:a|first|left)|{_NOUN}1|\[\[a\]\]|a ?>+ ?b){_WINS}"),
-    "b": re.compile(rf"(?:{_NOUN}?(?:b|second|right)|{_NOUN}2|\[\[b\]\]|b ?>+ ?a){_WINS}"),
+    "a": re.compile(rf"(?:{_NOUN}?(?:a|\(a\)|first|left)|{_NOUN}1|\[\[a\]\]|a ?>+ ?b){_WINS}"),
+    "b": re.compile(rf"(?:{_NOUN}?(?:b|\(b\)|second|right)|{_NOUN}2|\[\[b\]\]|b ?>+ ?a){_WINS}"),
     "tie": re.compile(r"(?:tie|tied|same|both|neither|no preference|a ?= ?b)(?:[ _(]+(?:both ?)?(?:good|bad)\)?)?"),
 }
 

@@ -105,6 +105,27 @@ def test_a_score_that_may_be_a_persons_or_a_scripts_is_asked_about(shop, platfor
     assert 'nothing is named "thumb"' in shop("import", EXPORTS / platform, "--human", "thumb").err
 
 
+def test_a_score_of_one_step_is_no_score_of_the_trace_in_a_csv_file(shop):
+    span = {"traceId": "t", "projectId": "p", "type": "SPAN", "startTime": "2027-01-04T09:00:00Z", "output": "Hello."}
+    spans = [span | {"id": "r", "isRootObservation": True}]
+    spans += [span | {"id": "s", "parentObservationId": "r", "isRootObservation": False}]
+    score = {"dataType": "BOOLEAN", "source": "EVAL", "name": "correct"}
+    scores = [score | {"value": id_ == "r", "subject": {"kind": "observation", "id": id_}} for id_ in "rs"]
+    shop.ok("import", shop.write("spans.csv", pd.DataFrame(spans).to_csv(index=False)), shop.jsonl(scores))
+    assert Project().verdicts()["value"].tolist() == ["pass"]
+
+
+def test_a_verdict_that_was_overridden_under_mlflows_default_source_is_still_the_judges(shop):
+    trace, said = records("mlflow/traces.jsonl")[0], {"assessment_name": "correct"}
+    judge, unset = {"source_type": "LLM_JUDGE", "source_id": "gpt"}, {"source_type": "CODE", "source_id": "default"}
+    trace["info"]["assessments"] = [
+        said | {"assessment_id": "a", "source": judge, "feedback": {"value": True}, "valid": False},
+        said | {"assessment_id": "b", "source": unset, "feedback": {"value": False}, "overrides": "a"},
+    ]
+    shop.ok("import", shop.jsonl([trace]))
+    assert dict(Project().verdicts()[["judge", "value"]].to_numpy()) == {"gpt": "pass", "mlflow": "fail"}
+
+
 def test_files_need_no_project(shop):
     scores, spans = EXPORTS / "phoenix/annotations.json", EXPORTS / "phoenix/spans.json"
     report = judgekit.calibrate(rubric="rubric.yaml", labels=scores, verdicts=scores, items=spans)

@@ -23,7 +23,7 @@ def spans(row: Record, found: Findings) -> Iterator[Span]:
     if "datatype" in own:
         _add_score(own, found)
         return
-    parent = None if own.get("isrootobservation") else own.get("parentobservationid")
+    parent = None if str(own.get("isrootobservation")).lower() == "true" else own.get("parentobservationid")
     facts = {
         "session.id": own.get("sessionid") or None,
         "gen_ai.request.model": own.get("model"),

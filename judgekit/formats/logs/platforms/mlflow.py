@@ -26,11 +26,14 @@ def spans(row: Record, found: Findings) -> Iterator[Span]:
     trace = _decoded(row.get("trace", row))
     info, found.doubt = trace["info"], _DOUBT
     assessments = info.get("assessments") or []
-    by_people = {each.get("overrides") for each in assessments if each["source"].get("source_type") == "HUMAN"}
+    overriders = {each.get("overrides"): each["source"] for each in assessments}
     facts = {"session.id": (info.get("trace_metadata") or {}).get("mlflow.trace.session")}
     for each in assessments:
-        # A judge's verdict that a person overrode is still its verdict. To drop it would hide just its mistakes.
-        corrected = each.get("assessment_id", "") in by_people and each["source"].get("source_type") != "HUMAN"
+        # A judge's verdict that another overrode is still its verdict. To drop it would hide just its mistakes.
+        source = each["source"]
+        corrected = (
+            overriders.get(each.get("assessment_id", ""), source) != source and source.get("source_type") != "HUMAN"
+        )
         if each.get("valid") is False and not corrected:
             found.skip("assessment", "that a later one overrides")
         elif "expectation" in each and each["assessment_name"] in REFERENCES:
@@ -53,8 +56,9 @@ def _grade(trace: str, assessment: Record) -> Grade:
     origin = EITHER if "expectation" in assessment else "human" if source.get("source_type") == "HUMAN" else ""
     who = "" if source.get("source_id") in (None, "default") else source["source_id"]
     failure = said.get("error") or {}
+    word = "unknown" if failure.get("error_code") == "UNKNOWN" else "error"  # as judgekit's own scorer writes it
     value, comment = (
-        ("error", failure.get("error_message")) if failure else (said.get("value"), assessment.get("rationale"))
+        (word, failure.get("error_message")) if failure else (said.get("value"), assessment.get("rationale"))
     )
     span = assessment.get("span_id")
     grade = Grade(span or trace, assessment["assessment_name"], who, value, None, comment or "", origin)
