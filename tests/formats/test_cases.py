@@ -4,6 +4,7 @@ The kappas were computed separately with scikit-learn, and the alphas from their
 """
 
 import csv
+import json
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -147,3 +148,9 @@ def test_the_bundled_labels_saved_in_another_way_are_the_same_labels(tmp_path):
     for way in ("shouted", "tabs", "workbook"):
         name = saved_again(Path(shutil.copy(DATASETS / "support/labels.csv", tmp_path)), way)
         assert project.import_files(tmp_path / name).counts["labels"] == {"added": 0, "changed": 0, "unchanged": 1040}
+    lines = (DATASETS / "support/items.jsonl").read_text("utf-8").splitlines()
+    again = (
+        json.dumps({key.upper(): cell for key, cell in json.loads(line).items()}, ensure_ascii=False) for line in lines
+    )
+    (tmp_path / "items.jsonl").write_text("\r\n\r\n".join(again), "utf-16", newline="")
+    assert project.import_files(tmp_path / "items.jsonl").counts["items"]["unchanged"] == len(lines)

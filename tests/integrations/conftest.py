@@ -23,6 +23,17 @@ def answer(question):
 """
 
 
+REVOKED = """
+import judgekit, pathlib
+judgekit.Project().calibrate(gate={"min_agreement": 0.99})
+pathlib.Path("agent.log").unlink()
+try:
+    exec(EXAMPLE)
+except judgekit.NotCertified as refusal:
+    found["refusal"] = [str(refusal), pathlib.Path("agent.log").exists()]
+"""
+
+
 class Bench:
     """The judge says unknown to `900 + 7?`, and garbles its reply to `901 + 7?`."""
 
@@ -88,6 +99,13 @@ class Bench:
         done = self.run(sys.executable, "script.py", **options)
         assert done.returncode == 0, done.stdout + done.stderr
         return json.loads((self.shop.folder / "found.json").read_text()), done.stdout
+
+    def then_revoked(self, example, more, questions):
+        """Runs an example and `more`, and in the same process the example again once the judge is not certified."""
+        found, shown = self.python(f"{example}{more}\nEXAMPLE = {example!r}{REVOKED}", questions=questions)
+        refusal, agent_ran = found.pop("refusal")
+        assert "luna is not certified" in refusal and not agent_ran
+        return found, shown
 
     def _answer(self, call):
         if "response_format" not in call.body:

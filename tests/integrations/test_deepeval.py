@@ -1,4 +1,3 @@
-import sys
 
 FOUND = """
 from deepeval.test_run import global_test_run_manager
@@ -37,16 +36,11 @@ except AssertionError as error:
 def test_unknown_and_errors_neither_score_nor_succeed_and_an_uncertified_judge_costs_nothing(bench):
     bench.certify()
     questions = [*bench.passes, bench.unknown, bench.error]
-    found, shown = bench.python(bench.examples("DeepEval")[0] + FOUND, questions=questions)
+    found, shown = bench.then_revoked(bench.examples("DeepEval")[0], FOUND, questions)
     assert found["totals"] == [["correct", [1, 1, 1], 3, 0, 2]]
     assert found["cases"][bench.unknown] == [False, [None, None]]
     assert found["cases"][bench.error] == [False, [None, "the reply is not one whole JSON object"]]
     assert "unknown" in shown
-
-    bench.revoke()
-    (bench.shop.folder / "agent.log").unlink()
-    assert "luna is not certified" in bench.run(sys.executable, "script.py", questions=questions).stderr
-    assert bench.nothing_was_spent
 
 
 def test_dimensions_share_one_request_that_has_the_tool_calls(bench):

@@ -1,7 +1,5 @@
 """A judge that was measured with `context` and `state` gets them from each harness, and grades no case without."""
 
-import pytest
-
 from tests.workshop import sums, truth
 
 GIVEN = """
@@ -58,17 +56,18 @@ for each in EXTRAS:
 }
 
 
-@pytest.mark.parametrize("harness", HARNESSES)
-def test_a_case_that_lacks_a_needed_field_is_not_graded_and_says_how_to_give_it(bench, harness):
+def test_a_case_that_lacks_a_needed_field_is_not_graded_and_says_how_to_give_it(bench):
     shop = bench.shop
     shop.add("items", [item | {"context": "Sums.", "state": {"rows": 0}} for item in sums(80)])
     shop.add("labels", [{"id": each["id"], "correct": truth(each["input"], each["output"])} for each in sums(80)])
     shop.judges(luna=bench.server.judge())
     shop.ok("calibrate")
     bench.server.calls.clear()
-    (whole, lacking), _ = bench.python(GIVEN + HARNESSES[harness])
-    assert (whole[0], lacking[0]) == (True, False)
-    assert "not graded" in lacking[1] and "state" in lacking[1]
-    assert ("fields=" in lacking[1]) == (harness != "pytest")
-    [call] = bench.server.calls
-    assert "Sums." in call.text and '{"rows": 1}' in call.text
+    steps = (f"{code}\nevery[{harness!r}] = found" for harness, code in HARNESSES.items())
+    found, _ = bench.python("\n".join([GIVEN, "every = {}", *steps, "found = every"]))
+    for harness in HARNESSES:
+        whole, lacking = found[harness]
+        assert (whole[0], lacking[0]) == (True, False), harness
+        assert "not graded" in lacking[1] and "state" in lacking[1], harness
+        assert ("fields=" in lacking[1]) == (harness != "pytest")
+    assert ["Sums." in call.text and '{"rows": 1}' in call.text for call in bench.server.calls] == [True] * len(found)

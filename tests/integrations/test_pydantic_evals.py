@@ -1,5 +1,4 @@
 import json
-import sys
 
 FOUND = """
 averages = report.averages()
@@ -57,17 +56,12 @@ def test_unknown_is_a_label_an_error_is_a_failure_and_an_uncertified_judge_costs
     bench.certify()
     [example] = bench.examples("pydantic-evals")
     cases(bench, [*bench.passes, bench.unknown, bench.error])
-    found, shown = bench.python(example + FOUND)
+    found, shown = bench.then_revoked(example, FOUND, ())
     assert found["assertions"] == 1.0
     assert found["labels"] == {"correct_verdict": {"pass": 0.75, "unknown": 0.25}}
     assert found["cases"][3] == [[], []]
     assert found["cases"][4][0] == [] and "not one whole JSON object" in found["cases"][4][1][0]
     assert "unknown" in shown
-
-    bench.revoke()
-    (bench.shop.folder / "agent.log").unlink()
-    assert "luna is not certified" in bench.run(sys.executable, "script.py").stderr
-    assert bench.nothing_was_spent
 
 
 def test_tool_calls_come_from_the_result_or_the_spans_and_are_never_left_out(bench):

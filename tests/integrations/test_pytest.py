@@ -35,8 +35,8 @@ def test_one_failed_claim_fails_the_item_and_one_unknown_claim_leaves_it_undecid
     shop.ok("calibrate")
     assert_passes = certified("certificates/j.json")
     assert assert_passes({"output": "Yes. Yes."})["correct"].score == 1
-    with pytest.raises(AssertionError, match=r'correct: fail\. "No\.": fail'):
-        assert_passes({"output": "Yes. No. Hm."})
+    with pytest.raises(AssertionError, match=r'correct: fail\. "Not so\.": fail'):
+        assert_passes({"output": "Yes. Not so. Hm."})
     with pytest.raises(AssertionError, match="correct: unknown"):
         assert_passes({"output": "Yes. Hm."})
 
