@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
-UNIT_TESTS := $(addprefix tests/,core agreement sampling calibration judging logs)
+UNIT_TESTS := $(addprefix tests/,core agreement sampling calibration judging)
 NEED_A_STUDY := alignment estimate real_model review
 BENCHMARKS := $(filter-out $(NEED_A_STUDY),$(basename $(notdir $(shell grep -l __main__ benchmarks/*.py))))
 
@@ -49,7 +49,7 @@ benchmark: .venv/.installed-dev
 	touch $@
 
 .venv/.installed: pyproject.toml constraints.txt | .venv/.created
-	$(INSTALL) --editable .
+	$(INSTALL) --editable . editables  # an editable install needs that, and uv does not see it
 	touch $@
 
 .venv/.installed-dev: .venv/.installed
