@@ -1,4 +1,3 @@
-
 FOUND = """
 from deepeval.test_run import global_test_run_manager
 run = global_test_run_manager.get_test_run()

@@ -45,6 +45,12 @@ def read_delimited(path: Path, score: HeaderScore) -> Table:
             raise InputError(
                 f"{path}, line {rows.line_num}: a cell is over the limit of {MAX_CELL:,} characters."
             ) from None
+    # Many programs write tabs and quote nothing. Then every line has as many of them as the header.
+    if (
+        separator == "\t"
+        and len({line.count("\t") for line in islice(lines(), max(header_at, 0), None) if line.strip()}) == 1
+    ):
+        return from_grid(str(path), csv.reader(lines(), delimiter="\t", quoting=csv.QUOTE_NONE), header_at)
     # A quote that is never closed is noticed only at the end, so read again to find where its row began.
     rows, line = csv.reader(lines(), rows.dialect), 0
     with suppress(csv.Error):
