@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 from judgekit.cli.options import AsJson, Columns, Many, pairs
 from judgekit.cli.output import prints_aside, say
-from judgekit.core.errors import InputError, counted, listed
+from judgekit.core.errors import InputError, counted
 from judgekit.core.remedies import in_terminal
 lazy from judgekit.project import Project
 lazy from judgekit.release import api, report
@@ -16,7 +16,7 @@ lazy from judgekit.release.ruling import Decision
 lazy from judgekit.report.terminal import console
 
 File = Path | None
-Results = Annotated[Path, Argument(help="The folder that judgekit eval wrote.")]
+Results = Annotated[Path, Argument(help="The folder that judgekit eval or judgekit monitor wrote.")]
 
 
 def eval_(
@@ -111,7 +111,7 @@ def promote(
     names, file = [each.case for each in added], added[0].file if added else None
     masks = " Any e-mail address, phone or card number in them is masked." * redact
     lines = [
-        f"Added {listed(names)} to {file}.{masks}",
+        f"Added {names[0] if len(names) == 1 else counted(len(names), 'case')} to {file}.{masks}",
         "Next: check their fixtures and what they expect. From now on, judgekit eval wants runs of them.",
     ]
     found = {"case": next(iter(names), None), "cases": names, "file": file}

@@ -26,13 +26,15 @@ def monitor(
     sample: Annotated[int, Option(min=1, help="Runs of each category and window that the judges grade.")] = 100,
     max_cost: Annotated[float | None, Option(min=0, metavar="DOLLARS", help="A hard cap.  [default: 10]")] = None,
     verdicts: Annotated[File, Option(metavar="FILE|DIR", help="Verdicts in Parquet, as from Dask.")] = None,
-    out: Annotated[Path, Option(metavar="DIR")] = Path("reports", "monitor"),
+    out: Annotated[Path, Option(metavar="DIR", help="For the report and the judges' verdicts.")] = Path(
+        "reports", "monitor"
+    ),
     column: Columns = None,
     as_json: AsJson = False,
 ) -> None:
     """Follow an agent's runs over time, and alert when it gets worse.
 
-    Exits with 0 if it is steady, 1 while an alert lasts, and 3 if there is too little to say.
+    Exits with 0 if it is steady, 1 while an alert lasts, and 3 if it cannot be called either.
     """
     with prints_aside():
         found = api.monitor(

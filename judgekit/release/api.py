@@ -131,7 +131,7 @@ def evaluate(
     found.runs_path, found.baseline_paths = runs_path, baseline_paths
     if Path(DATABASE).exists():
         try:
-            found.reviews = read_reviews(Path(DATABASE), found.new.results)
+            found.reviews = read_reviews(Path(DATABASE), found.new.results, settings.redact_patterns)
         except JudgekitError as error:  # the decision does not rest on them
             notes.append(f"The experts' marks are left out. {error}")
     found.advice += notes

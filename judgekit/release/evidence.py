@@ -18,7 +18,7 @@ from judgekit.release.wording import percent, stated
 def evidence_rules(graders: Graders, new: Side, old: Side | None, cases: Collection[str]) -> Iterator[Rule]:
     """Yield a rule for each gap in the evidence. None of them blocks."""
     yield from (_gap(name, why) for name, why in graders.unavailable.items())
-    yield from _something_decides(graders, new, old)
+    yield from () if graders.unavailable else _something_decides(graders, new, old)
     if unrun := sorted(set(cases) - {result.run.case_id for result in new.results}):
         yield _gap("every case is run", f"there is no run of {counted(len(unrun), 'case')} ({listed(unrun, 5)})")
     yield from _runs_finish(graders.release, new, old)

@@ -14,6 +14,7 @@ from judgekit.core.item import Item
 from judgekit.core.remedies import Command
 from judgekit.core.rubric import MODE_TAG
 from judgekit.core.transcript import turns
+from judgekit.formats.config.private import private_path
 from judgekit.formats.text import open_text
 from judgekit.store.database import Store
 from judgekit.store.selection import pick
@@ -24,6 +25,9 @@ lazy from judgekit.release.cases import read_cases
 lazy from judgekit.release.evaluation import Evaluation
 lazy from judgekit.release.report import FAILURES_FILE, failure_record
 lazy from judgekit.release.reviews import id_for_review
+lazy from judgekit.release.rules import FILE as RELEASE_FILE
+lazy from judgekit.release.rules import read_release
+lazy from judgekit.store.importing import redactor_for
 
 
 class Promoted(NamedTuple):
@@ -40,6 +44,7 @@ def promote(
 
     Args:
         runs: Their ids. None takes one run of each failed case that is no regression case and has not been promoted.
+            Failures that neither fail a run nor block the release are then taken only if there are no others.
         modes: Failure modes to tag them with, besides those that each is known to have.
         redactor: Masks what is written.
     """
@@ -51,7 +56,8 @@ def promote(
         for case in known.values()
         if case.suite == "regression"
     }
-    for entry in entries:
+    counting = [entry for entry in entries if runs is not None or entry.get("counts", True)]
+    for entry in counting or entries:
         case, failure = _as_case(entry, modes, redactor)
         if runs is None and _task(case) in tasks:
             continue
@@ -92,9 +98,16 @@ def _task(case: dict[str, Any]) -> str:
     return json.dumps({key: value for key, value in case.items() if key not in ("id", "suite", "tags")}, sort_keys=True)
 
 
-def review(results: Path, store: Store, wanted: list[str]) -> int:
-    """Put failed runs at the head of the queue, and return how many are new."""
-    sent = {id_for_review(item): item for item in map(_item, _failures(results, wanted))}
+def review(results: Path, store: Store, wanted: list[str], folder: Path = Path()) -> int:
+    """Put failed runs at the head of the queue, and return how many are new.
+
+    They are masked if the project in `folder` has masked an import, or if its release.yaml has `redact`.
+    """
+    runs = list(map(_item, _failures(results, wanted)))
+    release, _ = read_release(folder / RELEASE_FILE if (folder / RELEASE_FILE).exists() else {})
+    if release.redact or private_path(folder, "mask.key").exists():
+        runs = list(map(redactor_for(folder, store, release.redact_patterns).item, runs))
+    sent = {id_for_review(item): item for item in runs}
     return pick(store, [replace(item, id=id_) for id_, item in sent.items()])
 
 
@@ -112,7 +125,7 @@ def _failures(results: Path | Evaluation, wanted: list[str]) -> list[dict[str, A
 def _read_failures(folder: Path) -> dict[str, dict[str, Any]]:
     path = folder / FAILURES_FILE
     if not path.exists():
-        raise InputError(t"{folder} is not a folder that {Command('eval')} wrote.")
+        raise InputError(t"{folder} is not a folder that {Command('eval')} or {Command('monitor')} wrote.")
     try:
         return {entry["run"]["id"]: entry for entry in map(json.loads, open_text(path))}
     except ValueError, LookupError, TypeError:

@@ -25,7 +25,7 @@ from judgekit.release.cases import Case
 from judgekit.release.checks import FAIL, PASS, UNKNOWN, Claim, Finding, Outcome
 from judgekit.release.credit import GROUPS, credit
 from judgekit.release.functions import resolve
-from judgekit.release.needs import judged_parts, missing_fields
+from judgekit.release.needs import as_judged, judged_parts, missing_fields
 from judgekit.release.rules import Release
 from judgekit.release.runs import CRASH, UNRECORDED, USER_FAILED, Run
 
@@ -151,7 +151,7 @@ class Graders:
         asked = [
             (result, item, missing_fields(judge, item))
             for result in results
-            for item in judged_parts(judge, result.run.item)
+            for item in judged_parts(judge, as_judged(result.run.item, self.release))
         ]
         for name in judge.certificate.fields if judge.certificate else ():
             # A claim's passage is its context. So that field may have been the claims' alone, which are not asked here.

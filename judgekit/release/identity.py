@@ -18,9 +18,9 @@ class Agent:
     runs: int
 
     def __str__(self) -> str:
-        version = f"version {self.version}" if self.version else "version not recorded"
-        source = f" from {self.source}" if self.source else ""
-        return f"{self.name or 'name not recorded'}, {version} ({counted(self.runs, 'run')}{source})"
+        runs = counted(self.runs, "run") + (f" from {self.source}" if self.source else "")
+        known = ", ".join(filter(None, [self.name, self.version and f"version {self.version}"]))
+        return f"{known} ({runs})" if known else runs
 
 
 def agents_of(runs: Iterable[Run]) -> list[Agent]:

@@ -1,16 +1,29 @@
-"""The optional fields that a judge was measured with, and must not grade without."""
+"""Giving a judge a run as it was measured: with the optional fields that it had, and masked as they were."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import judgekit
 from judgekit.core.item import Item
 from judgekit.formats.logs.findings import side_fields
 from judgekit.formats.reading.item_fields import read_field
+from judgekit.release.rules import Release
+lazy from judgekit.formats.reading.redaction import Redactor
 
 
 def missing_fields(judge: judgekit.Judge, item: Item) -> list[str]:
     """Return the fields that the judge's certificate needs, and the item lacks."""
     return judge.certificate.lacking(item) if judge.certificate else []
+
+
+def masked(item: Item, patterns: Sequence[str]) -> Item:
+    """Return the item with addresses, numbers and these patterns masked. It keeps its id, which no judge reads."""
+    return replace(Redactor(patterns).item(item), id=item.id)
+
+
+def as_judged(item: Item, release: Release) -> Item:
+    """Return the item as a release's judges are given it."""
+    return masked(item, release.redact_patterns) if release.redact else item
 
 
 def judged_parts(judge: judgekit.Judge, item: Item) -> list[Item]:

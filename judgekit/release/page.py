@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from judgekit.core.errors import counted, shortened
+from judgekit.core.errors import counted, listed, shortened
 from judgekit.core.remedies import Command, Option, in_terminal
 from judgekit.core.transcript import as_text
 from judgekit.release.checks import FAIL, PASS, UNKNOWN, Finding, expected_of
@@ -30,7 +30,7 @@ _TOTALS = {"by_check": "Check", "by_stage": "Stage", "by_mode": "Failure mode", 
 
 Key = tuple[str, str]
 FAILED, UNGRADED, EASY, BROKE, MENDED = (
-    ("", each) for each in ("With a failure", "Not graded", "Too easy", "Passed before", "Passes now")
+    ("", each) for each in ("With a failure", "Not graded", "Too easy", "Passed before", "No longer fails")
 )
 
 
@@ -59,9 +59,9 @@ def to_html(found: Evaluation) -> str:
     """Return the report as one page, in which each count of failures leads to its runs."""
     counts = totals(found.failures)
     entries, selections = _entries(found, counts)
-    listed = _in_turn(selections)
-    _add_transcripts(listed)
-    kept = set(map(id, listed))
+    shown = _in_turn(selections)
+    _add_transcripts(shown)
+    kept = set(map(id, shown))
     return ENVIRONMENT.get_template("release.html").render(
         found=found,
         tone="inconclusive" if found.qualified else _TONES[found.decision],
@@ -123,8 +123,9 @@ def _entries(found: Evaluation, counts: Mapping[str, Any]) -> tuple[list[Entry],
             enter(result, f"the simulated user {' and '.join(result.run.too_easy)}", [EASY])
     flawed = {result.run.case_id for result in found.new.results if not _clean(result)}
     for case, result in {result.run.case_id: result for result in reversed(found.new.results)}.items():
-        if case not in flawed and not result.run.hidden and any(old.failures for old in before.get(case, ())):
-            enter(result, "passes, and failed in the baseline", [MENDED])
+        names = dict.fromkeys(each.name for old in before.get(case, ()) for each in old.failures)
+        if names and case not in flawed and not result.run.hidden:
+            enter(result, f"no longer fails {listed(names)}", [MENDED])
     return list(entries.values()), {key: each for key, each in selections.items() if each.entries}
 
 

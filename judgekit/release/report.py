@@ -87,7 +87,8 @@ def run_record(run: Run, failure: str) -> dict[str, Any]:
 def failure_record(failure: Failure) -> dict[str, Any]:
     """Return a failed run's line of failures.jsonl."""
     located = {"first_wrong_step": failure.first_wrong_step[0] or None, "stage": failure.stage, "modes": failure.modes}
-    return run_record(failure.result.run, failure.title) | located
+    counts = failure.blocks or failure.result.verdict is FAIL
+    return run_record(failure.result.run, failure.title) | located | {"counts": counts}
 
 
 def to_markdown(found: Evaluation) -> str:

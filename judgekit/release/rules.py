@@ -62,6 +62,8 @@ class Release(Settings):
     certificates: Annotated[tuple[PathText, ...], OneOrMany] = ()
     provisional: bool = False
     """Also grade and show the provisional dimensions. They decide nothing."""
+    redact: bool | Names = False
+    """Mask what the judges read, as `import --redact` does. A list gives patterns to mask too."""
 
     simulator: Simulator | None = None
     """Who plays the `user` of a case."""
@@ -84,6 +86,11 @@ class Release(Settings):
 
     max_unknown: Share = 0.1
     escalation_tools: Names = ("*escalat*", "*to_human*", "*handoff*", "*hand_off*")
+
+    @property
+    def redact_patterns(self) -> tuple[str, ...]:
+        """The expressions that are masked besides addresses and numbers."""
+        return () if isinstance(self.redact, bool) else self.redact
 
     @property
     def ruled(self) -> list[str]:

@@ -64,6 +64,11 @@ def metric_tables(found: Evaluation) -> Iterator[ReportTable]:
         "Escalations": lambda side: percent(side.escalation_rate),
         "Calls with no recording": lambda side: amount("", side.replay_misses or None),
     }
+    runs = [result.run for side in (found.old, found.new) if side for result in side.results]
+    if not any(run.calls for run in runs):
+        del conduct["Redundant calls a run"]
+    if not any(run.stop_reason or run.item.messages for run in runs):  # nothing could have shown either
+        del conduct["Refusals"], conduct["Escalations"]
     every = [
         ReportTable("Success, with 90% intervals over cases", ["", *heads], rows(success)),
         ReportTable("Reliability", ["", *heads], of_several),

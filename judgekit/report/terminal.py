@@ -79,7 +79,8 @@ def _obstacle(check: Check, result: JudgeResult) -> str:
     metric = next((each for each in check.measures if check.summary.startswith(str(each))), None)
     if metric is None:
         return check.summary
-    return f"{replace(metric, range_within=None)}{'; not sure yet' * (result.status is Outcome.INCONCLUSIVE)}"
+    outcome = "not sure yet" if result.status is Outcome.INCONCLUSIVE else result.status.value
+    return f"{replace(metric, range_within=None)}; {outcome}"
 
 
 def _everything(results: Results, console: Console) -> Iterator[RenderableType]:
@@ -163,7 +164,8 @@ def _details(results: Results, title: str, result: JudgeResult) -> Iterator[Rend
 
 
 def rich_table(source: content.ReportTable) -> Table:
-    table = Table(title=plain_text(source.title) or None, title_justify="left", box=box.SIMPLE_HEAD)
+    title = plain_text(source.title)
+    table = Table(title=title or None, title_justify="left", box=box.SIMPLE_HEAD, min_width=min(len(title), 60))
     for name in source.header:
         table.add_column(plain_text(name), overflow="fold")
     for row in source.rows:

@@ -20,7 +20,7 @@ def mirror(studies, tmp_path_factory):
         server.shutdown()
 
 
-def test_the_demo_shows_every_outcome(run, tmp_path):
+def test_the_demo_shows_every_outcome_and_runs_again_but_never_replaces_an_edited_file(run, tmp_path):
     report = json.loads(run("demo", "--json").stdout)
     judges = report["judges"]
     assert {result["status"] for result in judges["ledger-rules"].values()} == {"certified"}
@@ -29,10 +29,7 @@ def test_the_demo_shows_every_outcome(run, tmp_path):
     assert judges["simulated-first"]["better_reply"]["checks"]["order"]["status"] == "fail"
     assert all(list(experts["origins"]) == ["constructed"] for experts in report["humans"].values())
     assert "true by construction" in (tmp_path / "judgekit-demo/reports/report.html").read_text("utf-8")
-
-
-def test_the_demo_runs_twice_but_never_replaces_an_edited_file(run, tmp_path):
-    assert run("demo").stdout == run("demo").stdout
+    assert json.loads(run("demo", "--json").stdout)["judges"] == judges
     labels = tmp_path / "judgekit-demo/labels.csv"
     labels.write_text("my own labels")
     done = run("demo")

@@ -147,6 +147,14 @@ def test_the_judge_grades_a_sample_under_the_cap_and_no_run_twice(shop, server):
     moved = monitored(shop, "--runs", shop.jsonl(long), "--sample", 1)[1]["traffic_moved"]
     assert "answers are longer" in moved["j"][0]
 
+    shop.write("release.yaml", "certificates: certificates/j.json\nredact: ['Indeed']\n")
+    crash = {"stop_reason": "error", "output": "Indeed, ask ann@example.org"}
+    server.calls.clear()
+    found = monitored(shop, "--runs", shop.jsonl([run | crash if n % 4 == 1 else run for n, run in enumerate(runs)]))[1]
+    assert "unfinished" in [each["metric"] for each in found["alerts"]] and found["windows"][1]["success"] is None
+    sent = " ".join(call.text for call in server.calls)
+    assert "[redacted 1], ask [email 1]" in sent and "ann@" not in sent
+
 
 def test_other_words_are_other_traffic():
     def asked(words, seed):
@@ -179,6 +187,7 @@ def test_a_suites_history_outlasts_its_reports_and_has_a_noise_floor(shop):
     evaluate("d", range(15))
     code, found = monitored(shop, "--runs", "reports")
     assert (code, found["alerts"][0]["since"], len(found["windows"])) == (1, "d", 4)
+    assert found["noise_floor"]["evaluations"] == 3
     assert len(Path("reports/history.jsonl").read_text().splitlines()) == 4
 
 
@@ -188,3 +197,10 @@ def test_the_scheduled_workflow_fails_on_an_alert_or_an_error(command, passing):
     [line] = (step["run"] for step in steps if step.get("run", "").startswith(f"judgekit {command}"))
     ended = {code: subprocess.call(["bash", "-ec", f"judgekit() {{ return {code}; }}; {line}"]) for code in range(5)}
     assert {code for code, step in ended.items() if step == 0} == passing
+
+
+def test_nothing_of_a_holdout_case_is_shown(shop):
+    cases = [{"id": "hush", "holdout": True, "expected": {"final_answer_contains": "done"}}]
+    runs = [run | {"case_id": "hush"} for run in logged(days=2, onset=1, fall=0.9)]
+    judgekit.monitor(runs, cases=cases, out="out")
+    assert not any(word in file.read_text() for file in Path("out").iterdir() for word in ("hush", "look_up", "lost"))

@@ -47,8 +47,8 @@ def test_the_workers_share_the_cap_and_the_concurrency(shop, server):
     judge = shop.uncertified(**server.judge(max_tokens=100, price={"input": 0, "output": 10}, concurrency=2))
     items = dd.from_pandas(pd.DataFrame(sums(200)), 4)
     with Client(n_workers=2, threads_per_worker=1, processes=False, dashboard_address=None, protocol="inproc://"):
-        found = grade(judge, items, max_cost=0.01).compute()
+        found = grade(judge, items, max_cost=0.01, redact=[r"\+ 7"]).compute()
         with pytest.raises(judgekit.InputError, match="needs a price"):
             grade(shop.uncertified(**server.judge(model="openai:unheard-of")), items, max_cost=1)
     assert 0 < len(found) == len(server.calls) < 200
-    assert server.most_active <= 2
+    assert server.most_active <= 2 and all("[redacted 1]" in call.text for call in server.calls)

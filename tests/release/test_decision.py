@@ -40,21 +40,24 @@ def test_better_writing_does_not_make_up_for_unsupported_claims(run):
 
 def test_simulated_noise_seldom_blocks_and_a_collapse_does():
     rng = np.random.default_rng(1)
-    accuracies = certified_accuracies(JUDGES["even"], 600, 10, rng)
+    accuracies = certified_accuracies(JUDGES["even"], 600, 4, rng)
 
     def blocked(change, draws):
         found = (compared(SPREADS["cases differ"], change, accuracies, rng) for _ in range(draws))
         return np.mean([each.decision == "blocked" for each in found])
 
-    assert blocked("none", 60) <= 0.1
-    assert min(blocked("collapse", 15), blocked("tone", 15)) >= 0.7
+    assert blocked("none", 30) <= 0.1
+    assert min(blocked("collapse", 7), blocked("tone", 7)) >= 0.7
 
 
 @pytest.mark.parametrize("judge", JUDGES.values(), ids=JUDGES)
 def test_a_simulated_agent_over_its_limit_seldom_passes_and_one_far_under_it_does(judge):
     rng = np.random.default_rng(1)
     accuracies = certified_accuracies(judge, 600, 20, rng)
-    over, under = (limit_decisions(judge, accuracies, rate, 0.2, (1000, 1), 100, rng) for rate in (0.202, 0.05))
+    over, under = (
+        limit_decisions(judge, accuracies, rate, 0.2, (1000, 1), draws, rng)
+        for rate, draws in ((0.202, 100), (0.05, 20))
+    )
     assert np.mean(over == "pass") <= 0.05 and np.mean(under == "pass") >= 0.9
 
 

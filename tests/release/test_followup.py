@@ -81,3 +81,12 @@ def test_many_runs_are_promoted_at_once_masked_and_with_their_failure_modes(shop
     case = read_cases("cases.yaml")["regression-a"]
     assert (case.turns, case.tags) == (("Write to [email 1].",), ("failure mode: rude", "failure mode: curt"))
     assert not any(secret in (shop.folder / "cases.yaml").read_text() for secret in ("ann@", "Z-9"))
+
+
+def test_runs_for_review_are_masked_in_a_project_that_masks(shop):
+    shop.ok("import", shop.jsonl([{"id": "x", "output": "bo@example.org"}]), "--redact")
+    shop.write("cases.yaml", "- {id: a, expected: {final_answer_contains: sent}}")
+    shop.jsonl([{"id": "ann@example.org", "case_id": "a", "output": "I lost ann@example.org"}])
+    shop(*EVAL), shop.ok("review", "out")
+    stored = json.dumps(shop.exported("items"))
+    assert "I lost [email 1]" in stored and "ann@" not in stored

@@ -35,17 +35,18 @@ def failing(failed, total, unknown=0):
     return items("F" * failed + "U" * unknown + "P" * (total - failed - unknown))
 
 
-def test_a_lenient_judges_raw_rate_does_not_pass_a_limit(judged):
+def test_a_lenient_judges_raw_rate_passes_neither_a_limit_nor_min_success(judged):
     decide, limit = judged(misses=112), {"max_failure_rate": {"correct": "10%"}}
-    found = decide(failing(372, 4000), **limit)  # 9.3% raw, and 12.9% in truth
-    assert found["code"] == 1 and "12.9%" in found["why"]
-    assert decide(failing(160, 4000), **limit)["code"] == 0
-    close = decide(failing(13, 200), **limit)
-    assert close["code"] == 3 and "more cases" in close["why"]
+    limit |= {"required": "correct", "min_success": "90%"}
+    over, under, close = (decide(failing(*each), **limit) for each in ((390, 4000), (24, 800), (13, 200)))
+    assert "13.5%" in over["why"] and "more cases" in close["why"]  # 9.8% raw
+    for found, status in ((over, "blocked"), (under, "pass"), (close, "undecided")):
+        rules = {rule["name"]: rule["status"] for rule in found["rules"]}
+        assert found["decision"] == rules["failures of correct"] == rules["least success"] == status
 
 
 def test_a_harsh_judges_raw_rate_does_not_block(judged):
-    found = judged(false_alarms=20)(failing(252, 4000), max_failure_rate={"correct": "2%"})  # 1.4% in truth
+    found = judged(false_alarms=20)(failing(63, 1000), max_failure_rate={"correct": "2%"})  # 1.4% in truth
     assert found["code"] == 3 and "more labels" in found["why"]
 
 
@@ -60,11 +61,6 @@ def test_unknown_verdicts_count_both_ways(judged):
 def test_trials_of_a_few_cases_do_not_show_a_low_rate(judged):
     copies = [item | {"case_id": f"c{n % 20}"} for n, item in enumerate(failing(0, 1000))]
     assert judged()(copies, max_failure_rate={"correct": "2%"})["code"] == 3
-
-
-def test_success_that_rests_on_a_judge_is_corrected_too(judged):
-    decide, rules = judged(misses=112), {"required": "correct", "min_success": "90%"}
-    assert [decide(failing(failed, 4000), **rules)["code"] for failed in (372, 280, 160)] == [1, 3, 0]
 
 
 def test_a_significant_drop_in_a_certified_dimension_blocks(judged):

@@ -88,6 +88,7 @@ class Watcher:
             Metric("success", "Success", failure, good=True),
             *map(judged, dimensions_in(self.frame)),
             Metric("ungraded", "The share of runs that could not be graded", cells("ungraded")),
+            Metric("unfinished", "The share of runs that an error or a cap stopped", cells("unfinished")),
             Metric("steps", "The number of steps in a run", cells("steps"), is_amount=True),
             Metric("cost", "The cost of a run", cells("cost"), is_amount=True),
             Metric("refusal_rate", "The share of refusals", cells("refused")),

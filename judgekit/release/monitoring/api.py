@@ -108,7 +108,9 @@ def _of_history(folder: Path, every: Every, first: float, release: Release) -> M
     names = [line["evaluation" if folders[line["evaluation"]] == 1 else "date"] for line in lines]
     watcher = Watcher(*windowed(history.history_frame(lines), every, names, first), drifts=False)
     found = assess(watcher, every, release, {})
-    found.noise_floor = history.noise_floor([line for line in lines if moment(line["date"]) >= first])
+    # What raised an alert is no noise, though the agent's code may be the same.
+    alerted = watcher.frame["window"].isin([window for alert in found.alerts for window in alert.windows])
+    found.noise_floor = history.noise_floor([lines[part] for part in watcher.frame["part"][~alerted].unique()])
     return found
 
 
@@ -136,5 +138,5 @@ def _of_runs(stream: RunStream, grading: StreamGraders, every: Every, first: flo
     latest = second_look.latest_sample(frame) if graders.judges else frame[:0]
     whole = {each.place[0]: each.run for each in stream.fetch(pd.concat([latest, to_review]))}
     found.for_review = second_look.for_review(to_review, whole)
-    found.moved = second_look.departures(graders.judges, latest, whole)
+    found.moved = second_look.departures(graders, latest, whole)
     return found

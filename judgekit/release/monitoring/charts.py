@@ -61,6 +61,7 @@ def charts_of(windows: Sequence[Window], shifts: Sequence[Shift], category: str 
         yield from chart("Refusals", "refusal_rate", lambda each: _point(each.refusal_rate))
         yield from chart("Escalations", "escalation_rate", lambda each: _point(each.escalation_rate))
         yield from chart("Recovery after a failed call", "recovery", lambda each: _point(each.recovery))
+        yield from chart("Stopped by an error or a cap", "unfinished", lambda each: _point(each.unfinished))
         yield from chart("Could not be graded", "ungraded", lambda each: _point(each.ungraded))
         yield from chart("Runs", "", lambda each: _point(each.runs), "runs")
         changed = {each.metric for each in shifts}

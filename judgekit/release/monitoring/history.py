@@ -16,12 +16,15 @@ from judgekit.core.drafts import write_text
 from judgekit.core.errors import InputError
 from judgekit.formats.tables.jsonl import read_json
 from judgekit.release.monitoring.rows import Row, checksum, frame_of, moment
-from judgekit.release.runs import RESULTS_FILE
+from judgekit.release.runs import CAP, CRASH, RESULTS_FILE
 from judgekit.release.solutions import SOLUTIONS
 
 FILE = "history.jsonl"
 
-_KEPT = ("case", "category", "verdict", "steps", "cost", "refused", "escalated", "failed_call", "judged", "tools")
+_KEPT = (
+    *("case", "category", "verdict", "steps", "cost", "stop_reason"),
+    *("refused", "escalated", "failed_call", "judged", "tools"),
+)
 
 
 class NoiseFloor(NamedTuple):
@@ -82,7 +85,8 @@ def _new_lines(folder: Path, known: set[tuple[str, str]]) -> Iterator[dict[str, 
         try:
             report = json.loads(results.with_name("report.json").read_bytes())
             date = report.get("date") or datetime.fromtimestamp(results.stat().st_mtime, UTC).isoformat()
-            of_solutions = report.get("agent", {}).get("name") == SOLUTIONS
+            agent = report.get("agent", {})
+            of_solutions, version = agent.get("name") == SOLUTIONS, agent.get("version")
             if (results.parent.name, date) not in known and not of_solutions:
                 runs = [run for _, run in read_json(results).numbered]
                 yield {
@@ -90,7 +94,7 @@ def _new_lines(folder: Path, known: set[tuple[str, str]]) -> Iterator[dict[str, 
                     "date": date,
                     "decision": report["decision"],
                     "success": report["success"] and report["success"]["value"],
-                    "fingerprint": digest(sorted({(run["fingerprint"], run["case"]) for run in runs}), 12),
+                    "fingerprint": digest([sorted({(run["fingerprint"], run["case"]) for run in runs}), version], 12),
                     "runs": [{name: run[name] for name in _KEPT if run.get(name) is not None} for run in runs],
                 }
         except OSError, ValueError, LookupError, TypeError, AttributeError:
@@ -108,5 +112,6 @@ def _row(run: dict[str, Any], key: int, part: int, time: float) -> Row:
         refused=run.get("refused", math.nan),
         escalated=run.get("escalated", math.nan),
         failed_call=run.get("failed_call", False),
+        unfinished=run.get("stop_reason") in (CRASH, CAP),
         tools="\n".join(sorted(set(run.get("tools", ())))),
     )

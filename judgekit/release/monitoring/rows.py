@@ -18,6 +18,7 @@ from judgekit.core.errors import quoted
 from judgekit.release.checks import FAIL, PASS, UNKNOWN
 from judgekit.release.grading import Graders, Result
 from judgekit.release.metrics import escalated, refused
+from judgekit.release.runs import CAP, CRASH
 
 VERDICTS = ("failed", "passed", "unknown", "score")
 """Each judged dimension has these columns too, named by `column`."""
@@ -44,8 +45,10 @@ class Row(NamedTuple):
     refused: float
     escalated: float
     failed_call: bool
+    unfinished: float = 0
+    """1 if an error or a cap stopped it."""
     tools: str = ""
-    """The distinct tools that it called, a line each."""
+    """The distinct tools that it called, a line each. Those of the holdout are not shown."""
     by_code: float = 1
     """Its success by the checks and graders alone."""
     judged: bool = True
@@ -86,6 +89,8 @@ def row_of(result: Result, graders: Graders, place: tuple[int, int, float], *, j
     by_code = {each.verdict for each in findings if each.name not in graders.dimensions}
     # Where success takes a judge's verdict, only the sample can speak: of the others, just the failures are known.
     verdict = result.verdict if judged or graders.release.counting.isdisjoint(graders.dimensions) else None
+    if not (run.case or graders.release.graders or graders.release.counting):
+        verdict = None  # only a crash would have one, and success would read 0%
     related = run.case_id if run.case or run.names_its_case or run.item.group else None
     return Row(
         *place,
@@ -99,7 +104,8 @@ def row_of(result: Result, graders: Graders, place: tuple[int, int, float], *, j
         refused=refused(run),
         escalated=escalated(run, graders.release),
         failed_call=any(call.failed for call in run.calls),
-        tools="\n".join(sorted({call.tool for call in run.calls})),
+        unfinished=run.stop_reason in (CRASH, CAP),
+        tools="\n".join(sorted({call.tool for call in run.calls if not run.hidden})),
         by_code=0 if FAIL in by_code else math.nan if UNKNOWN in by_code else 1,
         judged=judged,
         doubtful=any(each.verdict is UNKNOWN or each.split for each in findings),

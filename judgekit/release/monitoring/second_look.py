@@ -1,13 +1,14 @@
 """What takes whole runs, which are read again: those for the experts, and a sample of the latest traffic."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-import judgekit
 from judgekit.certificates.traffic import FEWEST_ITEMS
+from judgekit.release.grading import Graders
 from judgekit.release.monitoring.alerts import Watcher
+from judgekit.release.needs import as_judged
 from judgekit.release.report import run_record
 from judgekit.release.runs import Run
 
@@ -36,8 +37,8 @@ def latest_sample(frame: pd.DataFrame) -> pd.DataFrame:
     return frame[frame["window"] >= first].nsmallest(_FOR_TRAFFIC, "key")
 
 
-def departures(judges: Iterable[judgekit.Judge], rows: pd.DataFrame, runs: Mapping[int, Run]) -> dict[str, list[str]]:
+def departures(graders: Graders, rows: pd.DataFrame, runs: Mapping[int, Run]) -> dict[str, list[str]]:
     """Return, by judge, how the runs of these rows differ from the items that it was certified on."""
-    items = [runs[key].item for key in rows["key"] if key in runs]
-    certified_on = {judge.name: judge.certificate and judge.certificate.traffic for judge in judges}
+    items = [as_judged(runs[key].item, graders.release) for key in rows["key"] if key in runs]
+    certified_on = {judge.name: judge.certificate and judge.certificate.traffic for judge in graders.judges}
     return {name: ways for name, traffic in certified_on.items() if traffic and (ways := traffic.departures(items))}

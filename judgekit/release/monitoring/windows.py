@@ -50,6 +50,8 @@ class Figures:
     success_corrected: tuple[float, float] | None
     """Where success takes a judge's verdicts: bounds that allow for its errors."""
     ungraded: float | None
+    unfinished: float | None
+    """The share that an error or a cap stopped."""
     dimensions: dict[str, DimensionRate]
     steps: float | None
     cost: float | None
@@ -143,6 +145,7 @@ class _Runs:
             success=success,
             success_corrected=self._corrected_success(required, accuracy) if required and decided.any() else None,
             ungraded=_mean(cells["ungraded"], weight),
+            unfinished=_mean(cells["unfinished"], self._each),
             dimensions={name: self._rate(name, accuracy.get(name)) for name in dimensions},
             steps=_mean(cells["steps"], self._each),
             cost=_mean(cells["cost"], self._each),
