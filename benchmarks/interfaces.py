@@ -1,6 +1,6 @@
-"""Every command, library call and page, on a generated project of the usual size and of ten times that.
+"""Every command and library call, on generated projects. benchmarks/leading.py times the pages.
 
-    python -m benchmarks.interfaces [ITEMS]
+    python -m benchmarks.interfaces [ITEMS ...]
 
 The items are transcripts of about 3 KB, a third of them labelled by two simulated experts on three dimensions.
 One judge is a function, and one a simulated model on loopback that answers at once.
@@ -17,12 +17,12 @@ import sys
 import tempfile
 import time
 import zlib
+from itertools import chain
 from pathlib import Path
 
 import yaml
 
 from benchmarks.importing import prose
-from tests.app_driver import App, chromium
 from tests.loopback import Server
 
 DIMENSIONS = [
@@ -39,10 +39,12 @@ COMMANDS = [
     "import items.jsonl",
     "import labels labels.jsonl",
     "run model --dry-run",
+    "run model --try 3",
     "run rules",
     "run model",
     "calibrate",
     "calibrate --json",
+    "status",
     "status --brief",
     "check certificates/rules.json",
     "estimate",
@@ -56,21 +58,12 @@ COMMANDS = [
     "plan",
     "carry-over tone",
     "eval --runs items.jsonl --baseline items.jsonl --out results",
+    "monitor --runs items.jsonl",
     "promote results RUN",
     "review results",
     "invite expert",
     "revoke expert",
 ]
-PAGES = {
-    "Label": ".jk .count:has-text('to go')",
-    "Progress": "table >> nth=1",
-    "Adjudicate": ".jk .count:has-text('to go')",
-    "Flags": "text=Nobody has flagged",
-    "Report": "iframe",
-    "Revise": "textarea",
-    "Import": "text=Spreadsheets",
-    "Team": "table",
-}
 
 
 def grades(quality):
@@ -92,6 +85,7 @@ def write_project(folder, size, server):
             messages += [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "content": prose(rng, 120)}]
         messages.append({"role": "assistant", "content": f"{int(quality * 100):02}% {prose(rng, rng.randrange(90))}"})
         items.append({"id": f"i{n}", "messages": messages, "tags": [f"t{n % 5}"], "system": f"s{n % 2}"})
+        items[-1]["timestamp"] = 1_800_000_000 + 86400 * (30 * n // size)
         labels += [{"id": f"i{n}", "annotator": e, **grades(quality + rng.gauss(0, 0.05))} for e in "ab" if n % 3 == 0]
     judges = {"rules": {"function": "rules:grade"}, "model": server.judge(concurrency=64)}
     files = {
@@ -132,6 +126,7 @@ def library(folder, items):
     files = {"rubric": "rubric.yaml", "labels": "labels.jsonl", "verdicts": "verdicts.csv", "items": "items.jsonl"}
     with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()):
         report, rules = judgekit.calibrate(**files), judgekit.load("certificates/rules.json")
+        cases = [{"id": n, "input": "Hi", "turns": ["Bye"], "expected": {"max_steps": 1}} for n in range(len(items))]
         asserted = certified("certificates/rules.json")
 
         def one_by_one():
@@ -143,36 +138,29 @@ def library(folder, items):
             "judgekit.calibrate": lambda: judgekit.calibrate(**files),
             "report.save, to_dataframe": lambda: (report.save("saved"), report.to_dataframe()),
             "judgekit.estimate": lambda: judgekit.estimate(**files),
+            "Project.labels and verdicts": lambda: (judgekit.Project().labels(), judgekit.Project().verdicts()),
+            "judgekit.evaluate, conversations": lambda: judgekit.evaluate(cases=cases, agent=str, release={}),
             "judgekit.load": lambda: judgekit.load("certificates/rules.json"),
             "grade_many, a function": lambda: rules.grade_many(items),
             "grade_many, a model": lambda: judgekit.load_uncertified(".", "model").grade_many(items),
             "an adapter, item by item": one_by_one,
         }
-        return [(f"`{name}`", timed(call)) for name, call in calls.items()]
-
-
-def pages(folder):
-    with App(folder) as app, chromium() as browser:
-        page = browser.new_page()
-        for name, sign in PAGES.items():
-            start = time.perf_counter()
-            page.goto(app.link.replace("/?", f"/{name.lower() * (name != 'Label')}?"))
-            page.locator(sign).first.wait_for(timeout=120_000)
-            yield f"The {name} page", time.perf_counter() - start
+        yield from ((f"`{name}`", timed(call)) for name, call in calls.items())
 
 
 def main():
-    usual, seconds = int(sys.argv[1]) if sys.argv[1:] else 1000, {}
+    sizes, seconds = [*map(int, sys.argv[1:])] or [1000, 10_000, 100_000], {}
     os.environ["OPENAI_API_KEY"] = "none"
-    for size in (usual, 10 * usual):
+    for size in sizes:
         with tempfile.TemporaryDirectory() as scratch, Server(model) as server:
             folder = Path(scratch)
             items = write_project(folder, size, server)
-            for name, taken in [*commands(folder, server), *library(folder, items), *pages(folder)]:
-                seconds.setdefault(name, []).append(taken)
-    print(f"| Seconds | {usual:,} items | {10 * usual:,} items | Growth |\n|---|---|---|---|")
-    for name, (small, large) in seconds.items():
-        print(f"| {name} | {small:.2f} | {large:.2f} | {large / small:.1f}× |")
+            for name, taken in chain(commands(folder, server), library(folder, items)):
+                seconds.setdefault(name, []).append(f"{taken:.2f}")
+                print(f"{size:,} items, {name}: {taken:.2f} s", file=sys.stderr)
+    print(f"| Seconds | {' | '.join(f'{size:,} items' for size in sizes)} |\n|---{'|---' * len(sizes)}|")
+    for name, taken in seconds.items():
+        print(f"| {name} | {' | '.join(taken)} |")
 
 
 if __name__ == "__main__":
