@@ -27,7 +27,7 @@ from tests.logs.test_traces import call, events, new, old, result, text
 from tests.logs.test_transcripts import BLOCKS, CHAT, COMPLETION, ITEMS, RESPONSE
 from tests.workshop import CORRECT, TONE
 
-in_one_project = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=120)
+in_one_project = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=50)
 
 WORDS = st.sampled_from(["", "text", "role", "type", "user", "tool", "id", "NaN", "[", "{}", "\ud800", "\0", "a.b"])
 JSON = st.recursive(

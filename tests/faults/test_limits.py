@@ -10,7 +10,6 @@ import zipfile
 
 import openpyxl
 import pyarrow
-import pytest
 from pyarrow import parquet
 
 MEMORY, CPU_SECONDS = 1024**3, 20
@@ -51,37 +50,52 @@ def many_rows(path):
             file.write_table(pyarrow.table({"id": column}))
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "command", "limit"),
-    [
-        ("r.yaml", ALIASES, "rubrics", "100,000 values"),
-        ("r.yaml", "a: " + "[" * 5000, "rubrics", "20 levels"),
-        ("r.yaml", "a: " + "x" * 2**21, "rubrics", "limit of 1 MB"),
-        ("c.yaml", ALIASES, "eval --runs x.jsonl --cases", "values, aliases included"),
-        ("in.jsonl", '{"id": "a", "state": ' + "[" * 100_000 + "}", "import", "200 levels"),
-        ("in.jsonl", '{"id": "a"}\n{"id": "b", "state": ' + "[" * 300 + "]" * 300 + "}", "import", "200 levels"),
-        ("in.jsonl", json.dumps({f"k{n}": 1 for n in range(3000)}), "import", "limit of 2,000"),
-        ("in.csv", "id," * 5000 + "\n1\n", "import", "limit of 2,000"),
-        ("in.csv", sparse(3 * 1024**3), "import", "limit of 2,048 MB"),
-        ("in.jsonl", sparse(65 * 1024**3), "import", "limit of 65,536 MB"),
-        ("in.xlsx", archive("xl/workbook.xml", 3 * 1024**3), "import", "limit of 1 GB"),
-        ("in.xlsx", far_cell, "import", "limit"),
-        ("in.eval", archive("header.json", 1024**3), "import", "200 MB a sample"),
-        ("in.parquet", many_rows, "import", "100,000,000 rows"),
-        ("c.json", sparse(2**25), "check", "limit of 16 MB"),
-    ],
-    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
-)
-def test_it_is_refused_with_its_limit(shop, name, content, command, limit):
+CASES = [
+    ("r.yaml", ALIASES, "rubrics", "100,000 values"),
+    ("r.yaml", "a: " + "[" * 5000, "rubrics", "20 levels"),
+    ("r.yaml", "a: " + "x" * 2**21, "rubrics", "limit of 1 MB"),
+    ("c.yaml", ALIASES, "eval --runs x.jsonl --cases", "values, aliases included"),
+    ("in.jsonl", '{"id": "a", "state": ' + "[" * 100_000 + "}", "import", "200 levels"),
+    ("in.jsonl", '{"id": "a"}\n{"id": "b", "state": ' + "[" * 300 + "]" * 300 + "}", "import", "200 levels"),
+    ("in.jsonl", json.dumps({f"k{n}": 1 for n in range(3000)}), "import", "limit of 2,000"),
+    ("in.csv", "id," * 5000 + "\n1\n", "import", "limit of 2,000"),
+    ("in.csv", sparse(3 * 1024**3), "import", "limit of 2,048 MB"),
+    ("in.jsonl", sparse(65 * 1024**3), "import", "limit of 65,536 MB"),
+    ("in.xlsx", archive("xl/workbook.xml", 3 * 1024**3), "import", "limit of 1 GB"),
+    ("in.xlsx", far_cell, "import", "limit"),
+    ("in.eval", archive("header.json", 1024**3), "import", "200 MB a sample"),
+    ("in.parquet", many_rows, "import", "100,000,000 rows"),
+    ("c.json", sparse(2**25), "check", "limit of 16 MB"),
+]
+
+EACH = """
+import json, sys
+from judgekit.cli import app
+
+for arguments in json.load(sys.stdin):
+    try:
+        app(arguments)
+    except SystemExit as ended:
+        print(f"exit {ended.code}.", end="\\f", file=sys.stderr)
+"""
+
+
+def test_each_is_refused_with_its_limit(shop):
     def capped():
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
         resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
 
-    path = shop.folder / name
-    content(path) if callable(content) else path.write_bytes(
-        content if isinstance(content, bytes) else content.encode()
+    paths = [shop.folder / f"{n}{name}" for n, (name, *_) in enumerate(CASES)]
+    for path, (_, content, *_) in zip(paths, CASES, strict=True):
+        content(path) if callable(content) else path.write_bytes(
+            content if isinstance(content, bytes) else content.encode()
+        )
+    commands = json.dumps([[*case[2].split(), path.name] for path, case in zip(paths, CASES, strict=True)])
+    done = subprocess.run(
+        [sys.executable, "-c", EACH], input=commands, preexec_fn=capped, capture_output=True, text=True, check=False
     )
-    arguments = [sys.executable, "-m", "judgekit", *command.split(), name]
-    done = subprocess.run(arguments, preexec_fn=capped, capture_output=True, text=True, check=False)
-    path.unlink()
-    assert done.returncode == 2 and limit in done.stderr, done.stderr[-500:]
+    for path in paths:
+        path.unlink()
+    assert done.returncode == 0, done.stderr[-500:]
+    for said, (*_, limit) in zip(done.stderr.split("\f")[:-1], CASES, strict=True):
+        assert said.endswith("exit 2.") and limit in said, said[-500:]

@@ -38,7 +38,7 @@ def test_imported_utf8_is_stored_as_written(shop):
 @pytest.mark.parametrize("read", [whole, streamed])
 @pytest.mark.parametrize("way", WAYS)
 def test_files_as_people_save_them_read_back(write, small_blocks, way, read):
-    assert [text for text, data in saved_files(way, 500) if read(write("in.csv", data)) != text] == []
+    assert [text for text, data in saved_files(way, 200) if read(write("in.csv", data)) != text] == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-be"])

@@ -51,6 +51,8 @@ class Columns:
     def __init__(self, options: Options, shown: Collection[str] | None, notices: list[str]) -> None:
         self.options, self._shown, self._notices = options, shown, notices
         self._guessed: dict[str, str] = {}
+        self.is_log = False
+        """A log's metadata is always read: it says which spans' scores are of the whole trace."""
 
     @property
     def _is_sheet(self) -> bool:
@@ -67,7 +69,7 @@ class Columns:
         ) or self.options.what in _RATERS  # a column that no metric rests on need not be asked about
         first = FIELDS["items"] if self.options.what in _RATERS else _FOR_READERS * passing
         found = self.options.headers.match(table, "items", taken=self.named(table), first=first)
-        unread = ["metadata", "claims", *["length"] * bool(found.keys() & _GRADED)] * passing
+        unread = [*["metadata"] * (not self.is_log), "claims", *["length"] * bool(found.keys() & _GRADED)] * passing
         guessed = {field: name for field, name in self._guessed.items() if field not in self.options.headers.own}
         return {field: name for field, name in found.items() if field not in unread} | guessed
 

@@ -38,6 +38,10 @@ _ROLES = {role.name: role for role in (LABELS, VERDICTS)}
 _MB = 1024**2
 
 
+class NoneOfThatKind(InputError):
+    """A log has none of the items, labels or verdicts that it was given for."""
+
+
 class FileReader:
     """Reads one file or DataFrame into a destination. With no rubric, a sheet's scale is taken from its cells."""
 
@@ -58,6 +62,7 @@ class FileReader:
         found, columns, given = self._found, self._columns, self._named
         parts = self._parts(found, "importing")
         sheet = Sheet(next(parts), self._options, self._given, self._into.notices)
+        columns.is_log = bool(found.format)
         if found.format and not sheet.table.header:
             self._scores, self._waiting = self._options, sheet.table
             self.rubric = self._given or self._inferred(sheet.table)
@@ -65,7 +70,7 @@ class FileReader:
         if found.format in ("", chat.FORMAT) or any(name in sheet.table.header for name in self._named):
             if self._named or (not found.format and has_grades(sheet, columns)):
                 sheet.table = joined([sheet.table, *parts])
-            understand(sheet, columns, is_log=bool(found.format))
+            understand(sheet, columns)
         else:
             self._scores = self._options
             sheet.set(human=(), judge=())
@@ -113,7 +118,7 @@ class FileReader:
         if (table := self._waiting) is not None:
             if not self._logged_grades(table.source, []):
                 cause = f"{table.source}: it has no items, and no labels or verdicts on this rubric."
-                raise InputError(remedies.joined(" ", [cause, *self._skipped]))
+                raise NoneOfThatKind(remedies.joined(" ", [cause, *self._skipped]))
             self._into.notices.append(self._account(table))
 
     @property
@@ -279,7 +284,7 @@ class FileReader:
                 taken = True
             elif options.what and not done:
                 cause = f"{source}: it has no {role.name} on this rubric."
-                raise InputError(remedies.joined(" ", [cause, *found.notices, *notices]))
+                raise NoneOfThatKind(remedies.joined(" ", [cause, *found.notices, *notices]))
         return taken
 
     def _add(self, grades: Grades) -> None:

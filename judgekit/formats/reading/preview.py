@@ -211,7 +211,7 @@ def _likely_roles(sheet: Sheet, rubric: Rubric, scales: Mapping[str, Any]) -> tu
     }
     columns = Columns(sheet.options, (), [])
     with suppress(InputError):
-        understand(sheet, columns, is_log=False)
+        understand(sheet, columns)
     columns.options = sheet.options
     with suppress(InputError):
         roles |= {name: field for field, name in columns.of_items(sheet.table).items()}

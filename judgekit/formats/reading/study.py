@@ -15,7 +15,7 @@ from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.item import Item
 from judgekit.core.remedies import Option
 from judgekit.core.rubric import Rubric
-from judgekit.formats.reading.file import FileReader
+from judgekit.formats.reading.file import FileReader, NoneOfThatKind
 from judgekit.formats.reading.grades import Grades
 from judgekit.formats.reading.items import refuse_duplicate
 from judgekit.formats.reading.layout import LABELS, VERDICTS, Role
@@ -57,9 +57,20 @@ class StudyBuilder:
             ("labels", labels, {"judge": (), "other_side": options.judge}),
             ("verdicts", verdicts, {"human": (), "other_side": options.human}),
         ):
-            for source in (file for each in each_source(sources) for file in files_in(each)):
-                self.read(source, replace(options, what=what, both=_identity(source) in both, **named))
+            for source in each_source(sources):
+                self._read_each(files_in(source), replace(options, what=what, both=_identity(source) in both, **named))
         options.headers.check_all_used()
+
+    def _read_each(self, files: Sequence[Source], options: Options) -> None:
+        """Read a file, or those of a folder. A platform's traces and scores are in two, so one may lack either."""
+        readers, lacking = [FileReader(file, self._rubric, options, self) for file in files], []
+        for step in [*(each.read for each in readers), *(each.finish for each in readers)]:
+            try:
+                step()
+            except NoneOfThatKind as error:
+                lacking.append(error)
+        if lacking and len(lacking) == len(files):
+            raise max(lacking, key=lambda error: len(str(error)))
 
     def study(self, more: Sequence[SampleRow] = ()) -> Study:
         """Return all that was read as a study, with `more` verdicts."""

@@ -6,9 +6,6 @@ from judgekit.core.answers import number
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
-MAYBE_DEFUSED = re.compile(rb"'\s*[=+\-@\t\r]")
-"""A file without this has no defused cell."""
-
 
 def defused(text: str) -> str:
     """Return text with an apostrophe before it if a spreadsheet would take it for a formula."""

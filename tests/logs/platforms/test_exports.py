@@ -126,6 +126,13 @@ def test_a_verdict_that_was_overridden_under_mlflows_default_source_is_still_the
     assert dict(Project().verdicts()[["judge", "value"]].to_numpy()) == {"gpt": "pass", "mlflow": "fail"}
 
 
+@pytest.mark.parametrize("platform", ["langfuse", "langsmith", "phoenix"])
+@pytest.mark.parametrize("given_as", [("labels", "verdicts"), ("labels", "verdicts", "items")], ids=len)
+def test_a_folder_of_traces_and_scores_needs_no_project(shop, platform, given_as):
+    [judge] = judgekit.calibrate(rubric="rubric.yaml", **dict.fromkeys(given_as, EXPORTS / platform)).judges.values()
+    assert (judge["correct"].n, round(judge["correct"].kappa.value, 2)) == (6, 0.67)
+
+
 def test_files_need_no_project(shop):
     scores, spans = EXPORTS / "phoenix/annotations.json", EXPORTS / "phoenix/spans.json"
     report = judgekit.calibrate(rubric="rubric.yaml", labels=scores, verdicts=scores, items=spans)

@@ -23,16 +23,16 @@ def has_grades(sheet: Sheet, columns: Columns) -> bool:
     return bool(columns.roles(sheet.table) or is_form(sheet) or (sheet.grade_columns() and side_column(sheet)))
 
 
-def understand(sheet: Sheet, columns: Columns, *, is_log: bool) -> None:
+def understand(sheet: Sheet, columns: Columns) -> None:
     """Bring a table into a plain shape, and settle what its columns hold. One with grades must be whole."""
-    if graded := not is_log and has_grades(sheet, columns):
+    if graded := not columns.is_log and has_grades(sheet, columns):
         reshape(sheet)
         split_sides(sheet)
         if sheet.named:
             sheet.table, notices = without_totals(sheet.table, sheet.named)
             sheet.notices += notices
     columns.options = sheet.options
-    if not is_log:
+    if not columns.is_log:
         columns.guess(sheet.table)
     if graded:
         explain_repeats(sheet, columns.of_items(sheet.table))
