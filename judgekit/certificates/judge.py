@@ -64,7 +64,7 @@ class Judge:
         def asked(own: JudgeSpec) -> JudgeSpec:
             used = tuple(prompt for prompt in own.prompts if provisional.keys() & prompt.dimensions)
             changes = {"prompts": used, "members": {name: asked(each) for name, each in own.members.items()}}
-            return own.model_copy(update=changes | ({"reply": ReplyRule()} if self._stand_in else {}))
+            return own.model_copy(update=changes | ({"reply": ReplyRule()} if self._stand_in and own.model else {}))
 
         spec = asked(spec)
         members = tuple(LiveJudge(member, own, calls[member].running) for member, own in spec.members.items())

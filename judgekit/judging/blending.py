@@ -1,7 +1,7 @@
 """An aligned judge's samples: one sample for each order, made from its members' samples by its formulas."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -15,22 +15,29 @@ from judgekit.judging.sample_sets import SampleSet
 from judgekit.judging.spec import JudgeSpec, Prompt
 from judgekit.judging.verdict import readings
 
+type ByMember = Mapping[str, list[SampleSet]]
 
-def blended(spec: JudgeSpec, item: Item, members: Mapping[str, list[SampleSet]]) -> list[SampleSet]:
-    """Return an aligned judge's samples on an item, in the form that any other judge's have."""
-    names = tuple(dimension.name for dimension in spec.rubric.dimensions if dimension.shape == item.shape)
-    prompt = Prompt(shape=item.shape, dimensions=names)
-    unserved = max((drawn.unserved for own in members.values() for drawn in own), default="")
-    return [
-        SampleSet(
-            spec,
-            Request("", b"", "", item, order, prompt),
-            {0: {name: _reading(spec, name, members, order) for name in names}},
-            unserved,
-        )
-        for order in (("ab", "ba") if item.is_pair else ("ab",))
-        if names
-    ]
+
+def blended(spec: JudgeSpec, item: Item, members: ByMember) -> list[SampleSet]:
+    """Return an aligned judge's samples on one item."""
+    return blended_together(spec, [(item, members)])[0]
+
+
+def blended_together(spec: JudgeSpec, graded: Sequence[tuple[Item, ByMember]]) -> list[list[SampleSet]]:
+    """Return an aligned judge's samples on each item, in the form that any other judge's have."""
+    found: list[list[SampleSet]] = [[] for _ in graded]
+    for shape in {dimension.shape for dimension in spec.rubric.dimensions}:
+        names = tuple(dimension.name for dimension in spec.rubric.dimensions if dimension.shape == shape)
+        prompt = Prompt(shape=shape, dimensions=names)
+        places = [place for place, (item, _) in enumerate(graded) if item.shape == shape]
+        for order in () if not places else ("ab", "ba") if shape == "pair" else ("ab",):
+            columns = [_readings(spec, name, [graded[place][1] for place in places], order) for name in names]
+            for place, *sample in zip(places, *columns, strict=True):
+                item, members = graded[place]
+                unserved = max((drawn.unserved for own in members.values() for drawn in own), default="")
+                request = Request("", b"", "", item, order, prompt)
+                found[place].append(SampleSet(spec, request, {0: dict(zip(names, sample, strict=True))}, unserved))
+    return found
 
 
 def expected_value(reading: Reading) -> float:
@@ -39,21 +46,18 @@ def expected_value(reading: Reading) -> float:
     return graded_score(chances) * (len(chances) - 1) if chances else math.nan
 
 
-def _reading(spec: JudgeSpec, name: str, members: Mapping[str, list[SampleSet]], order: str) -> Reading:
+def _readings(spec: JudgeSpec, name: str, items: list[ByMember], order: str) -> Iterator[Reading]:
+    """Yield the formula's answer on each item, with the explanation of the sample that is nearest to it."""
     dimension, formula = spec.rubric.by_name[name], spec.formulas[name]
-    drawn = {member: readings(dimension, members[member], order) for member in formula.weights}
-    said = {
-        member: JudgeSamples.of(
-            dimension,
-            np.zeros(len(each), np.int64),
-            np.array([one.answer for one in each], np.int64),
-            np.array([one.value for one in each], float),
-            1,
-            np.array(list(map(expected_value, each)), float),
-        )
-        for member, each in drawn.items()
-    }
+    drawn = {member: [readings(dimension, each[member], order) for each in items] for member in formula.weights}
+    said = {}
+    for member, by_item in drawn.items():
+        rows = [(place, *one[:2], expected_value(one)) for place, own in enumerate(by_item) for one in own]
+        item, answer, value, graded = np.array(rows, float).reshape(-1, 4).T
+        said[member] = JudgeSamples.of(dimension, item.astype(int), answer.astype(int), value, len(items), graded)
     verdicts = apply(formula, dimension, said)
-    answer, value = Answer(verdicts.answer[0]), float(verdicts.value[0])
-    alike = [one for each in drawn.values() for one in each if one.answer is answer and one.explanation]
-    return Reading(answer, value, min(alike, key=lambda one: abs(one.value - value)).explanation if alike else "")
+    for kind, number, *own in zip(
+        map(Answer, verdicts.answer.tolist()), verdicts.value.tolist(), *drawn.values(), strict=True
+    ):
+        alike = [one for each in own for one in each if one.answer is kind and one.explanation]
+        yield Reading(kind, number, min(alike, key=lambda one: abs(one.value - number)).explanation if alike else "")

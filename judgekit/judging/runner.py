@@ -2,20 +2,24 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 from judgekit.core.progress import Progress, Stage
 from judgekit.judging import background
-from judgekit.judging.blending import blended
+from judgekit.judging.blending import blended_together
 from judgekit.judging.costs import Budget, Prices
 from judgekit.judging.live import LiveJudge
 from judgekit.judging.messages import Provider, Reply
 from judgekit.judging.providers import concurrency_of, open_provider
 from judgekit.judging.providers.service import Service
-from judgekit.judging.sample_sets import Job, SampleSet, complete, from_model, sample_sets_of, together
+from judgekit.judging.sample_sets import Grouped, Job, SampleSet, complete, from_model, sample_sets_of, together
 from judgekit.judging.sender import Sender
 
 type Done = Callable[[int, list[SampleSet]], None]
+
+# A function's calls wait in a queue, so that its thread and the database need not take turns for every item.
+_QUEUED = 128
 
 
 class Caller:
@@ -40,7 +44,8 @@ class Caller:
     @property
     def sender(self) -> Sender:
         if self._sender is None:
-            provider = self._provider or open_provider(self.judge.spec, self.judge.running, self.folder)
+            running = self.judge.running.model_copy(update={"concurrency": self.workers})
+            provider = self._provider or open_provider(self.judge.spec, running, self.folder)
             if isinstance(provider, Service) and self._served_by is not None and self.judge.spec.model:
                 provider.settle(self.judge.spec.model.refused)
             self._sender = Sender(provider, self.workers, self.prices, self.budget)
@@ -73,6 +78,7 @@ class Runner[C: Caller]:
     def __init__(self, judge: LiveJudge, callers: Mapping[str, C], progress: Progress = lambda *_: None) -> None:
         self.judge, self._progress = judge, progress
         self.callers = {each.name: callers[each.name] for each in judge.called}
+        self._blended = Grouped(partial(blended_together, judge.spec))
         self.stage = "", 0, 0
         """What is being done, how much of it is done, and of how much."""
 
@@ -107,7 +113,7 @@ class Runner[C: Caller]:
                 await asyncio.sleep(0)  # stored samples never wait, and a cancellation needs a turn
 
         self.stage = title, 0, total
-        workers = max(caller.workers for caller in self.callers.values())
+        workers = max(caller.workers for caller in self.callers.values()) + _QUEUED * (not self.judge.spec.asks_a_model)
         await together([work() for _ in range(min(workers, total) or 1)])
 
     async def _sample(self, job: Job) -> list[SampleSet]:
@@ -119,4 +125,4 @@ class Runner[C: Caller]:
             drawn[name] = await self.callers[name].sample(own)
 
         await together([ask(name, own) for name, own in job.of_members().items()])
-        return blended(job.spec, job.item, drawn)
+        return await self._blended((job.item, drawn))

@@ -1,7 +1,8 @@
 """The requests that grade an item, and the samples of each. Calibration and a loaded judge both go through here."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -19,6 +20,7 @@ from judgekit.judging.template import column_texts, fill
 from judgekit.judging.voting import settled
 
 MAX_CHARACTERS = 8_000_000  # beyond any model's context
+_KNOWN_REPLIES = 1000
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,13 @@ class SampleSet:
 
     def read(self, reply: Reply) -> Sample:
         """Return what a reply says. Its values name the item's own a and b, whichever order they were shown in."""
-        sample = read_reply(self.spec, self.request, reply)
+        spec, key = self.spec, (self.request.prompt.shape, reply.text)
+        if spec.model or reply.fault or spec.reply.pattern:
+            sample = read_reply(spec, self.request, reply)
+        elif not (sample := spec.known_replies.get(key, {})):
+            sample = read_reply(spec, self.request, reply)
+            if len(spec.known_replies) < _KNOWN_REPLIES:
+                spec.known_replies[key] = sample
         return {name: _unswapped(each) for name, each in sample.items()} if self.request.order == "ba" else sample
 
     def wanted(self, early_stop: bool) -> list[int]:
@@ -87,12 +95,13 @@ def sample_sets_of(spec: JudgeSpec, item: Item, *, stored: bool = False) -> list
 
     There are none where the judge has no dimension of the item's shape. For `stored`, see `column_texts`.
     """
-    shown = {"ab": item.blind(), "ba": item.blind().swapped()} if item.is_pair else {"ab": item.blind()}
-    prompts = [prompt for prompt in spec.prompts if prompt.shape == item.shape]
+    shown, shape = item.blind(), item.shape
+    orders = (("ab", shown), ("ba", shown.swapped())) if item.is_pair else (("ab", shown),)
     return [
         _sample_set(spec, prompt, seen, order, column_texts(prompt.columns, item, swapped=order == "ba", stored=stored))
-        for prompt in prompts
-        for order, seen in shown.items()
+        for prompt in spec.prompts
+        if prompt.shape == shape
+        for order, seen in orders
     ]
 
 
@@ -106,6 +115,30 @@ async def complete(
 
     while wanted := [(sample_set, number) for sample_set in sample_sets for number in sample_set.wanted(early_stop)]:
         await together([one(sample_set, number) for sample_set, number in wanted])
+
+
+class Grouped[Each, Result]:
+    """Does a step once for all the tasks that ask for it in one turn of the loop, where that is far cheaper."""
+
+    def __init__(self, step: Callable[[list[Each]], Sequence[Result]]) -> None:
+        self._step = step
+        self._waiting: list[Each] = []
+        self._done = Future[Sequence[Result]]()
+
+    async def __call__(self, each: Each) -> Result:
+        """Return the step's result for `each`. The step is done even if this task is cancelled meanwhile."""
+        waiting, done, place = self._waiting, self._done, len(self._waiting)
+        waiting.append(each)
+        try:
+            await asyncio.sleep(0)
+        finally:
+            if waiting is self._waiting:
+                self._waiting, self._done = [], Future()
+                try:
+                    done.set_result(self._step(waiting))
+                except Exception as error:
+                    done.set_exception(error)
+        return done.result()[place]
 
 
 async def together(steps: list[Awaitable[None]]) -> None:

@@ -9,6 +9,8 @@ from judgekit.core.errors import CouldNotFinish
 from judgekit.judging.costs import Budget, Prices
 from judgekit.judging.limiter import Limiter
 from judgekit.judging.messages import Fault, Provider, Reply, Request, TryAgain, Usage
+from judgekit.judging.probabilities import NoProbabilities
+from judgekit.judging.providers.function import FunctionProvider
 
 ATTEMPTS = 4
 THROTTLED_ATTEMPTS = 7
@@ -40,6 +42,8 @@ class Sender:
         Raises:
             CouldNotFinish: If every request would fail, or the budget allows no more.
         """
+        if isinstance(self.provider, FunctionProvider):  # it is free, keeps its own pace and is never retried
+            return await self.provider.ask(request)
         attempts, wasted = 0, 0.0
         while True:
             attempts += 1
@@ -91,6 +95,9 @@ class Sender:
                 raise CouldNotFinish(cause, "Run this again after that.") from None
             if failure.throttled:
                 self.limiter.throttled(sent_at, failure.wait)
+            raise
+        except NoProbabilities, asyncio.CancelledError:  # it may have been served, and `align` goes on under this cap
+            charge = held
             raise
         finally:
             excess = self._prices.excess(usage) if self._prices and usage else ""

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from judgekit.core.digest import digest
+from judgekit.core.digest import as_json, digest
 from judgekit.core.item import Shape
 from judgekit.core.rubric import Rubric
 from judgekit.judging.settings import ReplyRule
@@ -134,6 +134,16 @@ class JudgeSpec(Record):
     def fingerprint(self) -> str:
         """A digest of all that can change a verdict."""
         return digest(self.plain(), 16)
+
+    @cached_property
+    def function_json(self) -> str:
+        """Its function's record, which is part of every request to it."""
+        return as_json(self.function and self.function.plain())
+
+    @cached_property
+    def known_replies(self) -> dict[tuple[str, str], Any]:
+        """How some of its function's replies were read, by shape and text. Most functions have few distinct ones."""
+        return {}
 
     @property
     def always_drawn(self) -> int:

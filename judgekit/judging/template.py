@@ -101,7 +101,9 @@ def column_texts(
     If a pair is shown `swapped`, columns that differ only in a last _a or _b change places too. A `stored` item does
     not keep its blank cells, so a column that it lacks is empty.
     """
-    cells = {name_key(name): value for name, value in cells_of(item).items()} if wanted else {}
+    if not wanted:
+        return {}
+    cells = {name_key(name): value for name, value in cells_of(item).items()}
 
     def text(name: str, field: str) -> str | None:
         key = name_key(name)

@@ -23,7 +23,7 @@ from judgekit.judging.providers.service import Service
 from judgekit.judging.replies import answer_start
 from judgekit.judging.reply_advice import suggested_rule
 from judgekit.judging.runner import Caller, Runner
-from judgekit.judging.sample_sets import Job, SampleSet, complete
+from judgekit.judging.sample_sets import Grouped, Job, SampleSet, complete
 from judgekit.judging.source import file_digests
 from judgekit.judging.summary import RunSummary
 from judgekit.judging.template import cells_of, column_texts
@@ -31,6 +31,7 @@ from judgekit.store import events, items, samples
 from judgekit.store.cache import SampleCache
 from judgekit.store.database import Store
 from judgekit.store.judges import files_read, function_key
+from judgekit.store.samples import Slot
 
 # When this many items more than are in flight have failed in a row, it is the service that is failing.
 _PATIENCE = 10
@@ -53,7 +54,7 @@ class StoredCaller(Caller):
         self.summary = RunSummary(cost=0.0 if self.prices else None)
         self.reads = files_read(cache.store, self.judge.spec.function) if self.judge.spec.function else {}
         self._in_hand: dict[str, asyncio.Event] = {}
-        self._failures_in_a_row = 0
+        self._failures_in_a_row, self._save = 0, Grouped(self._saved)
         if file_digests(self.reads, folder) != self.reads:
             with cache.store.writing():
                 cache.start_afresh(self.judge.source)
@@ -74,12 +75,10 @@ class StoredCaller(Caller):
             if isinstance(provider := self.sender.provider, Service) and self.cache.refused is not None:
                 provider.settle(self.cache.refused)
             reply, own = await self.sender.send(drawn.request), next(each for each in found if each.drawn is drawn)
-            if isinstance(provider, FunctionProvider):
-                self._note_reads(provider.files_read - self.reads.keys())
-            samples.add(self.cache.store, [(self.cache.slot(job, own, number), reply)])
             self.summary.paid(reply)
-            replies.append(self.cache.checked(reply))
-            return replies[-1]
+            replies.append(checked := self.cache.checked(reply))
+            await self._save((self.cache.slot(job, own, number), reply))
+            return checked
 
         self._in_hand[key] = asyncio.Event()
         try:
@@ -106,6 +105,13 @@ class StoredCaller(Caller):
             raise self._failing("no item could be graded")
         if self.summary.failed > _MANY * self.summary.items:
             self.summary.remedy = self._remedy()
+
+    def _saved(self, replies: list[tuple[Slot, Reply]]) -> list[tuple[Slot, Reply]]:
+        """Store the replies that have just arrived, in one transaction, and return them."""
+        if isinstance(provider := self.sender.provider, FunctionProvider):
+            self._note_reads(provider.files_read - self.reads.keys())
+        samples.add(self.cache.store, replies)
+        return replies
 
     def _note_reads(self, paths: Iterable[str]) -> None:
         """Record what these files hold now, where that is news."""

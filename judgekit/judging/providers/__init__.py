@@ -27,8 +27,7 @@ def request_body(spec: JudgeSpec, prompt: Prompt, text: str, item: Item) -> byte
     """Return the bytes that a service is sent, or for a function all that its answer can depend on."""
     if spec.model:
         return model_body(spec.model, prompt, text)
-    assert spec.function
-    return as_json({"function": spec.function.plain(), "item": item.record()}).encode()
+    return f'{{"function":{spec.function_json},"item":{as_json(item.record())}}}'.encode()
 
 
 def model_body(model: Model, prompt: Prompt, text: str) -> bytes:

@@ -3,31 +3,35 @@
 import asyncio
 import inspect
 import json
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import nullcontext
-from contextvars import copy_context
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from time import monotonic
 from traceback import extract_tb
 from typing import Any, Self
 
-from judgekit.core.errors import described
+from judgekit.core.errors import described, without_keys
 from judgekit.core.item import Item
 from judgekit.judging.functions.modules import ProjectModules
 from judgekit.judging.functions.views import public_name
 from judgekit.judging.messages import Fault, Reply, Request
 from judgekit.judging.source import import_function
 from judgekit.judging.spec import Function
+from judgekit.judging.threads import Threads
+
+_as_json = json.JSONEncoder(default=lambda value: getattr(value, "item", value.__str__)()).encode
 
 
 class FunctionProvider:
-    """Answers requests by calling a function, plain or async, with each item."""
+    """Answers requests by calling a function, plain or async, with each item, at most `threads` at a time."""
 
     def __init__(self, function: Callable[[Item], Any], threads: int, modules: ProjectModules | None = None) -> None:
         self._function, self._modules = function, modules
-        self._threads = ThreadPoolExecutor(threads)  # off the loop, so that it may block or run a loop of its own
+        self._threads = Threads(threads)  # off the loop, so that it may block or run a loop of its own
+        self._awaiting = asyncio.Semaphore(threads)
 
     @classmethod
     def of(cls, function: Function, folder: Path, threads: int) -> Self:
@@ -45,30 +49,54 @@ class FunctionProvider:
         return self._modules.reads.files_read if self._modules else set()
 
     async def ask(self, request: Request) -> Reply:
-        """Return what the function says of the item, or `Fault.CRASH` if it raises."""
-        try:
-            with self._modules.reads.tracking() if self._modules else nullcontext():
-                loop, context = asyncio.get_running_loop(), copy_context()
-                result = await loop.run_in_executor(self._threads, context.run, self._call, request.item)
-                return as_reply(await result if inspect.isawaitable(result) else result)
-        except (Exception, SystemExit) as error:
-            own = getattr(getattr(self._function, "__code__", None), "co_filename", "")
-            lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == own]
-            place = f" in {Path(own).name}, line {lines[-1]}" if lines else ""
-            return Reply(fault=Fault.CRASH, cause=f"the function raised {public_name(described(error))}{place}")
+        """Return what the function says of the item, with the seconds that it took, or `Fault.CRASH` if it raises."""
+        with self._modules.reads.tracking() if self._modules else nullcontext():
+            if inspect.iscoroutinefunction(self._function):
+                return await self._awaited(partial(self._function, _own_item(request.item)))
+            result = await self._threads.call(partial(self._call, request.item))
+            if isinstance(result, Reply):
+                return result
+            try:
+                return await self._awaited(lambda: result)
+            finally:
+                if inspect.iscoroutine(result):
+                    result.close()  # the run may have been stopped before its turn
 
-    def _call(self, item: Item) -> Any:
+    def _call(self, item: Item) -> Reply | Awaitable[Any]:
+        began = monotonic()
         try:
-            return self._function(
-                replace(item, messages=_own(item.messages), state=_own(item.state), claims=_own(item.claims))
-            )
-        except StopIteration as error:  # a future cannot carry it
-            raise RuntimeError("StopIteration") from error
+            result = self._function(_own_item(item))
+            return result if inspect.isawaitable(result) else as_reply(result, _since(began))
+        except BaseException as error:
+            return self._crashed(error, began)
+
+    async def _awaited(self, start: Callable[[], Awaitable[Any]]) -> Reply:
+        async with self._awaiting:
+            began = monotonic()
+            try:
+                return as_reply(await start(), _since(began))
+            except (Exception, SystemExit) as error:
+                return self._crashed(error, began)
+
+    def _crashed(self, error: BaseException, began: float) -> Reply:
+        own = getattr(getattr(self._function, "__code__", None), "co_filename", "")
+        lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == own]
+        place = f" in {Path(own).name}, line {lines[-1]}" if lines else ""
+        cause = f"the function raised {public_name(described(error))}{place}"
+        return Reply(fault=Fault.CRASH, cause=cause, seconds=_since(began))
 
     async def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._threads.close()
         if self._modules:
             self._modules.close()
+
+
+def _since(began: float) -> float:
+    return round(monotonic() - began, 4)
+
+
+def _own_item(item: Item) -> Item:
+    return replace(item, messages=_own(item.messages), state=_own(item.state), claims=_own(item.claims))
 
 
 def _own(data: Any) -> Any:
@@ -80,10 +108,11 @@ def _own(data: Any) -> Any:
     return data if data is None or isinstance(data, str | int | float) else deepcopy(data)
 
 
-def as_reply(answers: Any) -> Reply:
+def as_reply(answers: Any, seconds: float | None = None) -> Reply:
     """Return `{dimension: value}` as the JSON reply that a model would give. None is unknown."""
     if not isinstance(answers, Mapping):
         cause = f"the function returned {type(answers).__name__}, not {{dimension: value}}"
-        return Reply(fault=Fault.JUDGE, cause=cause)
+        return Reply(fault=Fault.JUDGE, cause=cause, seconds=seconds)
     known = {str(name): "unknown" if value is None else value for name, value in answers.items()}
-    return Reply(json.dumps(known, default=lambda value: getattr(value, "item", value.__str__)()))
+    text, has_evidence = _as_json(known), any(isinstance(value, dict) for value in known.values())
+    return Reply(without_keys(text) if has_evidence else text, seconds=seconds)
