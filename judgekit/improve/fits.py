@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.model_selection import GroupKFold
 
 from judgekit.agreement.bootstrap import Bootstrap
 from judgekit.agreement.comparison import Comparison
@@ -135,6 +134,11 @@ class Problem:
         answered = min(keep.sum() / self.labelled.sum() / max(self.bars.min_coverage, 1e-9), 1)
         return float(np.nan_to_num(experts.coefficient.series(comparison)[0]) * answered)
 
+    def share_changed(self, one: Fitted, other: Fitted) -> float:
+        """Return the share of labelled items on which two sets of verdicts differ by over a twentieth of the scale."""
+        scale, values = self.dimension.scale, [together(each.orders).value[self.labelled] for each in (one, other)]
+        return float(np.mean(~np.isclose(values[0], values[1], atol=(scale.high - scale.low) / 20, equal_nan=True)))
+
     def mapping(self, members: Sequence[str], train: Bools, *, peak: bool = False) -> Formula:
         """Fit a map from the members' mean samples to the experts' scale, by matching quantiles.
 
@@ -203,9 +207,9 @@ class Problem:
 
 def folds(group: Ints, among: Bools, count: int = FOLDS) -> Iterator[Bools]:
     """Yield the items of each fold, drawn by lot from those `among`. A group is in one fold as a whole."""
-    items = np.flatnonzero(among)
-    for _, held in GroupKFold(count, shuffle=True, random_state=0).split(items, groups=group[items]):
-        yield np.bincount(items[held], minlength=len(group)) > 0
+    # As scikit-learn's GroupKFold deals them, whose import would take half of an alignment's time.
+    for held in np.array_split(np.random.RandomState(0).permutation(np.unique(group[among])), count):
+        yield among & np.isin(group, held)
 
 
 def together(orders: Sequence[Verdicts]) -> Verdicts:

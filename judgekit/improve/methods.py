@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from math import sqrt
 from statistics import fmean
 from typing import Any
 
@@ -26,6 +27,8 @@ lazy from judgekit.improve.rewriting import rewritten
 
 _FEWER, _WINDOWS = (1, 3, 5, 9, 15), 5
 _AS_WELL = 0.02  # what fewer samples may lose in agreement
+_STEADY = 0.05  # the share of its verdicts that fewer samples may change, for a judge to be called steady
+_AMPLE = 0.1  # a steady judge that stays this far over the threshold has no use for more samples
 
 _OWN = f"You improve the prompt of an LLM judge. {KEEP_THE_FORM}"
 _GUIDANCE = """\
@@ -38,8 +41,11 @@ experts apply the rubric, and says nothing of the reply's format. The rubric its
 def try_as_it_is(trials: Trials, judge: LiveJudge) -> None:
     """Draw all of a judge's samples, and find the fewest of them that do as well, which costs nothing more."""
     name, graded = judge.name, trials.grade(judge.name, judge, trials.dev)
-    fewest = _fewest_samples(trials, judge, graded)
-    trials.offer(judge, graded, only_fitted=fewest < judge.spec.samples)
+    fewest, is_ample = _fewest_samples(trials, judge, graded)
+    if is_ample:
+        trials.note(name, judge, graded)
+    else:
+        trials.offer(judge, graded, only_fitted=fewest < judge.spec.samples)
     trials.settings[name] = {"samples": fewest}
     if fewest < judge.spec.samples:
         fewer = trials.variant("samples", trials.tuned(name))
@@ -106,11 +112,15 @@ def try_rewriting(trials: Trials, name: str, rewriter: str | None) -> None:
     trials.offer(judge, trials.grade(name, judge, trials.dev, specs), "a rewritten prompt", final=final.name)
 
 
-def _fewest_samples(trials: Trials, judge: LiveJudge, graded: Graded) -> int:
-    """Return the fewest samples whose vote agrees as well as that of all, on average over several choices of them."""
+def _fewest_samples(trials: Trials, judge: LiveJudge, graded: Graded) -> tuple[int, bool]:
+    """Return the fewest samples whose vote does as well as that of all, and whether more are of no use even fitted.
+
+    Each number is measured on several choices of that many. Where they change many verdicts, a few labels may favour
+    them by luck, so about one standard error is held against them.
+    """
     drawn, rows = judge.spec.samples, rows_of(judge, graded)
     if drawn == 1:
-        return 1
+        return 1, False
     starts = [*range(0, drawn, max(drawn // _WINDOWS, 1))][:_WINDOWS]
     windows = {size: starts for size in _FEWER if size < drawn} | {drawn: [0]}
     parts = (
@@ -123,11 +133,21 @@ def _fewest_samples(trials: Trials, judge: LiveJudge, graded: Graded) -> int:
     study = study_of(trials.store, trials.config.rubric, trials.labels, (), parts)
     problems = [each for each in problems_of(study, trials.config.settings.gate).values() if each.groups]
 
-    def agreement(size: int) -> float:
-        names = [f"{size} {start}" for start in windows[size]]
-        return fmean([each.raw([name]).agreement for each in problems for name in names if name in each.said[0]] or [0])
-
-    return next(size for size in windows if agreement(size) >= agreement(drawn) - _AS_WELL)
+    every = [(each, each.raw([f"{drawn} 0"])) for each in problems if f"{drawn} 0" in each.said[0]]
+    for size in [*windows][:-1] if every else ():
+        names = [f"{size} {start}" for start in starts]
+        tried = [(each, whole, each.raw([name])) for each, whole in every for name in names if name in each.said[0]]
+        changed = fmean([each.share_changed(whole, fewer) for each, whole, fewer in tried] or [1])
+        room = min(
+            fmean([fewer.agreement for own, _, fewer in tried if own is each] or [0]) - each.bars.min_agreement
+            for each, _ in every
+        )
+        if changed <= _STEADY and room >= _AMPLE:
+            return size, True
+        loss = fmean([whole.agreement - fewer.agreement for _, whole, fewer in tried] or [1])
+        if loss + (changed > _STEADY) * sqrt(changed / sum(each.groups for each, _ in every)) <= _AS_WELL:
+            return size, False
+    return drawn, False
 
 
 def _halves(trials: Trials, lessons: list[Lesson]) -> list[list[Item]]:

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import judgekit
-from tests.loopback import Http, weighed
-from tests.workshop import fair, truth
+from tests.loopback import Http, Said, weighed
+from tests.workshop import fair, sums, truth
 
 PROMPT = "Is it right? Reply pass or fail.\n{input}\n{output}"
 RULE = "Check the sum."
@@ -112,6 +112,44 @@ def test_a_steady_judge_is_cut_to_one_sample_and_an_unsteady_one_is_not(shop, se
     shop.write("own.txt", "Now: " + PROMPT)
     found = project.align(rewrite=False)
     assert found.recommendation.cost.samples > 1
+
+
+def test_a_rare_slip_does_not_keep_a_good_judge_at_several_samples(shop, server):
+    def slipping(call):
+        return right(call) if len(server.calls) % 30 else {"pass": "fail", "fail": "pass"}[right(call)]
+
+    best = own_prompt(shop, server, slipping, samples=5, concurrency=1).align(rewrite=False).recommendation
+    assert best.changes == ["1 sample"] and best.gain.value <= 0
+
+
+def test_the_holdouts_labels_change_no_request_and_a_loaded_judge_grades_as_it_was_measured(shop, server):
+    def lenient(call):
+        if is_rewriting(call):
+            return f"```\n{RULE}\n{PROMPT}\n```"
+        doubt = random.Random(call.text).random() / 4 + 0.15 * (right(call) == "fail")
+        return weighed({"pass": 1 - doubt, "fail": doubt})
+
+    def aligned():
+        server.calls.clear()
+        found = project.align().to_dict()
+        return found["candidates"], found["recommendation"]["dimensions"], Path("aligned.json").read_text()
+
+    project = own_prompt(shop, server, lenient)
+    first, holdout = aligned(), {f"s{n}" for n in range(50)} - dev_of(project)
+    assert holdout.isdisjoint(f"s{n}" for call in server.calls for n in re.findall(r"(\d+) \+ 7", str(call.body)))
+    shop.add("labels", [{"id": id_, "annotator": "e1", "correct": "fail", "note": "No."} for id_ in holdout])
+    assert (aligned(), server.calls) == (first, [])
+
+    project.run("j+aligned")
+    stored = project.verdicts().query("judge == 'j+aligned'")
+    loaded = judgekit.load_uncertified(shop.folder, "j+aligned").grade_many(sums(50))
+    assert [each["correct"].value for each in loaded] == [*stored["value"]] and stored["value"].nunique() == 2
+
+
+def test_a_reply_without_probabilities_counts_against_the_cap(shop, server):
+    price = {"input": 0, "output": 1000}  # $1 a reply
+    project = own_prompt(shop, server, lambda call: Said("pass", tokens=(1, 1000)), max_tokens=1000, price=price)
+    assert project.align(max_cost=20).spent == len(server.calls) == 20
 
 
 @pytest.mark.parametrize("own", [True, False])
