@@ -5,7 +5,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from judgekit.cli.options import AsJson, Columns, File, Files, Many, MaxCost, Renamed, pairs
+from judgekit.cli.options import (
+    AsJson,
+    Columns,
+    ItemFiles,
+    LabelFiles,
+    Many,
+    MaxCost,
+    Renamed,
+    RubricFile,
+    VerdictFiles,
+    pairs,
+)
 from judgekit.cli.output import prints_aside, say
 from judgekit.core.errors import InputError
 lazy from judgekit import api
@@ -25,10 +36,10 @@ def align(
     judge: Annotated[Many, Option(metavar="COLUMN", help="A column of verdicts or scores. Repeatable.")] = None,
     text: Annotated[str | None, Option(metavar="COLUMN", help="The column of the graded text.")] = None,
     levels: Annotated[str, Option(metavar="LOW,…,HIGH", help="A sheet's scale, in order.", show_default=False)] = "",
-    rubric: File = None,
-    labels: Files = None,
-    verdicts: Files = None,
-    items: Files = None,
+    rubric: RubricFile = None,
+    labels: LabelFiles = None,
+    verdicts: VerdictFiles = None,
+    items: ItemFiles = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="For the fitted verdicts. [default: aligned]")] = None,
     column: Columns = None,
     renamed: Renamed = None,

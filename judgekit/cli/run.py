@@ -44,7 +44,10 @@ def run(
             tried = Project().try_judge(judge, try_, max_cost=max_cost)
         lines = [line for name, exchanges in tried.items() for each in exchanges for line in _shown(name, each)]
         data = {"judges": {name: list(map(asdict, exchanges)) for name, exchanges in tried.items()}}
-        say([*lines, "Next: if that is as you meant it, judgekit run or judgekit calibrate"], data if as_json else None)
+        failed = any(read.value == "error" for own in tried.values() for each in own for read in each.read_as.values())
+        mend = "mend the cause of the error (a reply in another form needs the judge's `reply` setting), and try again"
+        step = mend if failed else "if that is as you meant it, judgekit run or judgekit calibrate"
+        say([*lines, f"Next: {step}"], data if as_json else None)
         return
     if dry_run:
         estimates = Project().dry_run(judge, batch=batch)

@@ -108,6 +108,12 @@ def answer_start(text: str) -> int:
     return match.end() if match else 0
 
 
+def _in_reasoning(text: str, at: int) -> bool:
+    """Return whether a place is in a <think> block, even one that the server's chat template opened."""
+    before, after = text[:at], text[at:]
+    return "<think>" in before.rpartition("</think>")[2] or "</think>" in after.partition("<think>")[0]
+
+
 def whole_object(text: str) -> dict[str, Any]:
     """Return the one JSON object that the text is, bare or in one fence, with its keys as `name_key` gives them.
 
@@ -169,6 +175,8 @@ class _Reader(NamedTuple):
         matches = [match for match in re.finditer(pattern, text, re.MULTILINE | re.IGNORECASE) if match[1]]
         if not matches:
             return _error(f"nothing in the reply matches the pattern for {dimension.name}")
+        if all(_in_reasoning(text, match.start(1)) for match in matches):
+            return _error("the reply has a verdict only in its reasoning", ErrorKind.EMPTY)
         if len({folded(match[1]) for match in matches}) > 1:
             return _error(f"the reply matches the pattern for {dimension.name} with several values")
         first = matches[0]

@@ -13,6 +13,9 @@ from judgekit.core.settings import Amount, FieldError, FunctionName, Names, Sett
 from judgekit.judging.vendors import VENDORS
 
 # judgekit builds these parts of a request itself, or could not read or price the reply with them.
+_CREDENTIAL = re.compile(
+    r'"([\w-]*(?:api[_-]?key|secret_access_key|(?:access|session|ad)_token)|authorization)": "[^"]{12}', re.IGNORECASE
+)
 _RESERVED = {"model", "messages", "system", "n", "stream", "max_tokens", "max_completion_tokens", "output_config"}
 _ONLY_FOR = {"api_version": ["azure"], "region": ["bedrock", "vertex"], "project": ["vertex"]}
 
@@ -141,7 +144,10 @@ class JudgeSettings(RunSettings):
     def _parse_extra(cls, extra: dict[str, Any]) -> dict[str, Any]:
         if taken := sorted(_RESERVED & extra.keys()):
             raise ValueError(f"{quoted(taken[0])} cannot be set here")
-        return {name: _as_json(value) for name, value in extra.items()}
+        parsed = {name: _as_json(value) for name, value in extra.items()}
+        if key := _CREDENTIAL.search(json.dumps(parsed, default=str)):
+            raise ValueError(f"it is written into the certificate, so it may hold no {key[1]}. Use api_key_env")
+        return parsed
 
     @model_validator(mode="after")
     def _is_model_or_function(self) -> Self:

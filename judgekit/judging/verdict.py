@@ -1,7 +1,7 @@
 """What a harness gets back for one item and dimension."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import NoReturn
 
 from judgekit.core.answers import Answer
@@ -19,7 +19,7 @@ ByOrder = Mapping[str, list[Reading]]
 VOTED_TOGETHER = 256  # voting on one item takes about as long as on this many
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Verdict:
     """A value, unknown, n/a or an error: exactly one of them."""
 
@@ -55,6 +55,10 @@ class Verdict:
         """The value as text; else unknown, n/a or error."""
         other = Answer.ERROR if self.error else Answer.NOT_APPLICABLE if self.not_applicable else Answer.UNKNOWN
         return other.word if self.value is None else str(self.value)
+
+    def __repr__(self) -> str:
+        given = ((field.name, getattr(self, field.name), field.default) for field in fields(self))
+        return f"Verdict({', '.join(f'{name}={value!r}' for name, value, default in given if value != default)})"
 
     def __bool__(self) -> NoReturn:
         raise TypeError("A verdict may be a fail, unknown or an error, so it is neither true nor false. Use .passed.")

@@ -174,7 +174,7 @@ def test_a_connection_that_is_never_accepted_costs_nothing(server, bound, provid
     bound.listen(0)
     budget, url = Budget(100), f"http://127.0.0.1:{bound.getsockname()[1]}"
     with socket.create_connection(bound.getsockname()):  # fills the queue
-        reply = send(server.judge(provider, base_url=url, timeout=1, **A_DOLLAR), budget)
+        reply = send(server.judge(provider, base_url=url, timeout=0.4, **A_DOLLAR), budget)
     assert (reply.cause.endswith("connecting timed out"), budget.spent) == (True, 0)
 
 

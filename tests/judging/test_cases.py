@@ -45,6 +45,9 @@ def test_the_answer_after_a_think_block_is_read(shop, server, own_prompt):
     [
         "<think>GRADE: pass</think>",
         "<think>GRADE: pass",
+        "Perhaps GRADE: pass?</think> I cannot tell.",
+        "Let me see. <think>GRADE: pass</think>",
+        "<think>One.</think> <think>GRADE: pass",
         "<think>It says </think> GRADE: pass, oddly.</think> I cannot tell.",
     ],
 )
@@ -116,3 +119,21 @@ def test_a_mark_that_cannot_be_filled_is_named(mark):
 )
 def test_text_that_only_looks_like_a_mark_is_left_alone(template):
     assert in_our_words(template) == template
+
+
+def test_a_password_in_the_environments_address_is_refused_and_not_shown(shop, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url.replace("//", "//me:hunter2@") + "/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    shop.study(2), shop.judges(j={"model": "openai:gpt-6-luna"})
+    done = shop("run", "--try", "1")
+    assert (done.code, "holds a password" in done.err, "hunter2" in done.out + done.err) == (4, True, False)
+
+
+def test_a_key_in_a_request_field_or_in_a_functions_evidence_is_never_shown(shop, server, monkeypatch):
+    monkeypatch.setenv("SEARCH_API_KEY", key := "fake-0123456789")
+    shop.study(2), shop.judges(j=server.judge(extra={"extra_headers": {"Authorization": key}}))
+    refused = shop("run", "--try", "1")
+    assert (refused.code, key in refused.err, server.calls) == (2, False, [])
+    shop.write("c.py", f"def grade(item): return {{'correct': {{'value': 1, 'evidence': 'Asked with {key}'}}}}")
+    shop.judges(j={"function": "c:grade"})
+    assert "Asked with [key]" in shop.ok("run", "--try", "1")

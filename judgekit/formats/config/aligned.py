@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from judgekit.core.digest import digest
 from judgekit.core.drafts import write_text
-from judgekit.core.errors import InputError
+from judgekit.core.errors import InputError, counted
 from judgekit.core.remedies import Command
 from judgekit.core.rubric import Example, Rubric
 from judgekit.formats.config.private import private_path, write_private
@@ -52,7 +52,9 @@ class Tuned(Record):
 
     def __str__(self) -> str:
         changes = ["worked examples"] * bool(self.examples_file) + ["a rewritten prompt"] * bool(self.prompt_file)
-        return f"{self.of} with {', '.join([*changes, *(f'{key}: {value}' for key, value in self.settings.items())])}"
+        changes += ["token probabilities"] * ("probabilities" in self.settings)
+        changes += [counted(self.settings["samples"], "sample")] if "samples" in self.settings else []
+        return f"{self.of} with {', '.join(changes)}"
 
     def whole(self, folder: Path) -> Tuned:
         """Return this with what its private files hold."""

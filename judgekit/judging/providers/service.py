@@ -64,6 +64,9 @@ class Service(ABC):
             timeout=httpx2.Timeout(max(2 * running.timeout, 600), connect=min(10, connecting), pool=connecting),
             http_client=self._sdk.DefaultAioHttpClient(limits=limits, follow_redirects=False),
         )
+        if self.client.base_url.userinfo and model.provider != "anthropic":  # both need the Authorization header
+            cause = f"{model.vendor.address_variable} holds a password, which cannot be sent beside a key."
+            raise CouldNotFinish(cause, "Take it out of the address.")
         self._host: str = self.client.base_url.netloc.decode()
 
     def settle(self, refused: tuple[str, ...]) -> None:
