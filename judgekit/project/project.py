@@ -424,7 +424,7 @@ class Project:
     def review(self, results: PathName, runs: Names = ()) -> int:
         """Queue the failed runs of an evaluation's folder, or some of them, for experts. Return how many are new."""
         with self._open() as (_, store):
-            return followup.review(Path(results), store, several(runs))
+            return followup.review(Path(results), store, several(runs), self.folder)
 
     @contextmanager
     def _open(self) -> Iterator[tuple[ProjectConfig, Store]]:
