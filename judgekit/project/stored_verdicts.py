@@ -39,7 +39,8 @@ class StoredVerdicts:
         """Return a row for each sample of those items that have all of theirs stored; or none, if they are outdated."""
         for cache in self._caches.values():
             cache.store = store
-        for item in items:
-            if item.id not in self._rows:
-                self._rows[item.id] = rows_of(self.judge, [(item, finished_samples(self.judge, self._caches, item))])
+        for item, drawn in finished_samples(
+            self.judge, self._caches, (one for one in items if one.id not in self._rows)
+        ):
+            self._rows[item.id] = rows_of(self.judge, [(item, drawn)])
         return [] if self.outdated else [row for item in items for row in self._rows[item.id]]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from itertools import batched
 
 from judgekit.core.answers import Answer
 from judgekit.core.errors import counted, listed
@@ -10,9 +11,10 @@ from judgekit.core.item import Item
 from judgekit.core.remedies import Advice, Command, Option
 from judgekit.core.rubric import Rubric
 from judgekit.formats.config.project import ProjectConfig
-from judgekit.judging.blending import blended
+from judgekit.judging.blending import blended_together
 from judgekit.judging.live import LiveJudge, SampleRow
 from judgekit.judging.sample_sets import Job, SampleSet
+from judgekit.judging.verdict import VOTED_TOGETHER
 from judgekit.store import items
 from judgekit.store.cache import SampleCache
 from judgekit.store.current import Labels, recorded_now, with_claims
@@ -103,17 +105,25 @@ def stored_samples(
     """Yield each item, or each of `only` these, for which all the samples of a verdict are stored."""
     caches = {each.name: SampleCache(store, each) for each in judge.called}
     every = with_claims(judge.spec.rubric, items.every(store)) if only is None else only
-    return ((item, drawn) for item in every if (drawn := finished_samples(judge, caches, item)))
+    return ((item, drawn) for item, drawn in finished_samples(judge, caches, every) if drawn)
 
 
-def finished_samples(judge: LiveJudge, caches: Mapping[str, SampleCache], item: Item) -> list[SampleSet]:
-    """Return a judge's stored samples on an item, or none if one that its verdict needs was never drawn."""
-    job = Job(item, judge.spec)
-    if not judge.members:
-        return caches[judge.name].finished(job)
-    drawn = {name: caches[name].finished(own) for name, own in job.of_members().items()}
-    fitting = (each.name for each in judge.members if any(one.shape == item.shape for one in each.spec.prompts))
-    return blended(judge.spec, item, drawn) if all(drawn[name] for name in fitting) else []
+def finished_samples(
+    judge: LiveJudge, caches: Mapping[str, SampleCache], every: Iterable[Item]
+) -> Iterator[tuple[Item, list[SampleSet]]]:
+    """Yield each item with a judge's stored samples, or with none if one that its verdict needs was never drawn."""
+    for some in batched(every, VOTED_TOGETHER, strict=False):
+        if not judge.members:
+            yield from ((item, caches[judge.name].finished(Job(item, judge.spec))) for item in some)
+            continue
+        whole = {}
+        for item in some:
+            drawn = {name: caches[name].finished(own) for name, own in Job(item, judge.spec).of_members().items()}
+            fitting = (each.name for each in judge.members if any(one.shape == item.shape for one in each.spec.prompts))
+            if all(drawn[name] for name in fitting):
+                whole[item.id] = item, drawn
+        found = dict(zip(whole, blended_together(judge.spec, [*whole.values()]), strict=True))
+        yield from ((item, found.get(item.id, [])) for item in some)
 
 
 def _and_parent(id_: str) -> tuple[str, str]:
