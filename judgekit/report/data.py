@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from pydantic import BaseModel
 
@@ -30,7 +30,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, Section):
         return value._asdict()
     if is_dataclass(value):
-        members = {name: getattr(value, name) for name in _shown(type(value))}
+        members = {name: getattr(value, name) for name in _shown(cast(Any, type(value)))}
         reasons = {name: member.reason for name, member in members.items() if isinstance(member, Undefined)}
         return plain(members) | ({"undefined": reasons} if reasons else {})
     if isinstance(value, dict):

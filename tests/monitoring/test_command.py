@@ -131,6 +131,10 @@ def test_the_judge_grades_a_sample_under_the_cap_and_no_run_twice(shop, server):
     shop.write("release.yaml", "certificates: certificates/j.json\nrequired: correct\n")
     runs = [item | {"timestamp": START + 86400 * (n % 2)} for n, item in enumerate(sums(200, wrong_every=5))]
     options = "--runs", shop.jsonl(runs), "--sample", 40
+    server.answer = lambda _: "Down for maintenance."
+    code, found = monitored(shop, *options[:-1], 5)
+    assert code == 3 and "gave no verdict on 10 runs" in found["undecided"][-1]
+    server.answer = fair
     server.calls.clear()
     _, found = monitored(shop, *options, "--max-cost", 0.005)
     first = len(server.calls)

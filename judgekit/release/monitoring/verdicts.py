@@ -20,6 +20,9 @@ from judgekit.judging.verdict import Verdict
 
 VERDICTS_FOLDER = "verdicts"
 
+_OUTAGE = 10
+"""Errors on all of so many runs are the judge's and not the runs', so they are not kept."""
+
 COLUMNS = {
     "item_id": "str",
     "dimension": "str",
@@ -103,7 +106,12 @@ class RememberingJudge:
         if self.paying and not self.stopped and None in found:
             new = [item for item, known in zip(asked, found, strict=True) if known is None]
             graded, self.stopped = self.judge.grade_until_stopped(new)
-            self._memory.keep(self.judge, new, graded)
+            verdicts = [verdict for each in graded for verdict in each.values()]
+            if len(new) >= _OUTAGE and verdicts and all(each.error for each in verdicts):
+                cause = f"{self.judge.name} gave no verdict on {len(new):,} runs: {verdicts[0].error}".rstrip(".")
+                self.stopped = self.stopped or CouldNotFinish(f"{cause}.", "Run this again when it works.")
+            else:
+                self._memory.keep(self.judge, new, graded)
             found = [self._memory.recall(self.judge, item) for item in asked]
         self.unjudged = {item.whole_id for item, known in zip(asked, found, strict=True) if known is None}
         return [known or {} for known in found]
