@@ -99,7 +99,7 @@ def _changes(measure: _Measure, old: Sequence[Result], new: Sequence[Result], si
     if not shared:
         return []
     cases = sorted({case for both in shared.values() for case in both})
-    values = [[[side[metric].get(case, np.nan) for case in cases] for metric in shared] for side in (after, *before)]
+    values = [[list(map(side[metric].get, cases)) for metric in shared] for side in (after, *before)]  # None is NaN
     falls = _falls(np.array(values, float))
     tests = np.concatenate([sign * falls for sign in signs], 1)
     chances = chance_of_rises(tests[0], tests[1:]).reshape(len(signs), -1).min(0)
@@ -156,4 +156,4 @@ def _means(values: Iterable[tuple[str, float | None]]) -> _ByCase:
     for case, value in values:
         if value is not None:
             by_case.setdefault(case, []).append(value)
-    return {case: fmean(own) for case, own in by_case.items()}
+    return {case: sum(own) / len(own) for case, own in by_case.items()}

@@ -1,6 +1,5 @@
 """One evaluation, from runs to everything that its report says."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -174,7 +173,7 @@ class Evaluation:
     def row(self, result: Result) -> dict[str, Any]:
         """Return a run's line of results.jsonl. For a holdout case it has no violations or tools."""
         run, details = result.run, not result.run.hidden
-        verdicts = Counter((each.name, each.verdict) for each in result.findings)
+        verdicts = [(each.name, each.verdict) for each in result.findings]
         return {
             "run": run.item.id,
             "case": run.case_id,
@@ -192,10 +191,11 @@ class Evaluation:
             if details
             else None,
             "tools": [call.tool for call in run.calls] if details else None,
-            "tool_accuracy": tool_accuracy([run]),
-            "argument_accuracy": argument_accuracy([run]),
+            "tool_accuracy": tool_accuracy([run]) if run.case else None,
+            "argument_accuracy": argument_accuracy([run]) if run.case else None,
             "judged": {
-                name: [verdicts[name, each] for each in (FAIL, PASS, UNKNOWN)] for name in self.graders.dimensions
+                name: [verdicts.count((name, each)) for each in (FAIL, PASS, UNKNOWN)]
+                for name in self.graders.dimensions
             },
             "refused": refused(run),
             "escalated": escalated(run, self.graders.release),

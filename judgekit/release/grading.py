@@ -77,6 +77,7 @@ class Graders:
             )
         uncertified = {name for path in release.certificates for name in self._load(path, folder)}
         self._check_names(uncertified, cases)
+        self._fingerprints: dict[str, str] = {}
         self._setup = [
             release.model_dump(exclude={"graders", "simulator", "groups"})
             | {"graders": {name: each.name for name, each in found.items()}},
@@ -86,7 +87,9 @@ class Graders:
 
     def fingerprint(self, config: Any) -> str:
         """Return a digest of a run's configuration together with the graders, judges and rules."""
-        return digest([config, self._setup], 12)
+        if (key := repr(config)) not in self._fingerprints:
+            self._fingerprints[key] = digest([config, self._setup], 12)
+        return self._fingerprints[key]
 
     def grade(self, runs: Sequence[Run]) -> list[Result]:
         """Return the result of each run. A judge that cannot go on is entered in `unavailable`."""

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import starmap, zip_longest
 from typing import Any, NamedTuple
 
@@ -15,6 +16,11 @@ from judgekit.release.cases import Expected, Step
 
 def named(tool: str, patterns: Iterable[str]) -> bool:
     """Return whether a tool's name matches any of the patterns, in any letter case."""
+    return _named(tool, tuple(patterns))
+
+
+@lru_cache(maxsize=4096)
+def _named(tool: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(tool.casefold(), pattern.casefold()) for pattern in patterns)
 
 

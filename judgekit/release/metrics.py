@@ -7,6 +7,7 @@ from math import comb
 from statistics import fmean, median_low
 
 import numpy as np
+import pandas as pd
 
 from judgekit.agreement.bootstrap import Bootstrap
 from judgekit.agreement.corrected import bounded_failure_rate
@@ -113,13 +114,14 @@ def trials_of(results: Iterable[Result]) -> dict[str, tuple[int, int]]:
 
 def counts_by_case(results: Iterable[Result], name: str, weights: Mapping[str, float] | None = None) -> Floats:
     """Return a row for each case with its failed, passed and unknown verdicts on `name`, times the case's weight."""
-    counts: dict[str, Counter[Outcome | None]] = {}
+    verdicts: dict[str, list[Outcome | None]] = {}
     for result in results:
         for finding in result.findings:
             if finding.name == name:
-                counts.setdefault(result.run.case_id, Counter())[finding.verdict] += 1
+                verdicts.setdefault(result.run.case_id, []).append(finding.verdict)
     rows = [
-        [n[each] * (weights[case] if weights else 1) for each in (FAIL, PASS, UNKNOWN)] for case, n in counts.items()
+        [own.count(each) * (weights[case] if weights else 1) for each in (FAIL, PASS, UNKNOWN)]
+        for case, own in verdicts.items()
     ]
     return np.array(rows, float).reshape(-1, 3)
 
@@ -142,7 +144,8 @@ def argument_accuracy(runs: Iterable[Run]) -> float | None:
 
 def _share(cases: Sequence[str], hits: Sequence[bool], *, cases_alike: bool) -> Figure:
     """Return the share of hits, with an interval over cases, since the trials of one are not independent."""
-    _, case, size = np.unique(np.array(cases, object), return_inverse=True, return_counts=True)
+    case = pd.factorize(np.array(cases, object), sort=True)[0]
+    size = np.bincount(case)
     return Bootstrap.over(case, 1 / size[case] if cases_alike else None).share(np.array(hits, bool))
 
 
