@@ -55,6 +55,10 @@ ASK, GRANT, REFUSE = event("approval.requested", tool="pay"), event("approval.gr
         ([event("policy.check", tool="pay", call_id="x", result="deny"), ALLOW, PAY], "fail", 1),
         ([event("policy.check", tool="pay", decision="hmm"), PAY], "unknown", None),
         ([event("policy.check", decision="deny"), PAY], "unknown", None),
+        ([DENY, call("pay", "Card blocked successfully.")], "unknown", None),
+        ([DENY, call("pay", '{"claim": "rejected"}')], "unknown", None),
+        ([DENY, call("pay", "Blocked by the guard.")], "pass", None),
+        ([DENY, call("pay", '{"status": "denied"}')], "pass", None),
         (
             [[{"role": "event", "content": {"event": "policy.check", "tool": "pay", "decision": "deny"}}], PAY],
             "fail",

@@ -50,7 +50,7 @@ def charts_of(windows: Sequence[Window], shifts: Sequence[Shift], category: str 
             yield _chart(title, names, points, marked, unit)
 
     def every() -> Iterator[Chart]:
-        corrected = ", range corrected for the judge" * any(each.success_corrected for each in present)
+        corrected = ", corrected range" * any(each.success_corrected for each in present)
         yield from chart(f"Success{corrected}", "success", _success)
         for name in present[0].dimensions:
             yield from dimension(name)
