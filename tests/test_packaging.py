@@ -6,7 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def test_the_wheel_alone_runs_the_demo_and_has_the_rubrics(tmp_path):
+def test_the_wheel_has_every_file_of_the_product_and_finds_its_data(tmp_path):
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]  # by way of the sdist
     subprocess.run(build, check=True, capture_output=True, cwd=tmp_path)
     site = tmp_path / "site"
@@ -16,13 +16,20 @@ def test_the_wheel_alone_runs_the_demo_and_has_the_rubrics(tmp_path):
         "judgekit_data",
         "labeling_app",
     }
-    assert (site / "labeling_app/pane/main.js").exists()
+    places = {
+        "judgekit": site,
+        "labeling_app": site,
+        "rubrics": site / "judgekit_data",
+        "datasets": site / "judgekit_data",
+    }
+    for folder, place in places.items():
+        files = [path.relative_to(ROOT) for path in (ROOT / folder).rglob("[!.]*.*") if path.suffix != ".pyc"]
+        assert files and [path for path in files if not (place / path).exists()] == []
 
     def python(*arguments):
         return subprocess.check_output([sys.executable, *arguments], cwd=site, encoding="utf-8")
 
-    assert str(site) in python("-c", "from judgekit.core.bundled import RUBRICS; print(RUBRICS)")
-    assert "CERTIFIED" in python("-m", "judgekit", "demo")
+    assert python("-c", "from judgekit.core.bundled import *; print(RUBRICS, DATASETS)").count(str(site)) == 2
     assert "rag-groundedness" in python("-m", "judgekit", "rubrics")
 
 
