@@ -148,4 +148,4 @@ def test_a_failed_run_is_promoted_from_a_report_or_by_the_command(shop):
 def test_the_example_in_the_manual():
     [example] = examples("releases.md", "pycon")
     result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(example, {}, "releases.md", None, 0))
-    assert (result.failed, result.attempted) == (0, 9)
+    assert (result.failed, result.attempted) == (0, 8)
