@@ -146,7 +146,8 @@ def turns(messages: list[dict[str, Any]]) -> Iterator[Turn]:
     tools: dict[str, str] = {}
 
     def call(entry: dict[str, Any]) -> Turn:
-        inner = next(each for each in (entry.get("function"), entry.get("custom"), entry) if isinstance(each, dict))
+        if not isinstance(inner := entry.get("function"), dict) and not isinstance(inner := entry.get("custom"), dict):
+            inner = entry
         arguments = inner.get("arguments", inner.get("input", inner.get("args", inner)))
         call_id = str(entry.get("id"))
         tools[call_id] = str(inner.get("name") or "")
@@ -165,6 +166,9 @@ def turns(messages: list[dict[str, Any]]) -> Iterator[Turn]:
         role = str(message["role"]).casefold()
         if role in ("tool", "function"):
             yield result(message.get("tool_call_id"), message)
+            continue
+        if len(message) == 2 and type(text := message.get("content")) is str:  # as most are
+            yield from [Turn(role, text)] * bool(text)
             continue
         for block in _blocks(message.get("content")) + _blocks(message.get("refusal")):
             kind = str(block.get("type"))  # a provider's own tools have types such as server_tool_use

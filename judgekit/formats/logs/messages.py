@@ -72,6 +72,9 @@ def are_messages(entries: Any) -> bool:
     )
 
 
+_PLAIN = {"role", "content", "name", "tool_calls", "tool_call_id"}
+
+
 def as_messages(entries: Any) -> list[Message]:
     """Return a conversation as chat messages. OpenAI's and Anthropic's keep their shape.
 
@@ -83,6 +86,8 @@ def as_messages(entries: Any) -> list[Message]:
     with suppress(AttributeError, LookupError, TypeError):
         if not isinstance(entries, list):
             raise TypeError
+        if all(each.keys() <= _PLAIN and each.get("role") and type(each.get("content", "")) is str for each in entries):
+            return [*entries]  # as most logs are, with nothing to convert
         for entry in chain.from_iterable(map(decoded, entries)):
             if entry.get("role") and not entry.get("parts") and not isinstance(entry.get("content"), list):
                 messages.append(entry)
