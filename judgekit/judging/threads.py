@@ -23,8 +23,8 @@ class Threads:
 
     def call[Result](self, function: Callable[[], Result]) -> asyncio.Future[Result]:
         """Return the future result of a function that raises nothing. It runs in a copy of this context."""
-        future = asyncio.get_running_loop().create_future()
-        self._calls.put((future, copy_context(), function))
+        future = (loop := asyncio.get_running_loop()).create_future()
+        loop.call_soon(self._calls.put, (future, copy_context(), function))  # with the others of this turn
         if self._started < self._count:
             self._started += 1
             threading.Thread(target=self._work, daemon=True).start()
