@@ -18,11 +18,6 @@ from judgekit.judging.verdict import readings
 type ByMember = Mapping[str, list[SampleSet]]
 
 
-def blended(spec: JudgeSpec, item: Item, members: ByMember) -> list[SampleSet]:
-    """Return an aligned judge's samples on one item."""
-    return blended_together(spec, [(item, members)])[0]
-
-
 def blended_together(spec: JudgeSpec, graded: Sequence[tuple[Item, ByMember]]) -> list[list[SampleSet]]:
     """Return an aligned judge's samples on each item, in the form that any other judge's have."""
     found: list[list[SampleSet]] = [[] for _ in graded]

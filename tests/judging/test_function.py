@@ -284,3 +284,29 @@ def test_a_file_of_the_harness_is_not_read_in_place_of_the_projects(tmp_path, mo
         assert "Path(__file__).parent" in answer(provider)
         monkeypatch.chdir(folder)
         assert answer(provider) == "own"
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("kind", ["plain", "async", "returns a coroutine"])
+def test_queued_calls_keep_to_the_concurrency_and_are_dropped_when_the_run_stops(kind, threads):
+    active, seen = [], []
+
+    async def grade(_):
+        active.append(1), seen.append(len(active))
+        await asyncio.sleep(0.02)
+        active.pop()
+        return {"correct": "pass"}
+
+    async def stopped_early():
+        function = {"plain": lambda item: asyncio.run(grade(item)), "async": grade}.get(kind, lambda item: grade(item))
+        provider = FunctionProvider(function, threads)
+        asked = [asyncio.create_task(provider.ask(REQUEST)) for _ in range(200)]
+        reply = await asked[5]
+        for task in asked:
+            task.cancel()
+        await asyncio.sleep(0.1)
+        await provider.close()
+        return reply
+
+    assert json.loads(asyncio.run(stopped_early()).text) == {"correct": "pass"}
+    assert max(seen) == threads and len(seen) < 14 * threads
