@@ -81,9 +81,12 @@ def test_a_column_of_models_that_graded_different_items_keeps_them_apart(name):
     assert verdicts(study) == {"gpt-4o": GPT[::2], "claude-3": GPT[1::2]}
 
 
-@pytest.mark.parametrize("name", ["eval_type", "eval_id", "judge_error_type", "llm_judge", "evaluated_model"])
+@pytest.mark.parametrize(
+    "name", ["eval_type", "eval_id", "judge_error_type", "llm_judge", "evaluated_model", "judge_id"]
+)
 def test_a_column_about_the_judging_names_no_judge(name):
-    assert verdicts(read(frame(**{name: MINI}, human=ANA, verdict=GPT), "human", "verdict")) == {"verdict": GPT}
+    cells = IDS if name == "judge_id" else MINI
+    assert verdicts(read(frame(**{name: cells}, human=ANA, verdict=GPT), "human", "verdict")) == {"verdict": GPT}
 
 
 @pytest.mark.parametrize("ids", [{"id": range(2 * N)}, {"Ticket #": IDS * 2}], ids=["rows", "tickets"])
@@ -225,6 +228,16 @@ def test_two_experts_and_two_judges_stay_on_one_dimension(names):
     names = names.split()
     study = read(frame(**dict(zip(names, [ANA, BEN, GPT, MINI], strict=True))), names[:2], names[2:])
     assert (len(study.rubric.dimensions), [*said(study).values()]) == (1, [ANA, BEN])
+
+
+def test_labels_that_each_go_with_their_own_judge_are_asked_about():
+    sheet = frame(human_cites=ANA, human_refuses=BEN, judge_citation=ANA, judge_refusal=BEN)
+    columns = [*sheet.columns[3:]]
+    with pytest.raises(InputError, match="may be two dimensions"):
+        read(sheet, columns[:2], columns[2:])
+    for homes, experts in (("abab", 1), ("aaaa", 2)):
+        study = read(sheet, columns[:2], columns[2:], renamed=dict(zip(columns, homes, strict=True)))
+        assert (len(study.rubric.dimensions), study.labels["annotator"].nunique()) == (len({*homes}), experts)
 
 
 def test_two_qualities_are_never_two_experts():

@@ -177,7 +177,8 @@ def _means_something_else(table: Table, column: str, role: Role, named: Sequence
         cells = table.text(column)[table.text(named[0]) != ""]
         graded = not any(map(str.isdigit, cells)) and holds_grades(table, column, "rater 1", rubric, 0.7)
         several = len(named) > len(rubric.dimensions) and (role.name == LABELS.name or len(set(cells)) == 1)
-        return name_key(column) in EITHER_RATER or several or graded or not all(cells)
+        of_calls = role.name == VERDICTS.name and len(set(cells)) == len(cells) > 10
+        return name_key(column) in EITHER_RATER or several or graded or of_calls or not all(cells)
     if field in WORDS:
         words = set(map(folded, set(table.text(column)))) - {""}
         if field == "origin" and any(_MADE.search(word) or is_model(word) for word in words):

@@ -1,7 +1,11 @@
 """Dimensions in the names of columns: `tone_human` beside `accuracy_human` is not two experts."""
 
+import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
+
+import numpy as np
+import pandas as pd
 
 from judgekit.core.errors import InputError, listed, quoted
 from judgekit.core.remedies import Option
@@ -9,9 +13,11 @@ from judgekit.core.rubric import name_key
 from judgekit.formats.reading.guessing.sheet import Sheet
 from judgekit.formats.reading.headers import column_named
 from judgekit.formats.reading.spellings import FIELDS, is_machine, is_person, is_quality, words
+from judgekit.formats.tables.table import Cells
 
 _PLAIN = {*FIELDS["labels"]["value"], *FIELDS["verdicts"]["value"], "labels", "scores", "pred", "preds", "eval", "by"}
 _PLAIN |= {"is", "the", "of", "on", "final"}
+_LOOK_AT, _MIN_ROWS, _MAX_LEVELS, _CLEARLY = 2000, 20, 12, 0.35
 
 
 def name_dimensions(sheet: Sheet) -> None:
@@ -28,6 +34,7 @@ def name_dimensions(sheet: Sheet) -> None:
         found = {}
     found |= {column_named(table, name): ours for name, ours in options.renamed.items()}
     if len(names := [*dict.fromkeys(filter(None, found.values()))]) < 2 and not options.renamed:
+        _refuse_crossed(sheet)
         return
     several = f"{table.source}: the columns are on several dimensions ({listed(names)})"
     if not rubric and (unknown := [name for name in sheet.named if not found.get(name)]):
@@ -40,6 +47,31 @@ def name_dimensions(sheet: Sheet) -> None:
             t"{Option('rename', rubric.dimensions[0].name, sheet.named[0])}.",
         )
     sheet.set(renamed=found)
+
+
+def _refuse_crossed(sheet: Sheet) -> None:
+    """Ask about two columns of labels that each go with a judge's column of their own, as two dimensions would."""
+    table, options = sheet.table.head(_LOOK_AT), sheet.options
+    if options.rows or min(len(options.human), len(options.judge)) < 2:
+        return
+    human, judge = ([column_named(table, name) for name in side] for side in (options.human, options.judge))
+    ties = np.array([[_association(table.text(one), table.text(other)) for other in judge] for one in human])
+    for (one, first), (other, second) in combinations(zip(human, ties, strict=True), 2):
+        if (first - second > _CLEARLY).any() and (second - first > _CLEARLY).any():
+            raise InputError(
+                f"{table.source}: {quoted(one)} and {quoted(other)} each go with another judge's column, so they may "
+                "be two dimensions and not two experts.",
+                t"Give each column its dimension, even if all have the same: {Option('rename', 'DIMENSION', one)}.",
+            )
+
+
+def _association(one: Cells, other: Cells) -> float:
+    """Return Cramér's V of two columns, from 0 to 1 however each spells its grades; NaN if it cannot be told."""
+    both = (one != "") & (other != "")
+    counts = pd.crosstab(one[both], other[both]).to_numpy()
+    if counts.sum() < _MIN_ROWS or not 1 < min(counts.shape) <= max(counts.shape) <= _MAX_LEVELS:
+        return math.nan
+    return math.sqrt(max((counts**2 / np.outer(counts.sum(1), counts.sum(0))).sum() - 1, 0) / (min(counts.shape) - 1))
 
 
 def dimensions_named(sheet: Sheet) -> dict[str, str]:
