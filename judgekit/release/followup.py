@@ -98,7 +98,7 @@ def _task(case: dict[str, Any]) -> str:
     return json.dumps({key: value for key, value in case.items() if key not in ("id", "suite", "tags")}, sort_keys=True)
 
 
-def review(results: Path, store: Store, wanted: list[str], folder: Path = Path()) -> int:
+def review(results: Path, store: Store, wanted: list[str], folder: Path) -> int:
     """Put failed runs at the head of the queue, and return how many are new.
 
     They are masked if the project in `folder` has masked an import, or if its release.yaml has `redact`.
