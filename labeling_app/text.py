@@ -17,6 +17,7 @@ export default function ({ parentElement, data }) {
 }
 """
 _BOX = "padding: 12px 16px; border-radius: 8px; white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: plaintext"
+_SHORT = 20  # a cell of this length, such as a time or a figure with its range, stays on one line
 _TINTS = {"error": "#d6362b22", "success": "#1f9d5522", "info": "#3f76dc22"}
 
 
@@ -30,9 +31,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Show a table of plain text."""
 
     def row(tag: str, cells: Sequence[str]) -> str:
-        style = "padding: 6px 20px 6px 0; text-align: left; white-space: pre-wrap; border-bottom: 1px solid #8884"
-        shown = (f'<{tag} dir="{direction(cell)}" style="{style}">{escape(cell)}</{tag}>' for cell in cells)
-        return f"<tr>{''.join(shown)}</tr>"
+        return f"<tr>{''.join(cell(tag, text) for text in cells)}</tr>"
+
+    def cell(tag: str, text: str) -> str:
+        wraps = "pre" if len(text) <= _SHORT and tag == "td" else "pre-wrap"
+        style = f"padding: 6px 20px 6px 0; text-align: left; white-space: {wraps}; border-bottom: 1px solid #8884"
+        return f'<{tag} dir="{direction(text)}" style="{style}">{escape(text)}</{tag}>'
 
     body = row("th", header) + "".join(row("td", cells) for cells in rows)
     whole = f'<table style="border-collapse: collapse; min-width: 60%">{body}</table>'

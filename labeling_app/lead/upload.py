@@ -142,12 +142,14 @@ def _undo(project: Project) -> None:
         plain(f"It can no longer be undone: {last.obstacle}.", quiet=True)
         return
     counts = {"item": last.items, "label": last.labels, "verdict": last.verdicts}
-    removed = ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "nothing"
+    removed = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     effects = [
         f"This takes back {removed}. Whatever the import replaced comes back.",
         *[f"Someone has worked on {counted(last.kept, 'item')} since: that work and its items stay."] * bool(last.kept),
         "A certificate that rests on what is taken back is withdrawn.",
     ]
+    if not removed:
+        effects = ["Someone has worked on all of its items, so they stay. The import before it can then be undone."]
     if confirmed("Undo this import", f"undo {last.number}", effects, "Yes, undo it"):
         project.undo_import(last.number)
         on_this_page()["receipt"] = ""

@@ -24,6 +24,7 @@ export class View {
   #html = null;
   #asked = null;
   #guided = null;
+  #explained = null;
   #rubric = null;
   #highlighted = [];
   #stoppedAt = -Infinity;
@@ -179,7 +180,7 @@ export class View {
       { className: "question", role: "group", ariaLabel: question.dimension },
       count > 1 && element("div", { className: "turn" }, turn("previous", "‹", index === 0), `${index + 1}/${count}`, turn("next", "›", index === count - 1)),
       question.claim && element("p", { className: "claim", dir: direction(question.claim.text) }, element("bdi", { className: "quiet" }, `Claim ${question.claim.number}`), " ", element("bdi", {}, question.claim.text)),
-      worded("p", {}, count > 3 && element("bdi", { className: "quiet place" }, `${index + 1}/${count}`), dimension.question),
+      worded("p", {}, count > 3 && element("bdi", { className: "quiet place" }, `${index + 1}/${count}`), " ", dimension.question),
       element("div", { className: "options" }, box, typed && button("commit", ["Enter"]), ...buttons),
       typed && element("p", { className: "problem", role: "alert" }),
     );
@@ -207,7 +208,8 @@ export class View {
     const { instructions, dimensions } = this.session.rubric;
     const dimension = dimensions[question.dimension];
     this.part(".meaning").replaceChildren(...meaning(question, dimension));
-    this.part(".guide").replaceChildren(...guide(dimension, instructions));
+    if (this.#explained !== dimension) this.part(".guide").replaceChildren(...guide(dimension, instructions));
+    this.#explained = dimension;
     for (const name of [".meaning", ".guide"]) this.part(name).scrollTop = 0;
   }
 
@@ -220,6 +222,7 @@ export class View {
     this.#highlighted = subject;
     const upToIt = new Map(task?.questions.filter((each) => each.claim?.number <= claim?.number).map((each) => [each.claim.number, each.claim.text]));
     const ranges = claim ? findClaim(item, [...upToIt.values()], raw) : [];
+    this.part(".item").classList.toggle("highlighting", Boolean(claim || task?.passage));
     highlight("claim", ranges);
     highlight("passage", task?.passage ? findPassage(item, task.passage, raw) : []);
     if (moved && ranges.length) reveal(this.part(".item"), ranges[0]);
@@ -244,8 +247,8 @@ export class View {
     tool("step").hidden = !this.steps.all.length;
     tool("step").ariaPressed = Boolean(task?.step);
     tool("undo").disabled = !this.session.undoable;
-    tool("undo").lastChild.textContent = this.session.undoable ? ` ${this.session.undoable}` : "";
-    tool("skip").lastChild.textContent = task && (finished(task) || task.skip) ? "Next" : "Skip";
+    setText(tool("undo").lastChild, this.session.undoable ? ` ${this.session.undoable}` : "");
+    setText(tool("skip").lastChild, task && (finished(task) || task.skip) ? "Next" : "Skip");
     tool("flag").ariaPressed = Boolean(task?.flag);
     tool("raw").ariaPressed = this.root.classList.contains("showing-raw");
     tool("criteria").ariaPressed = this.root.classList.contains("showing-criteria");
@@ -256,19 +259,19 @@ export class View {
   #drawStatus() {
     const { session, connection } = this;
     const { progress, trouble, denied, refusal } = connection;
-    this.part(".who").textContent = [session.rubric?.name, session.adjudicating ? "adjudicating" : this.name].filter(Boolean).join(" · ");
+    setText(this.part(".who"), [session.rubric?.name, session.adjudicating ? "adjudicating" : this.name].filter(Boolean).join(" · "));
     if (progress) {
       const pace = session.secondsAnItem;
       const time = pace && progress.left ? ` · about ${duration(pace * progress.left)}` : "";
       const rest = progress.enough ? "" : ` · ${progress.left.toLocaleString("en")} to go${time}`;
-      this.part(".count").textContent = `${progress.done.toLocaleString("en")} done${rest}`;
+      setText(this.part(".count"), `${progress.done.toLocaleString("en")} done${rest}`);
       this.part("progress").value = progress.done / (progress.done + progress.left || 1);
       const enough = progress.enough && !denied ? "You are done, thank you. You may go on if you like." : "";
       setText(this.part(".enough"), enough);
     }
     const typing = [...this.root.querySelectorAll(".question input")].some(isEdited);
     const unsaved = session.outbox.size + typing + Boolean(session.task && this.part(".note").value.trim() !== session.task.note);
-    this.part(".saved").textContent = unsaved ? `${unsaved} unsaved…` : refusal ? "Not all saved" : "✓ Saved";
+    setText(this.part(".saved"), unsaved ? `${unsaved} unsaved…` : refusal ? "Not all saved" : "✓ Saved");
     this.part(".saved").classList.toggle("waiting", Boolean(unsaved || refusal));
     const kept = session.outbox.durable ? "Your answers are kept in this browser" : "Keep this tab open: your answers are only here";
     const notice = denied ? unsaved && `${kept}. A new link will send them.` : trouble ? `${trouble} ${kept}, and will be sent when it is back.` : refusal;

@@ -57,8 +57,8 @@ class Saturation:
         if not self.curve:
             return "No item has been read yet."
         quiet = f"Nothing new in the last {counted(self.quiet, 'item')}" if self.quiet else "The last item was new"
-        share = f"about {self.chance_of_new:.0%}" if self.chance_of_new >= 0.01 else "under 1%"
-        chance = f"the chance that the next shows a new one is {share}"
+        share = f"about {self.chance_of_new:.0%} of" if self.chance_of_new >= 0.01 else "few or no"
+        chance = f"{share} items are one of a kind"
         if self.reached:
             return f"New modes have stopped turning up. {quiet}, and {chance}. A rare one may still be missing."
         if self.ungrouped:
