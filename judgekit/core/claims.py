@@ -17,7 +17,8 @@ _BLOCK = re.compile(
 _TABLE_RULE = re.compile(r"\n[ \t]*+\|[ \t|:-]++$", re.MULTILINE)
 # A sentence does not end inside these. The last is a title of one Arabic letter, such as that for "Dr.".
 _SPAN = re.compile(
-    r"`[^`]{1,500}`|\\\(.{1,500}?\\\)|\$(?=\S)[^$]{1,500}(?<=\S)\$(?!\d)|(?<![\w\u064b-\u0652])(?<!\d )[\u0621-\u064a]\."
+    r"`[^`]{1,500}`|\\\(.{1,500}?\\\)|\$(?=\S)[^$]{1,500}(?<=\S)\$(?!\d)"
+    r"|(?<![\w\u064b-\u0652])(?<!\d )[\u0621-\u064a]\."
 )
 _CLOSERS = re.compile(r"(?:\*{1,3}(?=\s|$)|\s*\[\^?[\w ,;–-]{1,30}\](?![(:]|\s+[a-z]))*+")
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import judgekit
 from judgekit import InputError, Project, Rubric
 from judgekit.formats.reading.headers import Headers
 from judgekit.formats.reading.options import Options
@@ -542,3 +543,20 @@ def test_a_person_of_any_name_stays_an_expert(names):
         files={"labels": stacked(*({"annotator": name, "value": ANA[n:] + ANA[:n]} for n, name in enumerate(names)))},
     )
     assert (said(study).keys(), set(study.labels["origin"])) == ({*names}, {"human"})
+
+
+def test_experts_alone_are_asked_about_where_their_columns_may_name_dimensions():
+    sheet, names = frame(policy_human=ANA, grounding_human=BEN), ["policy_human", "grounding_human"]
+    with pytest.raises(InputError, match="two dimensions and not two experts"):
+        judgekit.calibrate(sheet, human=names)
+    assert len(judgekit.calibrate(sheet, human=names, rename=dict.fromkeys(names, "ok")).humans) == 1
+    assert len(judgekit.calibrate(frame(human_ana=ANA, human_ben=BEN), human=["human_ana", "human_ben"]).humans) == 1
+
+
+def test_one_judges_name_over_two_models_is_asked_about():
+    verdicts = pd.DataFrame({"id": IDS, "judge": "gpt", "value": GPT, "judge_model": ["m1", "m2"] * (N // 2)})
+    files = {"rubric": ONE, "labels": pd.DataFrame({"id": IDS, "value": ANA}), "verdicts": verdicts}
+    with pytest.raises(InputError, match='"gpt" has the verdicts of several models'):
+        judgekit.calibrate(**files)
+    assert len(judgekit.calibrate(**files, columns={"judge": "judge+judge_model"}).judges) == 2
+    assert list(judgekit.calibrate(**files, columns={"judge": "judge"}).judges) == ["gpt"]

@@ -50,19 +50,25 @@ def name_dimensions(sheet: Sheet) -> None:
 
 
 def _refuse_crossed(sheet: Sheet) -> None:
-    """Ask about two columns of labels that each go with a judge's column of their own, as two dimensions would."""
+    """Ask about two columns of labels whose names, or whose ties to the judges' columns, suggest two dimensions."""
     table, options = sheet.table.head(_LOOK_AT), sheet.options
-    if options.rows or min(len(options.human), len(options.judge)) < 2:
-        return
     human, judge = ([column_named(table, name) for name in side] for side in (options.human, options.judge))
+    if options.rows or len(human) < 2:
+        return
+    if not judge and all(words(name)[-1:] == ["human"] and _telling(name) for name in human):
+        raise _maybe_dimensions(sheet, human[0], human[1], 'each have a word before "human"')
     ties = np.array([[_association(table.text(one), table.text(other)) for other in judge] for one in human])
     for (one, first), (other, second) in combinations(zip(human, ties, strict=True), 2):
         if (first - second > _CLEARLY).any() and (second - first > _CLEARLY).any():
-            raise InputError(
-                f"{table.source}: {quoted(one)} and {quoted(other)} each go with another judge's column, so they may "
-                "be two dimensions and not two experts.",
-                t"Give each column its dimension, even if all have the same: {Option('rename', 'DIMENSION', one)}.",
-            )
+            raise _maybe_dimensions(sheet, one, other, "each go with another judge's column")
+
+
+def _maybe_dimensions(sheet: Sheet, one: str, other: str, sign: str) -> InputError:
+    return InputError(
+        f"{sheet.table.source}: {quoted(one)} and {quoted(other)} {sign}, so they may be two dimensions and not two "
+        "experts.",
+        t"Give each column its dimension, even if all have the same: {Option('rename', 'DIMENSION', one)}.",
+    )
 
 
 def _association(one: Cells, other: Cells) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
 from judgekit.core.answers import NO, YES, folded
 from judgekit.core.errors import InputError, listed, quoted
@@ -34,6 +35,7 @@ def explain_repeats(sheet: Sheet, items: Mapping[str, str]) -> None:
     named, what = sheet.named, sheet.options.what
     if what != LABELS.name and (sheet.options.judge or not named) and not sheet.options.name:
         _take_judges_names(sheet)
+        _refuse_mixed_models(sheet, items)
     item = [name for field, name in items.items() if field in ("id", *SHOWN, "system_a", "system_b")]
     if not item or sheet.count(*item) == len(sheet.table):
         _take_judges_of_copies(sheet, items)
@@ -65,6 +67,25 @@ def _take_judges_names(sheet: Sheet) -> None:
             names = set(sheet.table.text(name)) - {""}
             if 1 < len(names) <= max(2, len(sheet.table) // 4) and _names_judges(own, names):
                 _add(sheet, VERDICTS.rater, name)
+
+
+def _refuse_mixed_models(sheet: Sheet, items: Mapping[str, str]) -> None:
+    """Ask about a judge whose items were graded by different models. Several on each item are a panel."""
+    judge, model = sheet.column(VERDICTS.rater), sheet.column("judge_model")
+    if not judge or not model or judge == model or "id" not in items or sheet.given(VERDICTS.rater):
+        return
+    known = Sheet(
+        sheet.table.only([judge, model, items["id"]]).where(sheet.table.text(model) != ""), sheet.options, None, []
+    )
+    panel = known.count(judge, items["id"], model) > known.count(judge, items["id"])
+    if known.count(judge, model) > known.count(judge) and not panel:
+        models = pd.Series(known.table.text(model)).groupby(known.table.text(judge)).unique()
+        name, own = next((name, own) for name, own in models.items() if len(own) > 1)
+        apart, together = Option("columns", f"{judge}+{model}", "judge"), Option("columns", judge, "judge")
+        raise InputError(
+            f"{sheet.table.source}: {quoted(name)} has the verdicts of several models ({listed(own, 4)}).",
+            t"To measure each model, add {apart}. If the judge really picks among them, add {together}.",
+        )
 
 
 def _names_judges(heading: set[str], cells: set[str]) -> bool:
