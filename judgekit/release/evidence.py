@@ -12,6 +12,7 @@ from judgekit.release.metrics import trials_of
 from judgekit.release.rules import APART_RISK, Release
 from judgekit.release.ruling import PASSES, UNDECIDED, Layer, Rule, Side, example
 from judgekit.release.runs import CAP, CRASH, UNRECORDED, USER_FAILED
+from judgekit.release.summary import WORTH_SAYING
 from judgekit.release.wording import percent, stated
 
 
@@ -35,7 +36,7 @@ def _gap(name: str, why: Text) -> Rule:
 
 
 def _something_decides(graders: Graders, new: Side, old: Side | None) -> Iterator[Rule]:
-    """Object where nothing was graded, or where only judged dimensions were and no rule could act on them."""
+    """Object where nothing was graded, or where a judged dimension fails and no rule could act on that."""
     release, rates = graders.release, new.metrics.rates
     if not rates:
         remedy = t"give {Option('cases', '')}, or graders or certificates in release.yaml"
@@ -45,6 +46,13 @@ def _something_decides(graders: Graders, new: Side, old: Side | None) -> Iterato
         if any(rate.failed for rate in judged.values()) or not any(rate.failure_rate.n for rate in judged.values()):
             remedy = t"Give {Option('baseline', '')}, or set required or max_failure_rate"
             yield _gap("a rule to decide by", t"no rule applies to {listed(rates)}. {remedy}")
+    elif old is None and release.min_success != 0:
+        for name in sorted(graders.dimensions.keys() & rates.keys() - set(release.ruled)):
+            if ((rates[name].corrected or rates[name].failure_rate).low or 0) > WORTH_SAYING:
+                cause = (
+                    f"{name} surely fails over {WORTH_SAYING:.0%} of the time, and no rule says how much is too much"
+                )
+                yield _gap(f"a rule for {name}", t"{cause}. Give {Option('baseline', '')}, or set max_failure_rate")
 
 
 def _runs_finish(release: Release, new: Side, old: Side | None) -> Iterator[Rule]:

@@ -183,7 +183,9 @@ def test_a_pass_is_not_green_while_a_certified_dimension_or_most_runs_fail(shop,
     shop.add("labels", [{"id": f"r{n}#{place}", "correct": place == 1} for n in range(60) for place in (1, 2)])
     shop.judges(j={"function": "rules:grade"})
     shop.ok("calibrate")
-    found = opened(cases=CASES, runs=runs(claims=claims[0][1:]), release={"certificates": "certificates/j.json"})
+    graded, release = {"cases": CASES, "runs": runs(claims=claims[0][1:])}, {"certificates": "certificates/j.json"}
+    assert judgekit.evaluate(**graded, release=release).decision == "undecided"
+    found = opened(**graded, release=release | {"min_success": 0})
     assert tab.inner_text("h1.inconclusive") == "PASS, but correct fails on 60 of 60 claims, and no rule limits it."
     assert len(found["warnings"]) == 1 and not found["lacking"]
     assert tab.locator(".claim :is(b, blockquote)").all_inner_texts()[:2] == ["It is $101.", "It is $100."]

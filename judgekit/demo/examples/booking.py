@@ -34,6 +34,7 @@ graders:
   claim_is_in_ledger: checks:claim_is_in_ledger
 certificates: [certificates/tone.json]
 critical: [claim_is_in_ledger]
+min_success: 0  # the curt agent of today has no baseline, and would be undecided
 simulator: {function: "users:play"}
 """,
 }
