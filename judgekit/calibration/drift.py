@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
-from judgekit.agreement.anytime import EFFECT_CREDIT, RISK, boundary
+from judgekit.agreement.anytime import RISK, boundary
 from judgekit.agreement.estimate import CONFIDENCE, Estimate
 
 _ONE_SIDED = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
@@ -36,9 +36,19 @@ def drops(comparisons: Sequence[tuple[Estimate, Estimate]]) -> list[Drop]:
     one_look = NormalDist().inv_cdf(1 - risk) / _ONE_SIDED
     found = []
     for old, new in comparisons:
-        then, now = (float(boundary(each.n, risk, EFFECT_CREDIT)) / _ONE_SIDED for each in (old, new))
-        size, down, up = old.value - new.value, old.value - old.low, new.high - new.value
-        low = size - math.hypot(then * down, now * up)
-        high = size + math.hypot(then * (old.high - old.value), now * (new.value - new.low))
+        size, (old_down, old_up), (new_down, new_up) = old.value - new.value, _reach(old, risk), _reach(new, risk)
+        low, high = size - math.hypot(old_down, new_up), size + math.hypot(old_up, new_down)
+        down, up = old.value - old.low, new.high - new.value
         found.append(Drop(Estimate(size, low, high, new.n), size > one_look * math.hypot(down, up)))
     return found
+
+
+def _reach(agreement: Estimate, risk: float) -> tuple[float, float]:
+    """Return how far the anytime bounds lie below and above a value that has a 90% interval.
+
+    Agreement varies less as it nears 1, so the interval is stretched on the scale √(1 − value).
+    """
+    times = float(boundary(agreement.n, risk, credit=0)) / _ONE_SIDED
+    centre, *ends = (math.sqrt(max(1 - each, 0)) for each in (agreement.value, agreement.low, agreement.high))
+    low, high = (1 - max(centre + times * (end - centre), 0) ** 2 for end in ends)
+    return agreement.value - low, high - agreement.value

@@ -112,3 +112,14 @@ def test_a_drop_that_one_look_would_count_is_only_suspected():
     new = [Estimate(value, value - 0.14, value + 0.13, 100) for value in (0.75, 0.58, 0.4)]
     found = [drops([(old, each)])[0] for each in new]
     assert [(each.suspected, each.sure) for each in found] == [(False, False), (True, False), (True, True)]
+
+
+def test_a_rare_class_passes_coverage_only_if_the_judge_answered_all_of_it():
+    labels = ["fail"] * 7 + ["pass"] * 200
+    assert result(labels, [rows("judge", labels)]).checks["coverage"].status == "pass"
+    assert result(labels, [rows("judge", ["unknown", *labels[1:]])]).checks["coverage"].status == "inconclusive"
+
+
+def test_a_lucky_perfect_start_does_not_make_a_steady_judge_look_worse():
+    [drop] = drops([(Estimate(1.0, 0.85, 1.0, 35), Estimate(0.72, 0.63, 0.79, 200))])
+    assert (drop.sure, drop.suspected) == (False, True)

@@ -38,10 +38,10 @@ def _coverage(evidence: Evidence, keep: Bools) -> Check:
         measure = Measure(f"coverage of {name}", figure, bars.min_class_coverage, percent=True)
         if name and figure.n >= MIN_CLASS:
             check = decide(measure, sample)
-            # A smaller class passes on its value, so one more answered item must not take the pass away.
+            # A smaller class passes if it has no miss, so one more answered item must not take the pass away.
             if figure.value != 1 or check.status is not Status.INCONCLUSIVE:
                 checks.append(check)
-        elif name and figure.value is not None and figure.value < bars.min_class_coverage:
+        elif name and figure.value is not None and figure.value < 1 and bars.min_class_coverage:
             # Too few to prove anything, but a judge that dodges the rare failures must not pass for that.
             more = MIN_CLASS - figure.n
             checks.append(
