@@ -53,7 +53,7 @@ COMMANDS = [
     "export verdicts out.csv --voted",
     "export verdicts verdicts.csv",
     "calibrate --rubric rubric.yaml --labels labels.jsonl --verdicts verdicts.csv --items items.jsonl",
-    "align",
+    "align --no-rewrite",
     "recheck rules",
     "plan",
     "carry-over tone",
