@@ -22,8 +22,8 @@ _FOR_JUDGES = {"prompt", "reply", "per_dimension", "dimensions", "samples", "exa
 DROP_RISK, RISE_RISK, LIMIT_RISK = 0.03, 0.005, 0.01
 
 # Far under the 5% that is promised for a wrong pass, since labels that happen to flatter a judge are also the ones
-# that certify it. At 2.5%, a simulated lenient judge with 100 labels passed up to 6% of agents over their limit.
-PASS_RISK = 0.01
+# that certify it. At 1%, a simulated lenient judge with 100 labels passed up to 6% of agents over their limit.
+PASS_RISK = 0.005
 
 # How often several evaluations of one version may be taken for different versions, which leaves a release undecided.
 APART_RISK = 0.02
